@@ -1,0 +1,1 @@
+"""The symbolic half of Chalkproof: the engine, the chapters and the document checker."""

@@ -1,0 +1,1 @@
+"""The numeric half of Chalkproof: solvers whose formulas come from `derivations`."""
