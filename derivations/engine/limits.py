@@ -1,0 +1,30 @@
+"""A time limit that long computations check as they go."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+
+
+class LimitError(Exception):
+    """A computation was stopped for its time or size. That says nothing about the claim."""
+
+
+@contextmanager
+def time_limit(seconds: float) -> Iterator[None]:
+    """Limit processor time, so that a busy machine does not change a verdict."""
+    token = _deadline.set(min(_deadline.get(), time.thread_time() + seconds))
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def check_time() -> None:
+    if time.thread_time() > _deadline.get():
+        raise LimitError("the time limit was reached")

@@ -1,0 +1,57 @@
+"""Which variables and indices a term depends on, and substitution that respects that."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from derivations.engine.notation import terms as t
+from derivations.engine.notation.nodes import Node, walk
+
+
+@lru_cache(maxsize=50_000)
+def free(node: Node) -> tuple[t.Variable | t.Index, ...]:
+    """The variables, sizes and indices that need values, each after those that it mentions."""
+    if isinstance(node, t.Function):
+        inside = [part for part in free(node.body) if part not in node.parameters]
+        return tuple(inside)
+    found = dict.fromkeys(part for child in node.children for part in free(child))
+    if isinstance(node, t.Variable) and node.domain.classes is not None:
+        found.update(dict.fromkeys(free(node.domain.classes)))
+    if isinstance(node, t.Variable | t.Index):
+        found[node] = None
+    return tuple(part for part in found if part not in bound_by(node))
+
+
+def bound_by(node: Node) -> tuple[t.Index, ...]:
+    if isinstance(node, t.Reduce):
+        return (node.index,)
+    return node.indices if isinstance(node, t.Array) else ()
+
+
+def free_indices(node: Node) -> list[t.Index]:
+    return [part for part in free(node) if isinstance(part, t.Index)]
+
+
+def fresh_index(like: t.Index, *avoiding: Node) -> t.Index:
+    """An index with the range of `like`, whose name appears in none of the given terms."""
+    taken = {getattr(node, "name", None) for node in walk(*avoiding)}
+    name = next((name for name in (like.name, *"klmrstjiq") if name not in taken), like.name)
+    while name in taken:
+        name += "'"
+    return replace(like, name=name)
+
+
+def substitute(term: Any, values: Mapping[t.Term, t.Term]) -> Any:
+    """Replace subterms, renaming a summation index that would capture an inserted one."""
+    if term in values:
+        return values[term]
+    if isinstance(term, t.Function):
+        values = {old: new for old, new in values.items() if old not in term.parameters}
+    for index in bound_by(term):
+        values = {old: new for old, new in values.items() if index not in free(old)}
+        if any(index in free(new) for new in values.values()):
+            values = {**values, index: fresh_index(index, term, *values.values())}
+    return term.map_children(lambda child: substitute(child, values))

@@ -1,0 +1,176 @@
+"""The shape of each kind of term, and the errors of shapes that do not fit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from derivations.engine.notation import terms as t
+from derivations.engine.notation.nodes import walk
+from derivations.engine.notation.terms import ONE, SCALAR, Shape, Term
+
+
+class ShapeError(ValueError):
+    """The parts of a formula do not fit together, whatever their values."""
+
+
+class UnsupportedError(ValueError):
+    """The formula may be right, but the engine has no meaning or no method for it."""
+
+
+def describe(term: Term) -> str:
+    rows, columns = term.shape
+    return f"{term} is a scalar" if term.is_scalar else f"{term} is {rows} × {columns}"
+
+
+def shape_of(term: Term) -> Shape:
+    match term:
+        case t.Variable() | t.Ones() | t.Unknown():
+            return term.dimensions
+        case t.Number() | t.Constant() | t.Index() | t.Norm():
+            return SCALAR
+        case t.Identity(size):
+            return size, size
+        case t.Named(_, part) | t.Negation(part) | t.Indicator(part):
+            return part.shape
+        case t.Transpose(operand):
+            return operand.shape[1], operand.shape[0]
+        case t.Inverse(operand):
+            return (_side(operand),) * 2
+        case t.Determinant(operand) | t.Trace(operand):
+            _side(operand)
+            return SCALAR
+        case t.Diagonal(operand):
+            return (length(operand),) * 2 if ONE in operand.shape else (_side(operand), ONE)
+        case t.MatrixProduct(left, right):
+            if left.shape[1] != right.shape[0]:
+                raise ShapeError(f"cannot multiply: {describe(left)}, and {describe(right)}")
+            return left.shape[0], right.shape[1]
+        case t.Reduce(_, body, _, where):
+            _require_scalars([] if where is None else [where], "the condition of a sum")
+            return body.shape
+        case t.Table(rows):
+            _require_scalars((entry for row in rows for entry in row), "an entry of a matrix")
+            if len({len(row) for row in rows}) != 1:
+                raise ShapeError("the rows of a matrix differ in length")
+            return t.as_term(len(rows)), t.as_term(len(rows[0]))
+        case t.Subscript():
+            return _subscript_shape(term)
+        case t.Array():
+            return _array_shape(term)
+        case t.Derivative():
+            return _derivative_shape(term)
+        case t.Call():
+            return _call_shape(term)
+    return common_shape(part for part in term.children if isinstance(part, Term))
+
+
+def check_shapes(*terms: Term) -> None:
+    """Raise the innermost `ShapeError` in the terms, if there is one."""
+    for node in walk(*terms):
+        if isinstance(node, Term):
+            _ = node.shape
+
+
+def common_shape(parts: Iterable[Term]) -> Shape:
+    """The shape of an entry-by-entry operation, in which a scalar stands for every entry."""
+    arrays = [part for part in parts if not part.is_scalar]
+    for array in arrays[1:]:
+        if array.shape != arrays[0].shape:
+            raise ShapeError(f"shapes differ: {describe(arrays[0])}, but {describe(array)}")
+    return arrays[0].shape if arrays else SCALAR
+
+
+def length(vector: Term) -> Term:
+    rows, columns = vector.shape
+    return columns if rows == ONE else rows
+
+
+def range_of(subscript: Term) -> Term | None:
+    """The size m, if the subscript is an index or a class label that ranges over 1 to m."""
+    match subscript:
+        case t.Index(_, last, first) if first == ONE:
+            return None if any(isinstance(node, t.Index) for node in walk(last)) else last
+        case t.Variable(domain=domain) | t.Subscript(t.Variable(domain=domain)):
+            return domain.classes
+    return None
+
+
+def is_entrywise(call: t.Call) -> bool:
+    """Whether a function of scalars is being applied to arrays."""
+    function = call.function
+    takes_scalars = all(part.is_scalar for part in (*function.parameters, function.body))
+    return takes_scalars and not all(argument.is_scalar for argument in call.arguments)
+
+
+def differentiated(by: Term) -> tuple[t.Variable | t.Named, tuple[Term, ...]]:
+    """The quantity that a derivative varies, and the subscripts that pick out a part of it."""
+    match by:
+        case t.Variable() | t.Named():
+            return by, ()
+        case t.Transpose(operand):
+            return differentiated(operand)
+        case t.Subscript(t.Variable() | t.Named() as base, subscripts):
+            return base, subscripts
+    raise UnsupportedError(f"cannot differentiate by {by}: it is not a variable or a part of one")
+
+
+def _side(square: Term) -> Term:
+    if square.shape[0] != square.shape[1]:
+        raise ShapeError(f"a square matrix is needed, but {describe(square)}")
+    return square.shape[0]
+
+
+def _require_scalars(parts: Iterable[Term], role: str) -> None:
+    for part in parts:
+        if not part.is_scalar:
+            raise ShapeError(f"{role} must be a scalar, but {describe(part)}")
+
+
+def _subscript_shape(term: t.Subscript) -> Shape:
+    base, subscripts = term.base, term.subscripts
+    _require_scalars(subscripts, "a subscript")
+    is_entry = len(subscripts) == 2 or ONE in base.shape
+    if base.is_scalar or len(subscripts) > 2:
+        raise ShapeError(f"too many subscripts in {term}: {describe(base)}")
+    sizes = (length(base),) if is_entry and len(subscripts) == 1 else base.shape
+    for subscript, size in zip(subscripts, sizes, strict=False):
+        last = subscript if isinstance(subscript, t.Number) else range_of(subscript)
+        if isinstance(last, t.Number) and isinstance(size, t.Number):
+            fits = 1 <= last.value <= size.value
+        else:
+            fits = last is None or last == size or (isinstance(last, t.Number) and last.value >= 1)
+        if not fits:
+            reach = "is out of range" if last is subscript else f"runs to {last}"
+            raise ShapeError(f"in {term}, the subscript {subscript} {reach}, but {describe(base)}")
+    return SCALAR if is_entry else (base.shape[1], ONE)
+
+
+def _array_shape(term: t.Array) -> Shape:
+    if any(range_of(index) is None for index in term.indices):
+        raise UnsupportedError("the entries of an array must be numbered from 1")
+    sizes = [index.last for index in term.indices]
+    sizes += [size for size in term.body.shape if size != ONE]
+    if len(sizes) > 2:
+        raise UnsupportedError("an array with more than two subscripts")
+    return sizes[0], sizes[1] if len(sizes) == 2 else ONE
+
+
+def _derivative_shape(term: t.Derivative) -> Shape:
+    differentiated(term.by)
+    if term.operand.is_scalar or term.by.is_scalar:
+        return common_shape((term.operand, term.by))
+    if ONE in term.operand.shape and ONE in term.by.shape:
+        return length(term.operand), length(term.by)
+    raise UnsupportedError(f"{term} has more than two subscripts")
+
+
+def _call_shape(term: t.Call) -> Shape:
+    name, parameters = term.function.name, term.function.parameters
+    if len(parameters) != len(term.arguments):
+        raise ShapeError(f"{name} takes {len(parameters)} arguments, not {len(term.arguments)}")
+    if is_entrywise(term):
+        return common_shape(term.arguments)
+    for parameter, argument in zip(parameters, term.arguments, strict=True):
+        if parameter.shape != argument.shape:
+            raise ShapeError(f"in {term}, {describe(argument)}, but {describe(parameter)}")
+    return term.function.body.shape
