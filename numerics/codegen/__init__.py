@@ -1,0 +1,26 @@
+"""The one route from formulas to code.
+
+A *recipe* is a function that derives `Formula`s. `generate` runs it, lambdifies them, and keeps
+the source on disk, so that a later process imports neither SymPy nor the chapters. The result
+holds a NumPy function for each formula, and a scalar one that `bind` puts into a hand-written loop.
+"""
+
+from numerics.codegen.cache import cache_directory
+from numerics.codegen.formula import Formula
+from numerics.codegen.functions import Function, Generated, Scalar
+from numerics.codegen.loops import Loop, bind, slot
+from numerics.codegen.recipes import Stated, generate, to_function
+
+__all__ = [
+    "Formula",
+    "Function",
+    "Generated",
+    "Loop",
+    "Scalar",
+    "Stated",
+    "bind",
+    "cache_directory",
+    "generate",
+    "slot",
+    "to_function",
+]

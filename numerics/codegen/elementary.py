@@ -1,0 +1,174 @@
+"""`exp`, `log` and their relatives as plain arithmetic, for compiled loops.
+
+Numba calls the C library for these, one number at a time, and a call stops a loop from being
+vectorised. Written out with no calls and no tables, they run on a whole register at once.
+Each is right to a few units in the last place, and treats infinities and NaN as NumPy does.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+
+inlined = numba.njit(
+    forceinline=True, fastmath={"contract"}, error_model="numpy", no_cpython_wrapper=True
+)
+
+# log 2 in two parts. The first is short, so that its product with any exponent is exact.
+_LOG2_HIGH = 355 / 512
+_LOG2_LOW = -2.1219444005469058277e-4
+
+Functions = dict[str, Callable[..., Any]]
+
+
+@functools.cache
+def functions(real: type) -> Functions:
+    """Every function that scalar source may call, in the precision `real`."""
+    basic = _exponentials(real) | _logarithms(real)
+    return basic | _logistic(real, basic) | _from_the_c_library(real)
+
+
+@inlined
+def _polynomial(x: Any, coefficients: Any) -> Any:
+    total = coefficients[0]
+    for index in range(1, len(coefficients)):
+        total = total * x + coefficients[index]
+    return total
+
+
+def _layout(real: Any) -> tuple[Any, int, int]:
+    """The integer type of the same width, the bits in the fraction, and the exponent's bias."""
+    info = np.finfo(real)
+    return np.dtype(f"int{info.bits}").type, info.nmant, info.maxexp - 1
+
+
+def _exponentials(real: Any) -> Functions:
+    integer, fraction_bits, bias = _layout(real)
+    degree = 13 if real is np.float64 else 7
+    taylor = tuple(real(1 / math.factorial(k)) for k in range(degree, 0, -1))
+    limit = real((bias + fraction_bits + 2) * math.log(2))
+    # Adding this rounds to a whole number, and leaves that number in the low bits.
+    rounder = real(1.5 * 2**fraction_bits)
+    rounder_bits = rounder.view(integer)
+
+    @inlined
+    def power_of_two(k: Any) -> Any:
+        return integer((k + bias) << fraction_bits).view(real)
+
+    @inlined
+    def exp(x: Any) -> Any:
+        x = limit if x > limit else x
+        x = -limit if x < -limit else x
+        shifted = real(x * real(1 / math.log(2)) + rounder)
+        whole = shifted - rounder
+        rest = x - whole * real(_LOG2_HIGH) - whole * real(_LOG2_LOW)
+        k = integer(shifted.view(integer) - rounder_bits)
+        # 2**k in two factors, as it need not be a normal number itself.
+        half = k >> 1
+        near_one = real(1) + rest * _polynomial(rest, taylor)
+        return near_one * power_of_two(half) * power_of_two(k - half)
+
+    @inlined
+    def expm1(x: Any) -> Any:
+        near, far = x * _polynomial(x, taylor), exp(x) - real(1)
+        return near if abs(x) < real(0.35) else far
+
+    @inlined
+    def tanh(x: Any) -> Any:
+        drop = expm1(real(-2) * abs(x))
+        return math.copysign(drop / (real(2) + drop), x)
+
+    return {"exp": exp, "expm1": expm1, "tanh": tanh}
+
+
+def _logarithms(real: Any) -> Functions:
+    integer, fraction_bits, _ = _layout(real)
+    terms = 10 if real is np.float64 else 5
+    # log m = 2 atanh((m - 1)/(m + 1))
+    series = tuple(real(2 / (2 * k + 1)) for k in range(terms - 1, -1, -1))
+    root_half_bits = real(math.sqrt(0.5)).view(integer)
+    smallest_normal, lift = np.finfo(real).tiny, real(2**fraction_bits)
+
+    @inlined
+    def log_near_one(offset: Any) -> Any:
+        ratio = offset / (real(2) + offset)
+        return ratio * _polynomial(ratio * ratio, series)
+
+    @inlined
+    def log_of_sum(x: Any, lost: Any) -> Any:
+        """log(x + lost), where `lost` is a rounding error of x."""
+        subnormal = x < smallest_normal
+        bits = real(x * lift if subnormal else x).view(integer)
+        k = integer(bits - root_half_bits) >> fraction_bits
+        near_one = integer(bits - (k << fraction_bits)).view(real)
+        whole = real(np.int32(k - fraction_bits if subnormal else k))
+        small = log_near_one(near_one - real(1)) + lost / x + whole * real(_LOG2_LOW)
+        result = whole * real(_LOG2_HIGH) + small
+        result = result if x < real(np.inf) else x
+        return real(np.nan) if x < 0 else real(-np.inf) if x == 0 else result
+
+    @inlined
+    def log(x: Any) -> Any:
+        return log_of_sum(x, real(0))
+
+    @inlined
+    def log1p(x: Any) -> Any:
+        total = real(1) + x
+        return log_of_sum(total, x - (total - real(1)))
+
+    @inlined
+    def log1p_of_fraction(x: Any) -> Any:
+        """log1p for x in [0, 1], with one division and no special cases."""
+        large = x > real(math.sqrt(2) - 1)
+        result = log_near_one((x - real(1)) * real(0.5) if large else x)
+        return result + real(math.log(2)) if large else result
+
+    return {"log": log, "log1p": log1p, "log1p_of_fraction": log1p_of_fraction}
+
+
+def _logistic(real: Any, basic: Functions) -> Functions:
+    # Both use exp(-|x|), so a loop that needs softplus(x), expit(x) and expit(-x) computes it once.
+    exp, log1p_of_fraction = basic["exp"], basic["log1p_of_fraction"]
+
+    @inlined
+    def softplus(x: Any) -> Any:
+        return (x if x > 0 else real(0)) + log1p_of_fraction(exp(-abs(x)))
+
+    @inlined
+    def expit(x: Any) -> Any:
+        small = exp(-abs(x))
+        return (real(1) if x > 0 else small) * (real(1) / (real(1) + small))
+
+    return {"softplus": softplus, "expit": expit}
+
+
+@inlined
+def _erfcx(x: float) -> float:
+    if x < 6:
+        return math.exp(x * x) * math.erfc(x)
+    fraction = x  # Laplace's continued fraction, since erfc underflows
+    for k in range(16, 0, -1):
+        fraction = x + 0.5 * k / fraction
+    return 1 / math.sqrt(math.pi) / fraction
+
+
+@inlined
+def _log_ndtr(x: float) -> float:
+    scaled = x / math.sqrt(2)
+    if x > 0:
+        return math.log1p(-math.erfc(scaled) / 2)
+    return math.log(_erfcx(-scaled) / 2) - x * x / 2
+
+
+def _from_the_c_library(real: Any) -> Functions:
+    """The rarer functions, which are computed in float64 and are not vectorised."""
+    return {
+        "erf": inlined(lambda x: real(math.erf(x))),
+        "erfc": inlined(lambda x: real(math.erfc(x))),
+        "erfcx": inlined(lambda x: real(_erfcx(np.float64(x)))),
+        "log_ndtr": inlined(lambda x: real(_log_ndtr(np.float64(x)))),
+        "loggamma": inlined(lambda x: real(math.lgamma(x))),
+    }

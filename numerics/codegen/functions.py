@@ -1,0 +1,105 @@
+"""Generated source as something to call."""
+
+import functools
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy import linalg, special
+
+from numerics.codegen.formula import Source
+
+#: The functions that scalar source calls by bare name, as they are when it is not compiled.
+ELEMENTARY: Mapping[str, Callable[..., Any]] = {
+    "exp": np.exp,
+    "expm1": np.expm1,
+    "log": np.log,
+    "log1p": np.log1p,
+    "tanh": np.tanh,
+    "softplus": functools.partial(np.logaddexp, 0),
+    "expit": special.expit,
+    "erf": special.erf,
+    "erfc": special.erfc,
+    "erfcx": special.erfcx,
+    "log_ndtr": special.log_ndtr,
+    "loggamma": special.gammaln,
+}
+
+
+def _define(name: str, source: str, namespace: Mapping[str, Any]) -> Callable[..., Any]:
+    defined: dict[str, Any] = {}
+    scope = {"__name__": __name__, "np": np, "math": math, **namespace}
+    exec(compile(source, f"<generated {name}>", "exec"), scope, defined)
+    return defined[name]
+
+
+@dataclass(frozen=True)
+class Scalar:
+    """A formula for one number at a time, in one precision, ready for `bind`."""
+
+    name: str
+    source: str
+    real: type
+
+    def define(self, elementary: Mapping[str, Callable[..., Any]]) -> Callable[..., Any]:
+        """The Python function, calling the given implementations of `exp` and the rest."""
+        return _define(self.name, self.source, {"real": self.real, **elementary})
+
+
+class Function:
+    """A formula on NumPy arrays. `source` is its code.
+
+    It computes in float32 if every array is float32, and otherwise in float64. Results of an
+    elementwise formula are new arrays of the arguments' broadcast shape, even if it is constant.
+    """
+
+    def __init__(self, source: Source) -> None:
+        self.name = source.name
+        self.source = source.numpy
+        self._scalar_source = source.scalar
+        self._elementwise = source.elementwise
+        self._function = _define(self.name, self.source, {"special": special, "linalg": linalg})
+
+    def __call__(self, *arguments: Any) -> Any:
+        given = [np.asarray(argument) for argument in arguments]
+        single = {array.dtype for array in given if array.ndim} == {np.dtype(np.float32)}
+        real = np.float32 if single else np.float64
+        arrays = [array.astype(real, copy=False) for array in given]
+        # `np.where` computes the branch that it drops, so a warning here would mean nothing.
+        with np.errstate(all="ignore"):
+            results = self._function(*arrays)
+        shape = np.broadcast(0, *arrays).shape if self._elementwise else None
+        finished: list[np.ndarray] = []
+        for result in results if isinstance(results, tuple) else [results]:
+            array = np.asarray(result, real)
+            if shape is not None and array.shape != shape:
+                array = np.full(shape, array)
+            elif any(array is other for other in arrays + finished):
+                array = array.copy()
+            finished.append(array)
+        values = tuple(array if array.ndim else array[()] for array in finished)
+        return values if isinstance(results, tuple) else values[0]
+
+    @property
+    def compilable(self) -> bool:
+        """Whether there is a scalar form, which needs Numba to know every function in it."""
+        return self._scalar_source is not None
+
+    def scalar(self, dtype: Any = np.float64) -> Scalar:
+        """The formula for use inside a loop, with all its arithmetic in `dtype`."""
+        if self._scalar_source is None:
+            raise ValueError(f"This formula has no scalar form that Numba can compile:\n{self}")
+        return Scalar(self.name, self._scalar_source, np.dtype(dtype).type)
+
+    def __str__(self) -> str:
+        return self.source
+
+
+class Generated(dict[str, Function]):
+    """A recipe's functions by name. Its other results are in `facts`."""
+
+    def __init__(self, sources: Iterable[Source], facts: Mapping[str, Any]) -> None:
+        super().__init__({source.name: Function(source) for source in sources})
+        self.facts = facts

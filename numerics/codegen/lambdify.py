@@ -1,0 +1,86 @@
+"""Formula to source text, by `sympy.lambdify`."""
+
+import functools
+import inspect
+import keyword
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import sympy
+from sympy.core.function import AppliedUndef
+
+from numerics.codegen.formula import Formula, Source
+from numerics.codegen.functions import ELEMENTARY
+from numerics.codegen.printers import ArrayPrinter, ScalarPrinter, UnprintableError
+
+_RESERVED = {"np", "math", "special", "linalg", "real", "abs", "max", "min", *ELEMENTARY}
+
+
+def write_source(name: str, formula: Formula) -> Source:
+    """The NumPy code of a formula and, where there can be one, its scalar code."""
+    for word in (name, *formula.arguments):
+        if not word.isidentifier() or keyword.iskeyword(word) or word in _RESERVED:
+            raise ValueError(f"{word!r} cannot be a name in generated code.")
+    arguments, expression = _renamed(formula)
+    numpy = lambdified(name, arguments, expression, ArrayPrinter(), _shared)
+    try:
+        casts = functools.partial(_shared_after_casts, arguments)
+        scalar = lambdified(name, arguments, expression, ScalarPrinter(), casts)
+    except UnprintableError:
+        scalar = None
+    return Source(name, numpy, scalar, elementwise=True)
+
+
+def lambdified(
+    name: str, arguments: Sequence[sympy.Symbol], expression: Any, printer: Any, cse: Callable
+) -> str:
+    """The text of the function that `sympy.lambdify` makes, under our name for it."""
+    function = sympy.lambdify(
+        arguments, expression, [{}], printer, use_imps=False, cse=cse, docstring_limit=0
+    )
+    return inspect.getsource(function).replace(function.__name__, name, 1)
+
+
+def _renamed(formula: Formula) -> tuple[list[sympy.Symbol], Any]:
+    """The formula over symbols that bear our names, once it is known to need no others."""
+    renaming = {
+        symbol: sympy.Symbol(name, **symbol.assumptions0)
+        for name, symbol in formula.arguments.items()
+    }
+    if len(renaming) < len(formula.arguments):
+        raise ValueError("The same symbol is given for two arguments.")
+    # Strict, because SymPy would run a string as code.
+    parts = sympy.Tuple(*(sympy.sympify(part, strict=True) for part in _parts(formula.expression)))
+    if stray := (parts.free_symbols - set(renaming)) | parts.atoms(AppliedUndef):
+        names = ", ".join(sorted(map(str, stray)))
+        raise ValueError(f"The formula uses {names}, which is not among its arguments.")
+    renamed = parts.xreplace(renaming).args
+    return list(renaming.values()), renamed if isinstance(formula.expression, tuple) else renamed[0]
+
+
+def _parts(expression: Any) -> tuple[Any, ...]:
+    return expression if isinstance(expression, tuple) else (expression,)
+
+
+def _shared(expression: Any) -> tuple[list[Any], Any]:
+    """Name the repeated parts. A negation is too small to deserve a line of its own."""
+    found, reduced = sympy.cse(expression, sympy.numbered_symbols("part", start=1), list=False)
+    kept: list[Any] = []
+    spelling: dict[sympy.Symbol, Any] = {}
+    for symbol, part in found:
+        part = part.xreplace(spelling)
+        if not isinstance(part, sympy.Expr) or (-part).is_Symbol:
+            spelling[symbol] = part
+        else:
+            spelling[symbol] = sympy.Symbol(f"part{len(kept) + 1}")
+            kept.append((spelling[symbol], part))
+    parts = tuple(part.xreplace(spelling) for part in _parts(reduced))
+    return kept, parts if isinstance(expression, tuple) else parts[0]
+
+
+def _shared_after_casts(arguments: list[sympy.Symbol], expression: Any) -> tuple[list[Any], Any]:
+    """One float64 argument would otherwise drag a float32 formula up to float64."""
+    real = sympy.Function("real")
+    shared, reduced = _shared(expression)
+    casts = [(symbol, real(symbol)) for symbol in arguments if not symbol.is_integer]
+    return casts + shared, reduced

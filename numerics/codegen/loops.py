@@ -1,0 +1,123 @@
+"""Hand-written loops with generated formulas bound into them.
+
+A loop is a plain function. It calls formulas through module-level slots, and may call other
+plain functions, which may use the slots too:
+
+    kernel = slot("kernel")
+
+    def fill(row, distances, gamma):
+        for j in range(row.size):
+            row[j] = kernel(distances[j], gamma)
+
+    bind(fill, kernel=generated["rbf"].scalar(np.float32)).compiled(row, distances, 0.5)
+"""
+
+import functools
+import marshal
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from numerics.codegen import cache
+from numerics.codegen.functions import ELEMENTARY, Scalar
+
+Callee = Callable[..., Any]
+
+
+@dataclass(frozen=True)
+class _Slot:
+    name: str
+
+    def __call__(self, *arguments: Any) -> Any:
+        raise TypeError(f"No formula is bound to {self.name!r}: call the loop through `bind`.")
+
+
+def slot(name: str) -> Callee:
+    """Stands for the formula that `bind` is given under `name`."""
+    return _Slot(name)
+
+
+@dataclass(frozen=True)
+class Loop:
+    """A loop and its formulas, to be run with or without Numba."""
+
+    function: Callee
+    formulas: tuple[tuple[str, Scalar], ...]
+    reorder_sums: bool
+
+    @functools.cached_property
+    def interpreted(self) -> Callee:
+        """The loop in plain Python. It starts at once, and Numba is not imported."""
+        linked = self._link(lambda function: function, lambda scalar: scalar.define(ELEMENTARY))
+        return np.errstate(all="ignore")(linked)
+
+    @functools.cached_property
+    def compiled(self) -> Callee:
+        """The loop in machine code, which releases the GIL and is kept on disk."""
+        from numerics.codegen.compiler import Compiler
+
+        reached = _fingerprint(self.function, set())
+        compiler = Compiler(cache.digest(*reached, self.formulas), self.reorder_sums)
+        return compiler.keep_on_disk(self._link(compiler.loop, compiler.formula))
+
+    def _link(self, wrap: Callable[[Callee], Callee], build: Callable[[Scalar], Callee]) -> Callee:
+        """Copy the loop and all that it calls, with each slot filled."""
+        formulas = dict(self.formulas)
+
+        @functools.cache
+        def link(function: Any) -> Callee:
+            if isinstance(function, _Slot):
+                if function.name not in formulas:
+                    raise TypeError(f"The loop needs a formula for {function.name!r}.")
+                return build(formulas[function.name])
+            scope = dict(function.__globals__)
+            for name, value in _globals_used(function):
+                if isinstance(value, _Slot | FunctionType):
+                    scope[name] = link(value)
+            return wrap(FunctionType(function.__code__, scope, argdefs=function.__defaults__))
+
+        return link(self.function)
+
+
+def bind(loop: Callee, *, reorder_sums: bool = False, **formulas: Scalar) -> Loop:
+    """Fill the slots of a module-level function. Asking again costs microseconds.
+
+    `reorder_sums` lets the compiler regroup the loop's own arithmetic, which it must do to
+    vectorise a running total. The formulas keep their order, and infinities keep their meaning.
+    """
+    return _shared_loop(loop, tuple(sorted(formulas.items())), reorder_sums)
+
+
+_shared_loop = functools.lru_cache(maxsize=256)(Loop)
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+def _globals_used(function: Any) -> list[tuple[str, Any]]:
+    scope = function.__globals__
+    return [(name, scope[name]) for name in _names(function.__code__) if name in scope]
+
+
+def _fingerprint(function: Any, seen: set[Any]) -> Iterator[object]:
+    """All that Numba freezes into the machine code. Its own cache looks at one function only."""
+    seen.add(function)
+    # Later versions of the format depend on reference counts, so they differ between runs.
+    yield marshal.dumps(function.__code__, 2), function.__defaults__
+    for _, value in _globals_used(function):
+        if isinstance(value, FunctionType):
+            if value not in seen:
+                yield from _fingerprint(value, seen)
+        elif isinstance(value, np.ndarray):
+            yield value.dtype, value.tolist()
+        elif hasattr(value, "py_func"):  # compiled by its own module, with its own options
+            yield from _fingerprint(value.py_func, seen)
+        elif isinstance(value, _Slot) or not (callable(value) or isinstance(value, ModuleType)):
+            yield value
