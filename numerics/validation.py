@@ -1,0 +1,185 @@
+"""Input checks that the estimators share. Each refusal names its cause."""
+
+import math
+from collections.abc import Collection, Iterable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import issparse
+from sklearn.base import BaseEstimator
+from sklearn.utils import assert_all_finite, check_array, column_or_1d
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+Array = NDArray[np.float64]
+
+_MOST_NAMES_LISTED = 12
+
+
+def check_number(
+    name: str,
+    value: object,
+    *,
+    above: float = -math.inf,
+    at_least: float = -math.inf,
+    at_most: float = math.inf,
+    integer: bool = False,
+    infinite: bool = False,
+) -> None:
+    """Refuse a parameter that is not a number in the given range."""
+    if isinstance(value, Integral if integer else Real):
+        number = float(value)  # type: ignore[arg-type]
+        if above < number and at_least <= number <= at_most and (infinite or number < math.inf):
+            return
+    kind = "an integer" if integer else "a number" if infinite else "a finite number"
+    limits = {"above": above, "at least": at_least, "at most": at_most}
+    bounds = " and".join(f" {word} {at:g}" for word, at in limits.items() if math.isfinite(at))
+    raise ValueError(f"{name} must be {kind}{bounds}; got {value!r}.")
+
+
+def check_option(name: str, value: object, options: Collection[object]) -> None:
+    """Refuse a parameter that is not one of the supported options."""
+    if not (value is None or np.isscalar(value)) or value not in options:
+        supported = " or ".join(map(repr, options))
+        raise ValueError(f"{name}={value!r} is not supported; use {supported}.")
+
+
+def check_features(
+    estimator: BaseEstimator,
+    X: ArrayLike,
+    *,
+    reset: bool,
+    dtype: Any = np.float64,
+    finite: bool = True,
+) -> NDArray[Any]:
+    """Return X as a dense array, and record (`reset`) or compare its width and column names.
+
+    The result may be the caller's own memory: never write to it. With `finite=False` the caller
+    saves a pass over X, and must call `check_finite` if what it computes from X is not finite.
+    """
+    if issparse(X):
+        raise TypeError(
+            f"{type(estimator).__name__} does not take sparse input. Pass X.toarray() instead."
+        )
+    wanted = dtype if isinstance(dtype, list) else [dtype]
+    # scikit-learn's conversion takes longer than a small fit's arithmetic.
+    is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype in wanted
+    options = (
+        {"skip_check_array": True} if is_ready else {"dtype": dtype, "ensure_all_finite": False}
+    )
+    features = validate_data(estimator, X, reset=reset, **options)
+    if finite:
+        check_finite(features)
+    return features
+
+
+def check_finite(X: NDArray[Any]) -> None:
+    """Refuse NaN and infinity, and say where the first one is."""
+    with np.errstate(all="ignore"):
+        if np.isfinite(X.sum()):
+            return
+    for row, column in np.argwhere(~np.isfinite(X))[:1]:
+        found = "NaN" if np.isnan(X[row, column]) else "infinity"
+        raise ValueError(
+            f"X contains {found}, first in row {row}, column {column}. Impute or drop such values."
+        )
+
+
+def check_targets(y: ArrayLike | None, n_rows: int, *, numeric: bool = False) -> NDArray[Any]:
+    """Return y as a vector with one finite entry for each row; of float64 if `numeric`."""
+    if y is None:
+        raise ValueError("This estimator requires y to be passed, but the target y is None.")
+    is_ready = type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biuf"
+    targets: NDArray[Any] = np.asarray(y) if is_ready else column_or_1d(y, warn=True)
+    if len(targets) != n_rows:
+        raise ValueError(f"X has {n_rows} rows but y has {len(targets)}: they must be equal.")
+    if numeric:
+        try:
+            targets = targets.astype(np.float64, copy=False)
+        except (TypeError, ValueError) as error:
+            raise ValueError(f"y must hold numbers: {error}.") from None
+    if targets.dtype.kind in "fO":
+        assert_all_finite(targets, input_name="y")
+    return targets
+
+
+def check_weights(sample_weight: ArrayLike | None, n_rows: int) -> Array | None:
+    """Return one finite, non-negative weight for each row, or None if none was given."""
+    if sample_weight is None:
+        return None
+    if isinstance(sample_weight, Real):
+        sample_weight = np.full(n_rows, sample_weight)
+    weights = check_array(
+        sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
+    )
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight has shape {weights.shape}; expected ({n_rows},).")
+    if weights.min() < 0:
+        raise ValueError(f"sample_weight must not be negative, but is in row {weights.argmin()}.")
+    if not weights.any():
+        raise ValueError(
+            "sample_weight is zero in every row: at least one weight must be positive."
+        )
+    return weights
+
+
+def encode_classes(
+    y: NDArray[Any], weights: Array | None, class_weight: object
+) -> tuple[NDArray[Any], NDArray[np.intp], Array]:
+    """Return the sorted classes, each row's position among them, and each class's weight.
+
+    At least two classes must have weight. The caller decides what to do about others with none.
+    """
+    classes, codes = _unique(y)
+    totals = np.bincount(codes, weights, len(classes))
+    factors = np.ones(len(classes))
+    if isinstance(class_weight, dict):
+        for label, weight in class_weight.items():
+            check_number(f"class_weight[{label!r}]", weight, at_least=0)
+        factors = compute_class_weight(class_weight, classes=classes, y=classes)
+    elif class_weight is not None:
+        check_option("class_weight", class_weight, ("balanced", None))
+        present = totals > 0
+        factors[present] = totals[present].mean() / totals[present]
+    weighted = classes[totals * factors > 0].tolist()
+    if len(weighted) < 2:
+        found = f"only one class, {weighted[0]!r}," if weighted else "no class"
+        raise ValueError(f"y has {found} with positive weight. At least two classes are needed.")
+    return classes, codes, factors
+
+
+def _unique(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    # Small whole numbers, the usual labels, can be counted instead of sorted.
+    if y.dtype.kind in "biuf" and -len(y) <= (low := int(y.min())) and y.max() <= len(y):
+        whole = y.astype(np.intp, copy=False)
+        if y.dtype.kind != "f" or np.array_equal(whole, y):
+            offsets = whole - low if low else whole
+            present = np.bincount(offsets) > 0
+            codes = offsets if present.all() else (present.cumsum() - 1)[offsets]
+            return (np.flatnonzero(present) + low).astype(y.dtype), codes
+    if y.dtype.kind not in "OU":
+        check_classification_targets(y)
+        return np.unique(y, return_inverse=True)
+    # Strings are far quicker to hash than to sort.
+    labels = y.tolist()
+    distinct = set(labels)
+    if not all(isinstance(label, str) for label in distinct):
+        kinds = ", ".join(sorted({type(label).__name__ for label in distinct}))
+        raise ValueError(
+            f"Unknown label type: y holds {kinds}. Use all strings or a numeric dtype."
+        )
+    position = {label: code for code, label in enumerate(sorted(distinct))}
+    codes = np.fromiter(map(position.__getitem__, labels), np.intp, len(labels))
+    return np.array(list(position), dtype=y.dtype), codes
+
+
+def name_columns(columns: Iterable[int], names: NDArray[Any] | None) -> str:
+    """Say "columns 1, 2, 3", by name where X had names."""
+    labels = [str(column) if names is None else repr(names[column]) for column in columns]
+    listed = ", ".join(labels[:_MOST_NAMES_LISTED])
+    if len(labels) > _MOST_NAMES_LISTED:
+        listed += f" and {len(labels) - _MOST_NAMES_LISTED} more"
+    return f"column {listed}" if len(labels) == 1 else f"columns {listed}"
