@@ -1,0 +1,118 @@
+"""Time our estimators beside their peers, at equal accuracy."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from statistics import median
+
+TOLERANCES = [10 ** (-half_decades / 2) for half_decades in range(2, 25)]
+# A peer this much slower than another, and still short of the objective, cannot be the fastest.
+HOPELESS = 1.5
+# Thread pools spin for a while after a job, on the cores that the next contestant needs.
+SETTLE_SECONDS = 0.2
+
+
+@dataclass
+class Row:
+    """One line of the table: our seconds, and each peer's (None if it never got there)."""
+
+    group: str
+    name: str
+    ours: float
+    peers: dict[str, float | None]
+    note: str = ""
+
+    @property
+    def speedup(self):
+        return min(filter(None, self.peers.values()), default=float("nan")) / self.ours
+
+
+def seconds(job, budget=0.6):
+    """The median time of a job that has already run once: 3 to 25 runs, or one long one."""
+    time.sleep(SETTLE_SECONDS)
+    times = [_timed(job)[0]]
+    while times[0] < 2 * budget and (len(times) < 3 or (sum(times) < budget and len(times) < 25)):
+        times.append(_timed(job)[0])
+    return median(times)
+
+
+def _timed(job):
+    start = time.perf_counter()
+    result = job()
+    return time.perf_counter() - start, result
+
+
+@dataclass
+class Workload:
+    """A data set, and the estimators that race on it.
+
+    `ours()` makes our estimator at its defaults, and `peers[name](tol)` makes a peer; list the
+    likely winner first. `objective(model, X, y)` is what they all minimise. Each must come within
+    `accuracy`, relatively, of the objective of `reference()`.
+    """
+
+    group: str
+    name: str
+    data: Callable
+    ours: Callable
+    peers: dict[str, Callable]
+    objective: Callable
+    reference: Callable
+    accuracy: float
+    time_predict: bool = False
+    tolerances: list[float] = field(default_factory=lambda: TOLERANCES)
+
+    def measure(self):
+        X, y = self.data()
+        best = self.objective(self.reference().fit(X, y), X, y)
+
+        def excess(model):
+            return (self.objective(model, X, y) - best) / abs(best)
+
+        ours = self.ours().fit(X, y)
+        our_excess = excess(ours)
+        verdict = "" if our_excess <= self.accuracy else " (MISSED)"
+        our_time = seconds(lambda: self.ours().fit(X, y))
+        fit = Row(self.group, self.name, our_time, {}, f"{our_excess:.0e}{verdict}")
+        fitted = {}
+        for name, make in self.peers.items():
+            to_beat = min(filter(None, fit.peers.values()), default=float("inf"))
+            fitted[name], fit.peers[name] = self._race(make, X, y, excess, to_beat)
+        yield fit
+        if self.time_predict:
+            peers = {name: seconds(lambda m=model: m.predict(X)) for name, model in fitted.items()}
+            yield Row(f"{self.group} predict", self.name, seconds(lambda: ours.predict(X)), peers)
+
+    def _race(self, make, X, y, excess, to_beat):
+        """Fit a peer at the loosest tolerance that is accurate enough; return it and its time."""
+        for tol in self.tolerances:
+            elapsed, model = _timed(lambda tol=tol: make(tol).fit(X, y))
+            if excess(model) <= self.accuracy:
+                return model, seconds(lambda tol=tol: make(tol).fit(X, y))
+            # The first fit may include an import, and a short one is mostly noise.
+            if tol != self.tolerances[0] and elapsed > HOPELESS * to_beat + 0.05:
+                break
+        return model, None
+
+
+@dataclass
+class StartUp:
+    """Two scripts, each timed in a new process."""
+
+    name: str
+    ours: str
+    scikit_learn: str
+    group: str = "start-up"
+
+    def measure(self):
+        def time_script(script):
+            def run():
+                subprocess.run([sys.executable, "-c", script], check=True)
+
+            run()
+            return seconds(run, budget=3)
+
+        peers = {"scikit-learn": time_script(self.scikit_learn)}
+        yield Row(self.group, self.name, time_script(self.ours), peers)
