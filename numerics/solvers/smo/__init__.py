@@ -1,0 +1,29 @@
+"""Sequential minimal optimisation for a quadratic programme with a box and at most one equality.
+
+The solver knows no model. It is given a `BoxProblem` and a `Gram` matrix in one of three forms.
+"""
+
+from numerics.solvers.smo.gram import DenseGram, FeatureGram, Gram
+from numerics.solvers.smo.kernel_gram import KernelFunction, KernelGram
+from numerics.solvers.smo.problem import (
+    BoxProblem,
+    PrecisionError,
+    Progress,
+    Settings,
+    Solution,
+)
+from numerics.solvers.smo.solver import solve_box
+
+__all__ = [
+    "BoxProblem",
+    "DenseGram",
+    "FeatureGram",
+    "Gram",
+    "KernelFunction",
+    "KernelGram",
+    "PrecisionError",
+    "Progress",
+    "Settings",
+    "Solution",
+    "solve_box",
+]

@@ -1,0 +1,21 @@
+"""The formulas of the SMO chapter, as code."""
+
+from typing import Any
+
+from numerics.codegen import Formula, Stated, generate
+from numerics.codegen.functions import Generated
+
+_NAMES = ("curvature", "gain", "step", "multiplier", "gap")
+_STATED = [Stated("smo", name) for name in _NAMES]
+
+
+def smo_formulas() -> Generated:
+    """The lambdified formulas, under their names in `derivations.smo`."""
+    return generate(_recipe, *_STATED)
+
+
+def _recipe(*functions: Any) -> dict[str, Formula]:
+    return {
+        name: Formula({symbol.name: symbol for symbol in function.variables}, function.expr)
+        for name, function in zip(_NAMES, functions, strict=True)
+    }

@@ -1,0 +1,146 @@
+"""What the solver asks of a Gram matrix, and the two forms that need no kernel function."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from scipy.linalg import lapack
+
+from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices, PrecisionError
+from numerics.solvers.smo.threads import tiles
+
+TILE_ENTRIES = 2**17
+
+
+class Gram(ABC):
+    """A symmetric matrix K with a row and a column for each point. It need not be stored."""
+
+    #: The relative error in a sum of its entries, and so the flattest curvature that it can show.
+    resolution = EPSILON
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def take(self, points: Indices) -> "Gram":
+        """The Gram matrix of some of the points."""
+
+    @abstractmethod
+    def diagonal(self) -> Array: ...
+
+    @abstractmethod
+    def block(self, points: Indices) -> Array:
+        """K[points, points], as a new array."""
+
+    @abstractmethod
+    def product(self, points: Indices, coefficients: Array) -> Array:
+        """K[:, points] @ coefficients, for distinct points."""
+
+    def lookup(self, points: Indices) -> tuple[Array, Indices]:
+        """A matrix, and the places in it where K[points, points] can be read."""
+        return self.block(points), np.arange(len(points))
+
+    def release(self) -> None:  # noqa: B027
+        """Give back any memory that is only a cache."""
+
+    def factor(self, points: Indices, scale: Array, diagonal: Array, tied: Array) -> Array:
+        """An upper triangular R with R'R a little above Z'QZ, so that it has an inverse.
+
+        Q is diag(scale) K[points, points] diag(scale) + diag(diagonal). Column u of Z raises
+        variable u and lowers the last variable by tied[u].
+        """
+        hessian = self.block(points)
+        hessian *= scale
+        hessian *= scale[:, None]
+        hessian.flat[:: len(points) + 1] += diagonal
+        ridge = self.ridge(np.abs(hessian.diagonal()), tied)
+        across = hessian[-1, :-1] - hessian[-1, -1] * tied / 2
+        reduced = hessian[:-1, :-1]
+        reduced -= np.outer(tied, across)
+        reduced -= np.outer(across, tied)
+        # Rounding, or an indefinite kernel, may need a larger ridge. The step still goes downhill.
+        while np.isfinite(ridge).all():
+            reduced.flat[:: len(points)] += ridge
+            upper, failed = lapack.dpotrf(reduced.T)
+            if not failed:
+                return upper
+            ridge = np.maximum(30 * ridge, EPSILON * max(reduced.max(), -reduced.min()))
+        raise PrecisionError("The kernel's values overflow.")
+
+    def ridge(self, own: Array, tied: Array) -> Array:
+        """A curvature for each column of Z that is too small to matter, given Q's diagonal."""
+        return 8 * self.resolution * (own[:-1] + tied * own[-1]) + FLAT
+
+
+class DenseGram(Gram):
+    """A matrix that is stored whole. Taking some of its points copies nothing."""
+
+    def __init__(self, matrix: Array, index: Indices | None = None) -> None:
+        self.matrix = np.ascontiguousarray(matrix)
+        self.index = np.arange(len(matrix)) if index is None else index
+
+    def __len__(self) -> int:
+        return len(self.index)
+
+    def take(self, points: Indices) -> "DenseGram":
+        return DenseGram(self.matrix, self.index[points])
+
+    def diagonal(self) -> Array:
+        return self.matrix.diagonal()[self.index]
+
+    def block(self, points: Indices) -> Array:
+        return self.matrix[np.ix_(self.index[points], self.index[points])]
+
+    def lookup(self, points: Indices) -> tuple[Array, Indices]:
+        return self.matrix, self.index[points]
+
+    def product(self, points: Indices, coefficients: Array) -> Array:
+        rows, total = self.index[points], np.zeros(len(self.matrix))
+        for part in tiles(len(rows), TILE_ENTRIES // len(self.matrix)):
+            total += coefficients[part] @ self.matrix[rows[part]]
+        return total[self.index]
+
+
+class FeatureGram(Gram):
+    """K = ΦΦ', given by the features Φ.
+
+    Forming K squares the condition number. Working from Φ does not, so this form solves problems
+    whose columns differ in scale by far more than a kernel's values could show.
+
+    `weights` is the running total of Φ' times all that `product` was given. It keeps the last,
+    tiny corrections that large multipliers have no digits left for.
+    """
+
+    resolution = 1e-26
+
+    def __init__(self, features: Array) -> None:
+        self.features = features
+        self.weights = np.zeros(features.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.features)
+
+    def take(self, points: Indices) -> "FeatureGram":
+        return FeatureGram(self.features[points])
+
+    def diagonal(self) -> Array:
+        return np.einsum("ij,ij->i", self.features, self.features)
+
+    def block(self, points: Indices) -> Array:
+        chosen = self.features[points]
+        return chosen @ chosen.T
+
+    def product(self, points: Indices, coefficients: Array) -> Array:
+        change = coefficients @ self.features[points]
+        self.weights += change
+        return self.features @ change
+
+    def factor(self, points: Indices, scale: Array, diagonal: Array, tied: Array) -> Array:
+        scaled = self.features[points] * scale[:, None]
+        ridge = self.ridge(np.einsum("ij,ij->i", scaled, scaled), tied)
+        rows = [(scaled[:-1] - np.outer(tied, scaled[-1])).T, np.sqrt(diagonal[-1]) * tied]
+        return absorb_rows(np.diag(np.sqrt(diagonal[:-1] + ridge)).T, np.vstack(rows))
+
+
+def absorb_rows(upper: Array, rows: Array) -> Array:
+    """The upper triangular R with R'R = upper'upper + rows'rows. It may overwrite `upper`."""
+    return lapack.dtpqrt(0, min(len(upper), len(rows), 32), upper, rows, overwrite_a=True)[0]

@@ -1,0 +1,76 @@
+"""What goes into the SMO solver, and what comes out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Indices = NDArray[np.intp]
+
+EPSILON = float(np.finfo(np.float64).eps)
+#: Stands for a curvature of zero, so that a flat direction gets a huge step and not a NaN.
+FLAT = 1e-100
+
+
+class BoxProblem(NamedTuple):
+    """A quadratic programme in multipliers a, each of which belongs to a point of a Gram matrix K.
+
+    maximise    constant - 1/2 Σ a_u a_v s_u s_v K[point_u, point_v] - 1/2 Σ d_u a_u² - Σ q_u a_u
+    subject to  lower ≤ a ≤ upper and, unless `total` is None, Σ e_u a_u = total
+
+    s is `expansion`, d is `diagonal`, q is `linear` and e is `equality`. Bounds may be infinite.
+    """
+
+    point: Indices
+    expansion: Array
+    diagonal: Array
+    linear: Array
+    equality: Array
+    lower: Array
+    upper: Array
+    total: float | None
+    constant: float = 0.0
+
+
+class Progress(NamedTuple):
+    """Where the solver stands. The optimum lies between `dual` and `primal`."""
+
+    iteration: int
+    dual: float
+    primal: float
+    violation: float
+    finished: bool
+
+
+class Settings(NamedTuple):
+    """When to stop, what memory to use, and who is told of progress."""
+
+    tolerance: float = 1e-3
+    max_iterations: float = np.inf
+    cache_bytes: float = 200 * 2**20
+    shrinking: bool = True
+    watch: Callable[[Progress], None] | None = None
+    #: Call `watch` after every step, and not after every working set.
+    stepwise: bool = False
+
+
+@dataclass(frozen=True)
+class Solution:
+    """The optimum, or the last iterate if `max_iterations` stopped the solver."""
+
+    multipliers: Array
+    #: Σ s_u a_u for each point.
+    coefficients: Array
+    #: The m for which gradient_u + m e_u = 0 wherever a_u is strictly inside its box.
+    equality_multiplier: float
+    objective: float
+    gap: float
+    iterations: int
+    converged: bool
+
+
+class PrecisionError(ValueError):
+    """The optimum is at infinity, or rounding in float64 hides it."""

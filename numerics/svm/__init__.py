@@ -1,0 +1,19 @@
+"""Kernel machines. Each is a primal problem, whose derived dual goes to one SMO solver."""
+
+from numerics.solvers.smo import PrecisionError, Progress
+from numerics.svm.classifier import SVC, KernelClassifier
+from numerics.svm.definiteness import IndefiniteKernelWarning
+from numerics.svm.outliers import KernelOutlierDetector, OneClassSVM
+from numerics.svm.regressor import SVR, KernelRegressor
+
+__all__ = [
+    "SVC",
+    "SVR",
+    "IndefiniteKernelWarning",
+    "KernelClassifier",
+    "KernelOutlierDetector",
+    "KernelRegressor",
+    "OneClassSVM",
+    "PrecisionError",
+    "Progress",
+]

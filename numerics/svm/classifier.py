@@ -1,0 +1,147 @@
+"""Classification: one dual for each pair of classes, and a vote."""
+
+import itertools
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import ClassifierMixin
+
+from numerics.codegen import Stated
+from numerics.solvers.smo.problem import Array, Indices
+from numerics.svm.machine import KernelMachine, OwnPrimal
+from numerics.svm.training import Fit, Task
+from numerics.validation import (
+    check_number,
+    check_option,
+    check_targets,
+    check_weights,
+    encode_classes,
+)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Classifier(ClassifierMixin, KernelMachine):
+    C: float = 1.0
+    class_weight: Mapping[Any, float] | str | None = None
+    decision_function_shape: str = "ovr"
+    break_ties: bool = False
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        check_number("C", self.C, above=0, infinite=True)
+        check_option("decision_function_shape", self.decision_function_shape, ("ovr", "ovo"))
+        check_option("break_ties", self.break_ties, (True, False))
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit to rows X and labels y. A row of weight k counts as k copies of it."""
+        rows = self._start_fit(X)
+        labels, weights = check_targets(y, len(rows)), check_weights(sample_weight, len(rows))
+        self.classes_, codes, self.class_weight_ = encode_classes(
+            labels, weights, self.class_weight
+        )
+        shares = self.class_weight_[codes] * (1 if weights is None else weights)
+        present = np.where(shares > 0, codes, -1)
+        members = [present == code for code in range(len(self.classes_))]
+        for label, member in zip(self.classes_.tolist(), members, strict=True):
+            if not member.any():
+                raise ValueError(
+                    f"The class {label!r} has no weight. Remove its rows from X and y."
+                )
+
+        tasks = []
+        for first, second in self._pairs():
+            (chosen,) = (members[first] | members[second]).nonzero()
+            # As in libsvm, a pair's first class is the positive one, unless it is the only pair.
+            positive = members[second if len(members) == 2 else first][chosen]
+            values = {"y": 2.0 * positive - 1, "c": self.C * shares[chosen], "C": self.C}
+            tasks.append(Task(chosen, values))
+        fits = self._solve(rows, weights, tasks)
+        self.n_iter_ = np.array([fit.iterations for fit in fits])
+        self.dual_objective_ = np.array([fit.objective for fit in fits])
+        self.duality_gap_ = np.array([fit.gap for fit in fits])
+        self._lay_out(rows, codes, fits)
+        return self
+
+    def _pairs(self) -> list[tuple[int, int]]:
+        return list(itertools.combinations(range(len(self.classes_)), 2))
+
+    def _lay_out(self, X: Array, codes: Indices, fits: list[Fit]) -> None:
+        """Store the support vectors class by class, with a coefficient for each other class."""
+        table = np.zeros((len(self.classes_) - 1, len(X)))
+        for (first, second), fit in zip(self._pairs(), fits, strict=True):
+            opponent = np.where(codes[fit.support] == first, second - 1, first)
+            table[opponent, fit.support] = fit.coefficients
+        (support,) = table.any(axis=0).nonzero()
+        support = support[np.argsort(codes[support], kind="stable")]
+        self.n_support_ = np.bincount(codes[support], minlength=len(self.classes_)).astype(np.int32)
+        self._keep_support(X, support, table[:, support])
+
+    def _combine(self, expand: Callable[[slice, Array], Array], n_rows: int) -> Array:
+        if len(self.classes_) == 2:
+            return super()._combine(expand, n_rows)
+        pairs, ends = np.array(self._pairs()), np.cumsum(self.n_support_)
+        total = np.zeros((len(pairs), n_rows))
+        for code in np.flatnonzero(self.n_support_):
+            part = slice(ends[code] - self.n_support_[code], ends[code])
+            total[(pairs == code).any(axis=1)] += expand(part, self.dual_coef_[:, part])
+        return total
+
+    def _votes(self, decisions: Array) -> tuple[Array, Array]:
+        """How many pairs each class wins, and the sum of the margins in its favour."""
+        first, second = np.eye(len(self.classes_))[np.transpose(self._pairs())]
+        return (decisions > 0) @ (first - second) + second.sum(axis=0), decisions @ (first - second)
+
+    def decision_function(self, X: ArrayLike) -> Array:
+        """A score for two classes; for more, one for each class ("ovr") or pair ("ovo")."""
+        decisions = self._decisions(X)
+        if len(self.classes_) == 2:
+            return decisions[:, 0]
+        if self.decision_function_shape == "ovo":
+            return decisions
+        votes, margins = self._votes(decisions)
+        # Squeezed into (-1/3, 1/3), margins order equal votes and never overturn unequal ones.
+        return votes + margins / (3 * (np.abs(margins) + 1))
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        """The class with most votes. A tie goes to the first, or by margin with `break_ties`."""
+        if self.break_ties and self.decision_function_shape == "ovo":
+            raise ValueError("break_ties must be False when decision_function_shape is 'ovo'.")
+        scores = self.decision_function(X) if self.break_ties else self._decisions(X)
+        if len(self.classes_) == 2:
+            return self.classes_[(scores.ravel() > 0).astype(np.intp)]
+        return self.classes_[(scores if self.break_ties else self._votes(scores)[0]).argmax(axis=1)]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class SVC(_Classifier):
+    """The soft-margin support vector classifier, with scikit-learn's parameters and attributes.
+
+    `kernel` may also be a SymPy expression, and `C=inf` is the hard margin. `dual_objective_` and
+    `duality_gap_` have an entry for each pair of classes. The fit uses no random numbers.
+    """
+
+    probability: bool = False
+    random_state: Any = None
+
+    def _check_options(self) -> None:
+        super()._check_options()
+        if self.probability not in (False, "deprecated"):
+            raise ValueError(
+                f"probability={self.probability!r} is not supported. "
+                "Use CalibratedClassifierCV(SVC(), ensemble=False) for probabilities."
+            )
+
+    def _statement(self) -> tuple[Any, Mapping[str, Any]]:
+        return "svm", {}
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class KernelClassifier(OwnPrimal, _Classifier):
+    """A classifier from a `Primal` whose dual has a kernel form. Its options are those of `SVC`.
+
+    The primal may use the labels `y` (-1 or 1), `C`, the row costs `c` (C times the weights), the
+    number of rows `n`, and any name in `parameters`.
+    """

@@ -1,0 +1,48 @@
+"""Testing that a matrix can be a Gram matrix."""
+
+import warnings
+
+import numpy as np
+from scipy.linalg import lapack
+
+from numerics.solvers.smo import Gram
+from numerics.solvers.smo.problem import Array, Indices
+
+_FEWEST_ROWS, _MOST_ROWS = 600, 2000
+
+
+class IndefiniteKernelWarning(UserWarning):
+    """The Gram matrix has a negative eigenvalue, so the dual is not concave."""
+
+
+def check_symmetric(matrix: Array) -> None:
+    """Refuse a kernel matrix that is not square and symmetric."""
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"A precomputed kernel must be a square matrix; got shape {matrix.shape}.")
+    # Two products with a random vector are far cheaper than a transpose.
+    probe = np.random.default_rng(0).standard_normal(len(matrix))
+    left, right = probe @ matrix, matrix @ probe
+    if not np.abs(left - right).max() <= 1e-5 * np.abs(left).max():
+        raise ValueError("The kernel matrix must be symmetric and finite, and this one is not.")
+
+
+def is_semidefinite(gram: Gram, support: Indices) -> bool:
+    """Test the whole matrix if it is small, and otherwise a sample that favours `support`."""
+    size = int(np.clip(len(gram) // 10, _FEWEST_ROWS, _MOST_ROWS))
+    priority = np.random.default_rng(0).random(len(gram))
+    priority[support[np.argsort(priority[support])[: size // 2]]] = -1
+    priority[gram.diagonal().argmin()] = -2
+    block = gram.block(np.argsort(priority)[:size])
+    # Allow for a matrix that was rounded to float32.
+    block.flat[:: len(block) + 1] += 1e-7 * np.sqrt(len(block)) * np.abs(block).max() + 1e-300
+    return not lapack.dpotrf(block.T, overwrite_a=True)[1]
+
+
+def warn_indefinite() -> None:
+    warnings.warn(
+        "The kernel is indefinite on these data: its Gram matrix is not positive semidefinite. "
+        "The fit meets the KKT conditions, but may not be the global optimum, and its duality "
+        "gap proves nothing. Try other kernel parameters, or another kernel.",
+        IndefiniteKernelWarning,
+        stacklevel=4,
+    )

@@ -1,0 +1,148 @@
+"""From a kernel's formula, ours or a user's, to its Gram matrix and its predictions."""
+
+import functools
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from numerics.codegen import Formula, Stated, generate
+from numerics.solvers.smo import KernelFunction
+from numerics.validation import Array
+
+NAMED = ("linear", "poly", "rbf", "sigmoid")
+_SYMBOLS = ("dot", "distance", "gamma", "coef0", "degree")
+_MOST_FEATURES = 500
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """One of `NAMED` or a SymPy expression, with its parameters. It is plain data, and pickles."""
+
+    formula: Any
+    gamma: float
+    coef0: float
+    degree: int
+
+    def _generate(self, recipe: Any, *inputs: Any) -> Any:
+        named = isinstance(self.formula, str)
+        stated = Stated("kernels", self.formula) if named else self.formula
+        return generate(recipe, stated, self.degree, *inputs)
+
+    def function(self, shift: float = 0.0) -> KernelFunction:
+        """The kernel plus a constant, on arrays."""
+        generated = self._generate(_kernel_recipe)
+
+        def evaluate(*arrays: Array) -> Array:
+            values = generated["kernel"](*arrays, self.gamma, self.coef0)
+            return values + shift if shift else values
+
+        return KernelFunction(evaluate, generated.facts["of_dot"], generated.facts["of_distance"])
+
+    @property
+    def is_linear(self) -> bool:
+        return self._generate(_kernel_recipe).facts["is_linear"]
+
+    @property
+    def has_gamma(self) -> bool:
+        return self._generate(_kernel_recipe).facts["has_gamma"]
+
+    @property
+    def is_always_semidefinite(self) -> bool:
+        """Whether the kernels chapter shows it. Any other kernel is tested on the data."""
+        return self.formula in ("linear", "rbf") or (self.formula == "poly" and self.coef0 >= 0)
+
+    def features(self, X: Array) -> Array | None:
+        """Rows whose dot products are the kernel, if it is a polynomial with few enough terms."""
+        if self.is_linear:
+            return X
+        generated = self._generate(_features_recipe, self.gamma, self.coef0, X.shape[1])
+        return np.column_stack(generated["features"](*X.T)) if generated else None
+
+
+def is_expression(kernel: object) -> bool:
+    """Whether this is a SymPy object, found out without importing SymPy."""
+    return any(kind.__module__ == "sympy.core.basic" for kind in type(kernel).__mro__)
+
+
+def choose_gamma(rule: str, X: Array, weights: Array | None) -> float:
+    """The value of gamma="scale" or "auto". A row of weight k counts as k rows."""
+    generated = generate(_gamma_recipe, Stated("kernels", rule))
+    # Measured from one of its own entries, constant data has a variance of exactly 0.
+    deviations = X - X[0 if weights is None else weights.argmax(), 0]
+    average = np.mean if weights is None else functools.partial(np.average, weights=weights)
+    deviations -= average(deviations @ np.full(X.shape[1], 1 / X.shape[1]))
+    variance = average(np.einsum("ij,ij->i", deviations, deviations)) / X.shape[1]
+    if not variance and not deviations[slice(None) if weights is None else weights > 0].any():
+        variance = 1 / X.shape[1]
+    gamma = float(generated["rule"](X.shape[1], variance))
+    if not 0 < gamma < math.inf:
+        raise ValueError("The variance of X is beyond the range of float64. Scale its columns.")
+    return gamma
+
+
+def _gamma_recipe(rule: Any) -> dict[str, Formula]:
+    return {
+        "rule": Formula(dict(zip(("width", "variance"), rule.variables, strict=True)), rule.expr)
+    }
+
+
+def _in_our_symbols(kernel: Any, degree: int) -> Any:
+    """The expression over the chapter's symbols. A user's own are matched to them by name."""
+    import sympy
+
+    from derivations import kernels
+
+    expression = kernel.expr if isinstance(kernel, sympy.Lambda) else kernel
+    names = {symbol: str(symbol) for symbol in expression.free_symbols}
+    if stray := sorted(set(names.values()) - set(_SYMBOLS)):
+        raise ValueError(
+            f"The kernel has the unknown symbol {', '.join(stray)}. "
+            f"Write it in terms of {', '.join(_SYMBOLS)}, from derivations.kernels."
+        )
+    if not isinstance(expression, sympy.Expr) or not {"dot", "distance"} & set(names.values()):
+        raise ValueError(f"The kernel must be an expression in dot or distance; got {kernel}.")
+    ours = {symbol: getattr(kernels, name) for symbol, name in names.items()}
+    return expression.xreplace(ours).subs(kernels.degree, degree)
+
+
+def _kernel_recipe(kernel: Any, degree: int) -> dict[str, Any]:
+    import sympy
+
+    from derivations.kernels import coef0, distance, dot, gamma
+
+    # A matrix product gives the square, and most kernels never need its root.
+    square = sympy.Dummy(nonnegative=True)
+    expression = _in_our_symbols(kernel, degree).subs(distance, sympy.sqrt(square))
+    of_distance = expression.has(square)
+    of_dot = expression.has(dot) or not of_distance
+    arguments = {"dot": dot} if of_dot else {}
+    arguments |= {"squared_distance": square} if of_distance else {}
+    return {
+        "kernel": Formula(arguments | {"gamma": gamma, "coef0": coef0}, expression),
+        "of_dot": of_dot,
+        "of_distance": of_distance,
+        "has_gamma": expression.has(gamma),
+        "is_linear": expression == dot,
+    }
+
+
+def _features_recipe(
+    kernel: Any, degree: int, gamma: float, coef0: float, width: int
+) -> dict[str, Formula]:
+    import sympy
+
+    from derivations import kernels
+
+    values = {kernels.gamma: sympy.Rational(gamma), kernels.coef0: sympy.Rational(coef0)}
+    expression = _in_our_symbols(kernel, degree).subs(values)
+    if expression.has(kernels.distance) or not expression.is_polynomial(kernels.dot):
+        return {}
+    terms = sympy.Poly(expression, kernels.dot).terms()
+    count = sum(math.comb(width + power - 1, power) for (power,), _ in terms)
+    if count > _MOST_FEATURES or any(coefficient < 0 for _, coefficient in terms):
+        return {}
+    x = sympy.symbols(f"x:{width}", real=True)
+    features = tuple(kernels.feature_map(expression, x))
+    return {"features": Formula({symbol.name: symbol for symbol in x}, features)}

@@ -1,0 +1,209 @@
+"""What all kernel machines share: their options, fitting a dual, and evaluating the result."""
+
+import math
+import time
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.utils import Tags
+
+from numerics.solvers.smo import PrecisionError, Progress, Settings
+from numerics.solvers.smo.kernel_gram import finite
+from numerics.solvers.smo.problem import Array, Indices
+from numerics.svm import kernels
+from numerics.svm.definiteness import warn_indefinite
+from numerics.svm.dual import KernelDual
+from numerics.svm.training import Fit, Task, Training
+from numerics.validation import check_features, check_number, check_option
+
+_SECONDS_BETWEEN_REPORTS = 0.5
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class KernelMachine(BaseEstimator):
+    """A model f(x) = Σ dual_coef_[k] K(x, support_vectors_[k]) + intercept_, fitted by SMO."""
+
+    kernel: Any = "rbf"
+    degree: int = 3
+    gamma: str | float = "scale"
+    coef0: float = 0.0
+    tol: float = 1e-3
+    shrinking: bool = True
+    cache_size: float = 200
+    verbose: bool | int = False
+    max_iter: int = -1
+
+    def _statement(self) -> tuple[Any, Mapping[str, Any]]:
+        """The primal problem, and the values of its own parameters."""
+        raise NotImplementedError
+
+    @property
+    def _is_precomputed(self) -> bool:
+        return isinstance(self.kernel, str) and self.kernel == "precomputed"
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self._is_precomputed
+        return tags
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "dual_coef_")
+
+    def _check_options(self) -> None:
+        if not (callable(self.kernel) or kernels.is_expression(self.kernel)):
+            check_option("kernel", self.kernel, (*kernels.NAMED, "precomputed"))
+        if isinstance(self.gamma, str):
+            check_option("gamma", self.gamma, ("scale", "auto"))
+        else:
+            check_number("gamma", self.gamma, at_least=0)
+        check_number("degree", self.degree, at_least=0, integer=True)
+        check_number("coef0", self.coef0)
+        check_number("tol", self.tol, above=0)
+        check_number("cache_size", self.cache_size, above=0)
+        check_number("max_iter", self.max_iter, at_least=-1, integer=True)
+        check_option("shrinking", self.shrinking, (True, False))
+        if not isinstance(self.verbose, np.bool_):
+            check_number("verbose", self.verbose, at_least=0, integer=True)
+
+    def _start_fit(self, X: ArrayLike) -> Array:
+        self._check_options()
+        vars(self).pop("dual_coef_", None)  # A fit that fails must not leave half a model.
+        return check_features(self, X, reset=True)
+
+    def _choose_kernel(self, X: Array, weights: Array | None) -> Any:
+        """A `Kernel`, the user's function, or None for a precomputed matrix."""
+        if self._is_precomputed:
+            return None
+        if not (isinstance(self.kernel, str) or kernels.is_expression(self.kernel)):
+            return self.kernel
+        kernel = kernels.Kernel(self.kernel, 1.0, float(self.coef0), int(self.degree))
+        if not kernel.has_gamma:
+            return kernel
+        rule = self.gamma
+        return replace(
+            kernel,
+            gamma=float(kernels.choose_gamma(rule, X, weights) if isinstance(rule, str) else rule),
+        )
+
+    def _solve(self, X: Array, weights: Array | None, tasks: Sequence[Task]) -> list[Fit]:
+        """Solve one dual for each task, and record all that does not depend on their layout."""
+        primal, parameters = self._statement()
+        self._kernel = self._choose_kernel(X, weights)
+        training = Training(X, self._kernel, KernelDual(primal), parameters, self._settings())
+        fits = training.run(tasks)
+        if training.is_indefinite(fits):
+            warn_indefinite()
+        self.fit_status_ = int(not all(fit.converged for fit in fits))
+        if self.fit_status_:
+            message = f"The solver stopped at max_iter={self.max_iter}, short of the optimum."
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        self.shape_fit_ = X.shape
+        self.intercept_ = np.array([fit.intercept for fit in fits])
+        explicit = fits[0].weights is not None
+        self._weights = np.array([fit.weights for fit in fits]) if explicit else None
+        return fits
+
+    def _settings(self) -> Settings:
+        steps = vars(self).get("_steps")
+        return Settings(
+            tolerance=self.tol,
+            max_iterations=math.inf if self.max_iter < 0 else self.max_iter,
+            cache_bytes=self.cache_size * 2**20,
+            shrinking=self.shrinking,
+            watch=steps.append if steps is not None else _Printer() if self.verbose else None,
+            stepwise=steps is not None,
+        )
+
+    def _keep_support(self, X: Array, support: Indices, coefficients: Array) -> None:
+        self.support_ = support.astype(np.int32)
+        self.support_vectors_ = np.empty((0, 0)) if self._kernel is None else X[support]
+        self.dual_coef_ = coefficients
+
+    def _fit_one(self, X: Array, weights: Array | None, task: Task) -> None:
+        """Fit a model that is a single function."""
+        (fit,) = self._solve(X, weights, [task])
+        self.n_iter_, self.dual_objective_, self.duality_gap_ = (
+            fit.iterations,
+            fit.objective,
+            fit.gap,
+        )
+        self.n_support_ = np.array([len(fit.support)], np.int32)
+        self._keep_support(X, fit.support, fit.coefficients[None])
+
+    def _decisions(self, X: ArrayLike) -> Array:
+        """One column of values for each of the model's functions."""
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        rows = check_features(self, X, reset=False)
+        if self._weights is not None:
+            return finite(self._kernel.features(rows) @ self._weights.T) + self.intercept_
+        if not len(self.support_):
+            return np.tile(self.intercept_, (len(rows), 1))
+        if isinstance(self._kernel, kernels.Kernel):
+            expand = self._kernel.function().expander(self.support_vectors_, rows)
+        else:
+            given = self._kernel is None
+            values = rows[:, self.support_] if given else self._kernel(rows, self.support_vectors_)
+
+            def expand(part: slice, coefficients: Array) -> Array:
+                return coefficients @ np.asarray(values)[:, part].T
+
+        return self._combine(expand, len(rows)).T + self.intercept_
+
+    def _combine(self, expand: Callable[[slice, Array], Array], n_rows: int) -> Array:
+        """The functions' values without their intercepts, one row for each function."""
+        return expand(slice(0, len(self.support_)), self.dual_coef_)
+
+    @property
+    def coef_(self) -> Array:
+        """The weight of each column, with one row for each function."""
+        weights = getattr(self, "_weights", None)
+        if weights is None or not self._kernel.is_linear:
+            raise AttributeError("coef_ exists only after a fit with the linear kernel.")
+        return weights
+
+    def trace(self, X: ArrayLike, y: ArrayLike | None = None) -> list[Progress]:
+        """Fit a copy one step at a time, and return the objectives before and after each step."""
+        copy = clone(self)
+        copy._steps = []
+        return copy.fit(X, y)._steps
+
+
+@dataclass(eq=False, repr=False)
+class OwnPrimal:
+    """The options of a kernel machine that is built from the user's primal problem."""
+
+    primal: Any
+    parameters: Mapping[str, Any] | None = field(default=None, kw_only=True)
+
+    def _statement(self) -> tuple[Any, Mapping[str, Any]]:
+        return self.primal, self.parameters or {}
+
+
+def weighted_rows(weights: Array | None, n_rows: int) -> tuple[Indices, Array]:
+    """The rows that have weight, and their weights."""
+    if weights is None:
+        return np.arange(n_rows), np.ones(n_rows)
+    return np.flatnonzero(weights), weights[weights > 0]
+
+
+class _Printer:
+    """Prints the start and the end of each problem, and a line now and then between them."""
+
+    def __init__(self) -> None:
+        self.due = 0.0
+
+    def __call__(self, now: Progress) -> None:
+        if now.finished or not now.iteration or time.monotonic() >= self.due:
+            self.due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+            print(
+                f"iteration {now.iteration:>9}  dual {now.dual:<15.9g} primal {now.primal:<15.9g} "
+                f"violation {now.violation:.1e}",
+                flush=True,
+            )

@@ -1,0 +1,160 @@
+"""Solving the duals of one fit, each on some of the rows, with the Gram matrix in its best form."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from numerics.solvers.smo import (
+    BoxProblem,
+    DenseGram,
+    FeatureGram,
+    Gram,
+    KernelGram,
+    PrecisionError,
+    Settings,
+    solve_box,
+)
+from numerics.solvers.smo.kernel_gram import finite, middle
+from numerics.solvers.smo.problem import Array, Indices
+from numerics.svm.definiteness import check_symmetric, is_semidefinite
+from numerics.svm.dual import KernelDual
+from numerics.svm.kernels import Kernel
+
+# Up to these numbers of rows it is quickest to compute the whole matrix once.
+_DENSE_FOR_ONE_TASK, _DENSE_FOR_MANY_TASKS = 700, 2500
+
+
+class Task(NamedTuple):
+    """One dual to solve: its rows of X, and the values that the estimator gives to the primal."""
+
+    rows: Indices
+    values: Mapping[str, Any]
+
+
+class Fit(NamedTuple):
+    """A solved task. `support` holds rows of X, and `weights` apply to the kernel's features."""
+
+    support: Indices
+    coefficients: Array
+    intercept: float
+    weights: Array | None
+    objective: float
+    gap: float
+    iterations: int
+    converged: bool
+
+
+@dataclass
+class Training:
+    """`kernel` is a `Kernel`, a function of two matrices, or None if X is the kernel matrix."""
+
+    X: Array
+    kernel: Any
+    dual: KernelDual
+    parameters: Mapping[str, Any]
+    settings: Settings
+    gram: Gram | None = None
+
+    def run(self, tasks: Sequence[Task]) -> list[Fit]:
+        try:
+            return self._solve_all(tasks)
+        except PrecisionError as error:
+            raise PrecisionError(
+                f"{error} Scale the columns of X, for example with StandardScaler, or lower C. "
+                "With hard constraints, as C=inf gives, the classes may not be separable."
+            ) from None
+
+    def _solve_all(self, tasks: Sequence[Task]) -> list[Fit]:
+        has_formula = isinstance(self.kernel, Kernel)
+        if has_formula and self.kernel.is_linear:
+            return [self._solve_with_features(task, self.X) for task in tasks]
+        try:
+            return [self._solve_with_kernel(task, len(tasks)) for task in tasks]
+        except PrecisionError:
+            # The features of a polynomial kernel hold twice as many digits as its values.
+            if not has_formula or (features := self.kernel.features(self.X)) is None:
+                raise
+        self.gram = None
+        return [self._solve_with_features(task, features) for task in tasks]
+
+    def _state(self, task: Task) -> tuple[BoxProblem, float]:
+        values = {"n": len(task.rows), **task.values}
+        for name, given in self.parameters.items():
+            value = np.asarray(given, np.float64)
+            if value.shape not in ((), (len(self.X),)):
+                raise ValueError(f"parameters[{name!r}] must be a number, or one for each row.")
+            values[name] = value[task.rows] if value.ndim else value
+        return self.dual.state(len(task.rows), values)
+
+    def _solve_with_kernel(self, task: Task, n_tasks: int) -> Fit:
+        problem, shift = self._state(task)
+        if self.gram is None:
+            self.gram = self._whole_gram(shift, n_tasks)
+        gram = (
+            self.gram
+            if len(task.rows) == len(self.X) and n_tasks == 1
+            else self.gram.take(task.rows)
+        )
+        if isinstance(gram, KernelGram) and self._can_store(len(gram), _DENSE_FOR_ONE_TASK):
+            gram = DenseGram(gram.block(np.arange(len(gram))))
+        return self._solve(task, problem, gram, shift)
+
+    def _can_store(self, n_rows: int, most: int) -> bool:
+        return n_rows <= most and 8 * n_rows**2 <= self.settings.cache_bytes / 2
+
+    def _whole_gram(self, shift: float, n_tasks: int) -> Gram:
+        if isinstance(self.kernel, Kernel):
+            function = self.kernel.function(shift)
+            most = _DENSE_FOR_ONE_TASK if n_tasks == 1 else _DENSE_FOR_MANY_TASKS
+            if self._can_store(len(self.X), most):
+                return DenseGram(function.matrix(self.X))
+            return KernelGram(function, self.X)
+        matrix = self.X
+        if self.kernel is not None:
+            matrix = np.asarray(self.kernel(self.X, self.X), np.float64)
+            if matrix.shape != (len(self.X),) * 2:
+                raise ValueError("kernel(A, B) must give an entry for each row of A and row of B.")
+        check_symmetric(matrix)
+        return DenseGram(matrix + shift if shift else matrix)
+
+    def _solve_with_features(self, task: Task, features: Array) -> Fit:
+        problem, shift = self._state(task)
+        chosen, centre = features[task.rows], np.zeros(features.shape[1])
+        pairs = (problem.expansion, problem.equality)
+        if problem.total == 0 and (np.array_equal(*pairs) or not np.add(*pairs).any()):
+            # The coefficients sum to 0, so moving the origin changes only the intercept.
+            centre = middle(chosen)
+            chosen -= centre
+        if shift:
+            chosen = np.column_stack([chosen, np.full(len(chosen), np.sqrt(shift))])
+        gram = FeatureGram(chosen)
+        finite(gram.diagonal())
+        fit = self._solve(task, problem, gram, 0.0)
+        weights, extra = gram.weights[: len(centre)], gram.weights[len(centre) :]
+        intercept = fit.intercept - weights @ centre + np.sqrt(shift) * extra.sum()
+        return fit._replace(weights=weights, intercept=intercept)
+
+    def _solve(self, task: Task, problem: BoxProblem, gram: Gram, shift: float) -> Fit:
+        solution = solve_box(problem, gram, self.settings)
+        (used,) = solution.coefficients.nonzero()
+        coefficients = solution.coefficients[used]
+        return Fit(
+            task.rows[used],
+            coefficients,
+            self.dual.intercept_sign * solution.equality_multiplier + shift * coefficients.sum(),
+            None,
+            solution.objective,
+            solution.gap,
+            solution.iterations,
+            solution.converged,
+        )
+
+    def is_indefinite(self, fits: Sequence[Fit]) -> bool:
+        """Whether the Gram matrix that the fits used was found not to be semidefinite."""
+        if self.gram is None or (
+            isinstance(self.kernel, Kernel) and self.kernel.is_always_semidefinite
+        ):
+            return False
+        return not is_semidefinite(self.gram, np.concatenate([fit.support for fit in fits]))
