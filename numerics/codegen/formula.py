@@ -1,6 +1,6 @@
 """What goes into code generation, and what comes out. Neither needs SymPy to be imported."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,10 +11,14 @@ class Formula:
 
     `arguments` maps each name in the generated code to what it stands for, in calling order.
     The symbols' own names are never printed, so they may be a user's.
+
+    The expression is scalar SymPy, or a term of the engine. Any part of a term may be an argument,
+    and each of its free `indices` becomes an axis of the result, in the order given.
     """
 
     arguments: Mapping[str, Any]
     expression: Any
+    indices: Sequence[Any] = ()
 
 
 @dataclass(frozen=True)
@@ -25,4 +29,5 @@ class Source:
     numpy: str
     #: None for a matrix formula, and for one that uses a function which Numba lacks.
     scalar: str | None
-    elementwise: bool
+    #: The number of dimensions of each argument. None if the formula acts entry by entry.
+    ranks: Sequence[int] | None

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg, special
+from scipy import special
 
 from numerics.codegen.formula import Source
 
@@ -26,6 +26,15 @@ ELEMENTARY: Mapping[str, Callable[..., Any]] = {
     "log_ndtr": special.log_ndtr,
     "loggamma": special.gammaln,
 }
+
+
+def power(base: Any, exponent: Any) -> Any:
+    """`base ** exponent` for a whole exponent. Squaring is far faster than NumPy's `pow`."""
+    if np.ndim(exponent) or exponent < 3 or exponent % 1:
+        return base**exponent
+    half, odd = divmod(int(exponent), 2)
+    square = np.square(power(base, half) if half > 1 else base)
+    return square * base if odd else square
 
 
 def _define(name: str, source: str, namespace: Mapping[str, Any]) -> Callable[..., Any]:
@@ -59,18 +68,22 @@ class Function:
         self.name = source.name
         self.source = source.numpy
         self._scalar_source = source.scalar
-        self._elementwise = source.elementwise
-        self._function = _define(self.name, self.source, {"special": special, "linalg": linalg})
+        self._ranks = source.ranks
+        self._function = _define(self.name, self.source, {"special": special, "power": power})
 
     def __call__(self, *arguments: Any) -> Any:
         given = [np.asarray(argument) for argument in arguments]
+        ranks = [array.ndim for array in given]
+        if self._ranks is not None and ranks != list(self._ranks):
+            # A column in place of a vector would broadcast to a wrong answer.
+            raise ValueError(f"{self.name} takes arrays of {self._ranks} dimensions, not {ranks}.")
         single = {array.dtype for array in given if array.ndim} == {np.dtype(np.float32)}
         real = np.float32 if single else np.float64
         arrays = [array.astype(real, copy=False) for array in given]
         # `np.where` computes the branch that it drops, so a warning here would mean nothing.
         with np.errstate(all="ignore"):
             results = self._function(*arrays)
-        shape = np.broadcast(0, *arrays).shape if self._elementwise else None
+        shape = np.broadcast(0, *arrays).shape if self._ranks is None else None
         finished: list[np.ndarray] = []
         for result in results if isinstance(results, tuple) else [results]:
             array = np.asarray(result, real)

@@ -9,11 +9,15 @@ from typing import Any
 import sympy
 from sympy.core.function import AppliedUndef
 
+from derivations.engine.losses.functions import as_computed
+from derivations.engine.notation.terms import Term, as_term
 from numerics.codegen.formula import Formula, Source
 from numerics.codegen.functions import ELEMENTARY
 from numerics.codegen.printers import ArrayPrinter, ScalarPrinter, UnprintableError
+from numerics.codegen.tensors import tidy
+from numerics.codegen.terms import TermPrinter, dimensions
 
-_RESERVED = {"np", "math", "special", "linalg", "real", "abs", "max", "min", *ELEMENTARY}
+_RESERVED = {"np", "math", "special", "power", "int", "real", "abs", "max", "min", *ELEMENTARY}
 
 
 def write_source(name: str, formula: Formula) -> Source:
@@ -21,6 +25,8 @@ def write_source(name: str, formula: Formula) -> Source:
     for word in (name, *formula.arguments):
         if not word.isidentifier() or keyword.iskeyword(word) or word in _RESERVED:
             raise ValueError(f"{word!r} cannot be a name in generated code.")
+    if any(isinstance(part, Term) for part in _parts(formula.expression)):
+        return _matrix_source(name, formula)
     arguments, expression = _renamed(formula)
     numpy = lambdified(name, arguments, expression, ArrayPrinter(), _shared)
     try:
@@ -28,7 +34,24 @@ def write_source(name: str, formula: Formula) -> Source:
         scalar = lambdified(name, arguments, expression, ScalarPrinter(), casts)
     except UnprintableError:
         scalar = None
-    return Source(name, numpy, scalar, elementwise=True)
+    return Source(name, numpy, scalar, ranks=None)
+
+
+def _matrix_source(name: str, formula: Formula) -> Source:
+    arguments = {word: as_term(part) for word, part in formula.arguments.items()}
+    printer = TermPrinter(arguments)
+    parts = [as_term(part) for part in _parts(formula.expression)]
+    # SymPy cannot look inside a term, so each line is a placeholder that prints as its code.
+    code = {sympy.Dummy(): printer.code(part, formula.indices) for part in parts}
+    results = tuple(code) if isinstance(formula.expression, tuple) else next(iter(code))
+    lines = [(sympy.Symbol(word), sympy.Dummy()) for word, _ in printer.lines]
+    for (symbol, value), (word, line) in zip(lines, printer.lines, strict=True):
+        code |= {symbol: word, value: line}
+    symbols = [sympy.Symbol(word) for word in arguments]
+    numpy = lambdified(
+        name, symbols, results, lambda part: code[part], lambda whole: (lines, whole)
+    )
+    return Source(name, numpy, None, ranks=[len(dimensions(part)) for part in arguments.values()])
 
 
 def lambdified(
@@ -38,7 +61,7 @@ def lambdified(
     function = sympy.lambdify(
         arguments, expression, [{}], printer, use_imps=False, cse=cse, docstring_limit=0
     )
-    return inspect.getsource(function).replace(function.__name__, name, 1)
+    return tidy(inspect.getsource(function).replace(function.__name__, name, 1)) + "\n"
 
 
 def _renamed(formula: Formula) -> tuple[list[sympy.Symbol], Any]:
@@ -54,7 +77,7 @@ def _renamed(formula: Formula) -> tuple[list[sympy.Symbol], Any]:
     if stray := (parts.free_symbols - set(renaming)) | parts.atoms(AppliedUndef):
         names = ", ".join(sorted(map(str, stray)))
         raise ValueError(f"The formula uses {names}, which is not among its arguments.")
-    renamed = parts.xreplace(renaming).args
+    renamed = as_computed(parts).xreplace(renaming).args
     return list(renaming.values()), renamed if isinstance(formula.expression, tuple) else renamed[0]
 
 

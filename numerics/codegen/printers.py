@@ -117,7 +117,7 @@ class ArrayPrinter(_Printer):
         **{name: f"np.{name}" for name in ("exp", "expm1", "log", "log1p", "tanh")},
         **{
             name: f"special.{name}"
-            for name in ("expit", "erf", "erfc", "erfcx", "erfinv", "log_ndtr", "gamma")
+            for name in ("erf", "erfc", "erfcx", "erfinv", "log_ndtr", "gamma")
         },
         "Abs": "np.abs",
         "Mod": "np.mod",
@@ -132,8 +132,19 @@ class ArrayPrinter(_Printer):
     def choose(self, condition: Any, if_true: str, if_false: str) -> str:
         return f"np.where({self._print(condition)}, {if_true}, {if_false})"
 
+    def _print_Pow(self, expr: sympy.Pow) -> str:
+        if expr.exp.is_integer and not (expr.exp.is_Integer and expr.exp < 3):
+            return self.call("power", expr.base, expr.exp)
+        return super()._print_Pow(expr)
+
+    # NumPy vectorises `exp` and `log1p`. Its `logaddexp` and SciPy's `expit` are several times slower.
     def spell_softplus(self, expr: sympy.Expr) -> str:
-        return self.call("np.logaddexp", 0, *expr.args)
+        (argument,) = expr.args
+        size = self._print(-argument if argument.could_extract_minus_sign() else argument)
+        return f"({self.call('np.maximum', argument, 0)} + np.log1p(np.exp(-np.abs({size}))))"
+
+    def spell_expit(self, expr: sympy.Expr) -> str:
+        return f"(1/(1 + {self.call('np.exp', -expr.args[0])}))"
 
     def spell_lambertw(self, expr: sympy.LambertW) -> str:
         return f"np.real_if_close({self.call('special.lambertw', *expr.args)})"

@@ -1,0 +1,6 @@
+"""Pointwise losses: derivatives, forms that are safe to compute, break points and convexity."""
+
+from derivations.engine.losses.breaks import Break
+from derivations.engine.losses.loss import Loss, stable
+
+__all__ = ["Break", "Loss", "stable"]

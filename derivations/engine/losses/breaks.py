@@ -1,0 +1,128 @@
+"""Where the pieces of a loss meet, and whether they meet smoothly."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sympy
+from sympy import Expr, Piecewise, S
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
+
+from derivations.engine.losses.pieces import Piece, joined, split
+from derivations.engine.losses.reading import z
+
+
+@dataclass(frozen=True)
+class Break:
+    """The loss changes formula at z = `at`. All three fields are expressions in y.
+
+    A jump is the limit from the right less the limit from the left. It is exactly 0 where
+    continuity is proved, and infinite if a limit is. Where `at` is not finite there is no break.
+    """
+
+    at: Expr
+    value_jump: Expr
+    slope_jump: Expr
+
+    @property
+    def is_smooth(self) -> bool:
+        """Whether the value and the slope are proved continuous here, for every y."""
+        return self.value_jump == 0 and self.slope_jump == 0
+
+
+def find_breaks(pieces: Sequence[Piece]) -> tuple[Break, ...]:
+    """Every boundary between pieces."""
+    places = {
+        root
+        for piece in pieces
+        for quantity, where in piece.region.items()
+        if quantity.has(z)
+        for edge in where.boundary
+        for root in _roots(quantity - edge)
+    }
+    value, slope = joined(pieces), joined([piece.map(lambda f: f.diff(z)) for piece in pieces])
+    ordered = sorted(places, key=sympy.default_sort_key)
+    lone_points = any(map(_is_lone_point, pieces))
+
+    def value_jump(at: Expr) -> Expr:
+        # The two sides may agree with each other, and not with the point between them.
+        across = _jump(value, at)
+        return _jump(value, at, side=0) if across == 0 and lone_points else across
+
+    return tuple(Break(at, value_jump(at), _jump(slope, at)) for at in ordered)
+
+
+def _is_lone_point(piece: Piece) -> bool:
+    thin = (quantity.has(z) and where.is_FiniteSet for quantity, where in piece.region.items())
+    return piece.formula is not S.NaN and any(thin)
+
+
+def _roots(boundary: Expr) -> list[Expr]:
+    """The real z at which `boundary` can change sign: all of them, or else an error."""
+    refusal = f"Cannot find where the loss changes formula: no closed form for z in {boundary} = 0."
+    roots = []
+    for side in sympy.together(boundary).as_numer_denom():
+        for factor in sympy.Mul.make_args(sympy.factor(side)):
+            if factor.has(z) and not factor.is_positive:
+                if not _is_solvable(factor.base if factor.is_Pow else factor):
+                    raise ValueError(refusal)
+                try:
+                    roots += sympy.solve(factor, z, check=False, simplify=False)
+                except NotImplementedError as error:
+                    raise ValueError(refusal) from error
+    return [root for root in roots if root.is_real is not False and not root.has(sympy.I)]
+
+
+def _is_solvable(factor: Expr) -> bool:
+    """Beyond these cases `solve` is slow, misses roots, or writes real ones as complex."""
+    if any(part.has(z) for part in factor.atoms(TrigonometricFunction)):
+        return False
+    polynomial = factor.as_poly()
+    varying = [part for part in polynomial.gens if part.has(z)]
+    if len(varying) != 1:
+        return False
+    return polynomial.degree(varying[0]) <= 2 or sympy.Poly(factor, *varying).length() == 2
+
+
+def _jump(expression: Expr, at: Expr, side: int = 1) -> Expr:
+    jump = sympy.piecewise_fold(_limit(expression, at, side) - _limit(expression, at, -1))
+    # Splitting drops the branches that no y reaches, and tidies the conditions of the rest.
+    return joined([piece.map(lambda size: _finite(sympy.simplify(size))) for piece in split(jump)])
+
+
+def _branchwise(expression: Expr, on_value: Any, on_condition: Any) -> Expr:
+    branches = expression.args if isinstance(expression, Piecewise) else [(expression, S.true)]
+    conditions = [(value, on_condition(when)) for value, when in branches]
+    return Piecewise(*((on_value(value), when) for value, when in conditions if when != S.false))
+
+
+def _finite(size: Expr) -> Expr:
+    return S.Infinity if size.has(S.ComplexInfinity, S.Infinity, S.NegativeInfinity) else size
+
+
+def _limit(expression: Expr, at: Expr, side: int) -> Expr:
+    """The limit as z comes to `at` from the right (side 1) or the left (-1), or the value (0)."""
+
+    def value(formula: Expr) -> Expr:
+        there = formula.subs(z, at)
+        if formula is not S.NaN and there.has(S.NaN, S.ComplexInfinity):
+            step = sympy.Dummy(positive=True)
+            there = sympy.limit(formula.subs(z, at + side * step), step, 0)
+        # An opaque infinity, because the difference of two real ones would be NaN.
+        return there if there is S.NaN or _finite(there) is there else sympy.Dummy() * S.Infinity
+
+    def condition(when: Any) -> Any:
+        return when.xreplace({each: _beside(each, at, side) for each in when.atoms(sympy.Rel)})
+
+    return _branchwise(expression, value, condition)
+
+
+def _beside(relation: sympy.Rel, at: Expr, side: int) -> Any:
+    """Whether the relation holds just to one side: the first derivative that is not 0 decides."""
+    gap = relation.lhs - relation.rhs
+    *earlier, last = (sympy.simplify(side**k * gap.diff(z, k).subs(z, at)) for k in range(3))
+    holds = relation.func(last, 0)
+    for term in reversed(earlier):
+        tied = sympy.Eq(term, 0)
+        holds = (tied & holds) | (~tied & relation.func(term, 0))
+    return holds

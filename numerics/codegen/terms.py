@@ -1,0 +1,256 @@
+"""The engine's terms as NumPy code: the printer that `lambdify` uses for matrix formulas.
+
+A vector is a one-dimensional array. A sum over an index is a reduction or a matrix product, a
+diagonal factor is a broadcast, and an inverse factor is a solve.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from functools import reduce
+
+from derivations.engine.notation import terms as t
+from derivations.engine.notation.elementary import FUNCTIONS
+from derivations.engine.notation.scope import free_indices, substitute
+from derivations.engine.notation.shapes import range_of
+from numerics.codegen import tensors
+from numerics.codegen.printers import ArrayPrinter, UnprintableError
+from numerics.codegen.tensors import Axis, Tensor, entrywise
+
+Axes = tuple[Axis, ...]
+Scope = Mapping[t.Index, Axis]
+
+_COMPARISONS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">=", "<": "<", ">": ">"}
+_REDUCTIONS = {"product": ("prod", "1.0"), "max": ("max", "-np.inf"), "min": ("min", "np.inf")}
+
+
+def dimensions(term: t.Term) -> list[t.Term]:
+    """The sizes of the array that holds a term."""
+    return [size for size in term.shape if size != t.ONE]
+
+
+class TermPrinter:
+    """Writes terms over the given arguments. `lines` collects the named quantities on the way."""
+
+    def __init__(self, arguments: Mapping[str, t.Term]) -> None:
+        self.names = {term: name for name, term in arguments.items()}
+        self.lines: list[tuple[str, str]] = []
+        self.sizes = {term: f"int({name})" for name, term in arguments.items()}
+        for name, term in reversed(list(arguments.items())):
+            for position, size in enumerate(dimensions(term)):
+                self.sizes[size] = f"{name}.shape[{position}]"
+
+    def code(self, term: t.Term, indices: Sequence[t.Index] = ()) -> str:
+        """An array with one axis for each index, and then the term's own."""
+        scope = {index: self.axis_of(index) for index in indices}
+        own = self.own_axes(term)
+        return self.entries(term, own, scope).filled((*scope.values(), *own))
+
+    def axis(self, size: t.Term) -> Axis:
+        return Axis(str(size.value) if isinstance(size, t.Number) else self.sizes.get(size))
+
+    def axis_of(self, index: t.Index) -> Axis:
+        if range_of(index) is None:
+            raise UnprintableError(f"The index {index} does not run from 1 to a size.")
+        return self.axis(index.last)
+
+    def own_axes(self, term: t.Term) -> Axes:
+        return tuple(map(self.axis, dimensions(term)))
+
+    def entries(self, term: t.Term, axes: Axes, scope: Scope) -> Tensor:
+        """The term, with its own dimensions laid along `axes`."""
+        return tensors.product(self.factors(term, axes, scope))
+
+    def factors(self, term: t.Term, axes: Axes, scope: Scope) -> list[Tensor]:
+        """The same, as a product that is not yet multiplied out, so that a sum can regroup it."""
+        axes = () if term.is_scalar else axes
+        if isinstance(term, t.Named) and term not in self.names and not free_indices(term):
+            code = self.code(term.definition)
+            self.names[term] = f"part{len(self.lines) + 1}"
+            self.lines.append((self.names[term], code))
+        if term in self.names:
+            return [tensors.relabelled(self.names[term], axes)]
+        match term:
+            case t.Named(_, definition):
+                return self.factors(definition, axes, scope)
+            case t.Call(function, arguments):
+                values = dict(zip(function.parameters, arguments, strict=True))
+                return self.factors(substitute(function.body, values), axes, scope)  # type: ignore[arg-type]
+            case t.Multiply(parts):
+                return [factor for part in parts for factor in self.factors(part, axes, scope)]
+            case t.Transpose(operand):
+                return self.factors(operand, axes[::-1], scope)
+            case t.Array(body, indices):
+                inner = {**scope, **dict(zip(indices, axes, strict=False))}
+                return self.factors(body, axes[len(indices) :], inner)
+            case t.Subscript(base, subscripts) if all(self.is_whole(s, scope) for s in subscripts):
+                return self.factors(base, (*(scope[s] for s in subscripts), *axes), scope)  # type: ignore[index]
+            case t.Reduce("sum", body, index, where):
+                inner = {**scope, index: self.axis_of(index)}
+                kept = body if where is None else t.Cases(((body, where),), t.ZERO)
+                return tensors.contracted(self.factors(kept, axes, inner), inner[index])
+            case t.MatrixProduct():
+                return self.chain(self.links(term), axes, scope)
+        return [self.single(term, axes, scope)]
+
+    def is_whole(self, subscript: t.Term, scope: Scope) -> bool:
+        return isinstance(subscript, t.Index) and subscript in scope
+
+    def single(self, term: t.Term, axes: Axes, scope: Scope) -> Tensor:
+        if template := _template(term):
+            parts = [self.entries(part, axes, scope) for part in _operands(term)]
+            return entrywise(template, *parts)
+        match term:
+            case t.Number(value):
+                return Tensor(str(value) if abs(value.numerator) < 2**31 else repr(float(value)))
+            case t.Constant(name):
+                return Tensor(f"np.{name}")
+            case t.Variable() if term in self.sizes:
+                return Tensor(self.sizes[term])
+            case t.Index() if term in scope:
+                return _count(scope[term])
+            case t.Variable() | t.Index():
+                raise ValueError(f"The formula uses {term}, which is not among its arguments.")
+            case t.Ones():
+                return Tensor("1.0")
+            case t.Identity():
+                return tensors.relabelled(f"np.eye({axes[0].length})", axes)
+            case t.Diagonal(operand) if len(axes) == 1:
+                return self.entries(operand, axes * 2, scope)
+            case t.Diagonal(operand):
+                mask = self.single(t.Identity(term.shape[0]), axes, scope)
+                return tensors.product([self.entries(operand, axes[:1], scope), mask])
+            case t.Trace(operand):
+                axis = self.axis(operand.shape[0])
+                return tensors.reduced("sum", self.entries(operand, (axis, axis), scope), axis)
+            case t.Reduce(kind, body, index, where):
+                method, neutral = _REDUCTIONS[kind]
+                inner = {**scope, index: self.axis_of(index)}
+                values = self.entries(body, axes, inner)
+                if where is not None:
+                    allowed = self.entries(where, (), inner)
+                    values = entrywise(f"np.where({{}}, {{}}, {neutral})", allowed, values)
+                return tensors.reduced(method, values, inner[index])
+            case t.Norm(operand, order):
+                own = self.own_axes(operand)
+                sizes = self.entries(abs(operand) if order == 1 else operand**2, own, scope)
+                total = reduce(lambda rest, axis: tensors.reduced("sum", rest, axis), own, sizes)
+                return total if order == 1 else entrywise("np.sqrt({})", total)
+            case t.Inverse(operand) if operand.is_scalar:
+                return self.entries(1 / operand, (), scope)
+            case t.Inverse(operand):
+                return tensors.relabelled(f"np.linalg.inv({self.code(operand)})", axes)
+            case t.Determinant(operand):
+                return Tensor(f"np.linalg.det({self.code(operand)})")
+            case t.Table(rows):
+                listed = ", ".join(f"[{', '.join(map(self.code, row))}]" for row in rows)
+                return tensors.relabelled(f"np.squeeze([{listed}])", axes)
+            case t.Subscript(base, subscripts):
+                places = [self.entries(subscript, (), scope) for subscript in subscripts]
+                places += map(_count, axes)
+                template = ", ".join(["np.intp({}) - 1"] * len(places))
+                return entrywise(f"({self.code(base)})[{template}]", *places)
+        raise UnprintableError(f"{term} cannot be turned into numeric code: derive it first.")
+
+    def links(self, term: t.Term) -> list[t.Term]:
+        """The factors of a matrix product, with the names of diagonal matrices looked through."""
+        match term:
+            case _ if term in self.names:
+                return [term]
+            case t.MatrixProduct(left, right):
+                return self.links(left) + self.links(right)
+            case t.Named(_, definition) if isinstance(definition, t.Diagonal | t.Inverse):
+                return self.links(definition)
+            case t.Inverse(operand):
+                match self.links(operand):
+                    case [t.Diagonal(vector)]:
+                        return [t.Diagonal(1 / vector)]
+        return [term]
+
+    def chain(self, links: list[t.Term], axes: Axes, scope: Scope) -> list[Tensor]:
+        """Multiply towards a vector if there is one, so that no needless matrix is formed."""
+        rows = axes[:1] if links[0].shape[0] != t.ONE else ()
+        columns = axes[len(rows) :]
+        from_left = (columns and not rows) or isinstance(links[-1], t.Inverse | t.Diagonal)
+        ordered, (near, far) = (
+            (links, (rows, columns)) if from_left else (links[::-1], (columns, rows))
+        )
+        # The axis between each link and the next. A diagonal matrix has the same on both sides.
+        joints = [far]
+        for link in ordered[:0:-1]:
+            size = link.shape[0 if from_left else 1]
+            fresh = () if size == t.ONE else (self.axis(size),)
+            joints.insert(0, joints[0] if self.is_scaling(link) else fresh)
+        result = self.factors(
+            ordered[0], near + joints[0] if from_left else joints[0] + near, scope
+        )
+        for link, before, after in zip(ordered[1:], joints, joints[1:], strict=False):
+            if self.is_scaling(link):
+                result = self.factors(link.children[0], before, scope) + result  # type: ignore[arg-type]
+            elif isinstance(link, t.Inverse) and before and link not in self.names:
+                result = [
+                    self.solved(
+                        link.operand.T if from_left else link.operand,
+                        tensors.product(result),
+                        before[0],
+                        after[0],
+                    )
+                ]
+            else:
+                own = self.factors(link, before + after if from_left else after + before, scope)
+                result = result + own if from_left else own + result
+                result = tensors.contracted(result, before[0]) if before else result
+        return result
+
+    def is_scaling(self, link: t.Term) -> bool:
+        return isinstance(link, t.Diagonal) and t.ONE not in link.shape and link not in self.names
+
+    def solved(self, matrix: t.Term, known: Tensor, before: Axis, after: Axis) -> Tensor:
+        others = known.without(before)
+        if len(others) > 1:
+            raise UnprintableError(f"Cannot solve with {matrix} for more than a matrix at once.")
+        code = f"np.linalg.solve({self.code(matrix)}, {known.filled((before, *others))})"
+        return tensors.relabelled(code, (after, *others))
+
+
+def _count(axis: Axis) -> Tensor:
+    return Tensor(f"np.arange(1.0, {axis.length} + 1)", (axis,))
+
+
+def _operands(term: t.Term) -> list[t.Term]:
+    parts = [part for part in term.children if isinstance(part, t.Term)]
+    if isinstance(term, t.Add):
+        return parts[:1] + [p.operand if isinstance(p, t.Negation) else p for p in parts[1:]]
+    return parts
+
+
+def _template(term: t.Term) -> str | None:
+    """The code of an entry-by-entry operation, with a place for each of `_operands`."""
+    match term:
+        case t.Add(parts):
+            return "{}" + "".join(
+                " - {}" if isinstance(p, t.Negation) else " + {}" for p in parts[1:]
+            )
+        case t.Negation():
+            return "-{}"
+        case t.Quotient():
+            return "{} / {}"
+        case t.Power():
+            return "{} ** {}"
+        case t.Relation(kind):
+            return f"{{}} {_COMPARISONS[kind]} {{}}"
+        case t.Connective(kind, conditions):
+            return (" & " if kind == "and" else " | ").join("{}" for _ in conditions)
+        case t.Indicator():
+            return "1.0 * {}"
+        case t.Cases(branches):
+            places = range(0, 2 * len(branches), 2)
+            opening = "".join(f"np.where({{{place + 1}}}, {{{place}}}, " for place in places)
+            return f"{opening}{{{2 * len(branches)}}}{')' * len(branches)}"
+        case t.Apply("max" | "min" as name, arguments):
+            return reduce(lambda code, _: f"np.{name}imum({code}, {{}})", arguments[1:], "{}")
+        case t.Apply("sqrt"):
+            return "np.sqrt({})"
+        case t.Apply(name):
+            return f"{ArrayPrinter.functions[FUNCTIONS[name].__name__]}({{}})"
+    return None
