@@ -137,7 +137,7 @@ class ArrayPrinter(_Printer):
             return self.call("power", expr.base, expr.exp)
         return super()._print_Pow(expr)
 
-    # NumPy vectorises `exp` and `log1p`. Its `logaddexp` and SciPy's `expit` are several times slower.
+    # NumPy vectorises `exp` and `log1p`. `logaddexp` and `expit` are several times slower.
     def spell_softplus(self, expr: sympy.Expr) -> str:
         (argument,) = expr.args
         size = self._print(-argument if argument.could_extract_minus_sign() else argument)

@@ -92,7 +92,8 @@ def contracted(factors: Sequence[Tensor], axis: Axis) -> list[Tensor]:
     rows, columns = left.without(axis), right.without(axis)
     if len(rows) > 1 or len(columns) > 1 or set(rows) & set(columns):
         return [*outside, _einsum(left, right, axis)]
-    code = f"{left.spread((*rows, axis))} @ {right.spread((axis, *columns))}"
+    # Not `@`, which holds the GIL when its result is small.
+    code = f"np.dot({left.spread((*rows, axis))}, {right.spread((axis, *columns))})"
     return [*outside, Tensor(code, rows + columns)]
 
 
@@ -106,7 +107,7 @@ def _einsum(left: Tensor, right: Tensor, summed: Axis) -> Tensor:
 
 
 def relabelled(code: str, axes: Sequence[Axis]) -> Tensor:
-    """An array under the given axes. To give both of a matrix's the same name picks its diagonal."""
+    """An array under the given axes. The same axis twice picks a matrix's diagonal."""
     if len(axes) == 2 and axes[0] is axes[1]:
         return Tensor(f"np.diagonal({code})", (axes[0],))
     return Tensor(code, tuple(axes))

@@ -1,7 +1,8 @@
 """Ratios of exponentials, written so that nothing overflows unless the result does.
 
 With E = exp(t), p = expit(t) and q = expit(-t), we have E = p/q and p + q = 1. So a polynomial
-of degree d in E is one in p and q, which lie in [0, 1], divided by q^d. The powers of q then cancel.
+of degree d in E is one in p and q, which lie in [0, 1], divided by q^d. In a ratio, the
+powers of q then cancel.
 """
 
 from collections.abc import Iterator
@@ -27,7 +28,7 @@ def outermost(expression: Expr, symbols: set[Expr]) -> Iterator[Expr]:
 
 
 def in_generators(expression: Expr, symbols: set[Expr]) -> tuple[Expr, dict[Expr, Expr]]:
-    """Write each exponential as a whole power of a positive symbol. Also return their logarithms."""
+    """Write each exponential as a whole power of a positive symbol, whose logarithm is given."""
     families: dict[Expr, dict[Expr, Expr]] = {}
     for call in sympy.ordered(set(outermost(expression, symbols))):
         if isinstance(call, exp):

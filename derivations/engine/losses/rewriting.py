@@ -1,4 +1,4 @@
-"""Rules that keep a formula's value and make it safe to compute. They propose; the prover decides."""
+"""Rules that make a formula safe to compute. They only propose: the prover has the last word."""
 
 from collections.abc import Callable
 
@@ -48,7 +48,7 @@ def _with_lines_named(expression: Expr, symbols: Symbols) -> tuple[Expr, dict[Ex
 
 
 def _respelled(part: Expr, symbols: Symbols) -> Expr:
-    """One spelling for each idea: exp for a^t, a root for exp(log1p(t)/2), and Φ for erf and erfc."""
+    """One spelling for each idea: exp for a^t, a root for exp(log1p(t)/2), and Φ for erf."""
     match part:
         case sympy.erf():
             return 2 * safe.ndtr(sqrt(2) * part.args[0]) - 1

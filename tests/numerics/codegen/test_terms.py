@@ -77,7 +77,7 @@ def test_free_indices_become_axes_in_the_order_given():
 def test_the_newton_step_reads_like_hand_written_code():
     step = e.inverse(X.T @ W @ X) @ X.T @ u
     source = to_function("step", Formula({"X": X, "w": w, "u": u}, step)).source
-    assert "return np.linalg.solve(X.T @ (w[:, None] * X), X.T @ u)" in source
+    assert "return np.linalg.solve(np.dot(X.T, w[:, None] * X), np.dot(X.T, u))" in source
 
 
 def test_no_square_matrix_of_the_rows_is_formed_and_float32_stays():

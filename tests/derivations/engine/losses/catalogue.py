@@ -71,10 +71,13 @@ LOSSES = {
         Piecewise((0, margin >= 1), ((1 - margin) ** 2 / 2, margin > 0), (0.5 - margin, True)),
         SIGNS,
     ),
-    "modified Huber": (Piecewise((Max(0, 1 - margin) ** 2, margin >= -1), (-4 * margin, True)), SIGNS),
+    "modified Huber": (
+        Piecewise((Max(0, 1 - margin) ** 2, margin >= -1), (-4 * margin, True)),
+        SIGNS,
+    ),
     "hinge": (Max(0, 1 - margin), SIGNS),
     "quantile": (Max(0.9 * r, -0.1 * r), REALS),
     "absolute": (sqrt(y**2 - 2 * y * z + z**2), (-2.5, 0.5)),
     "capped": (Min(r**2, 4), REALS),
     "zero-one": (sympy.Heaviside(-margin), SIGNS),
-}  # fmt: skip
+}
