@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 
-from numerics.codegen import Stated
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm.machine import KernelMachine, OwnPrimal
 from numerics.svm.training import Fit, Task

@@ -5,7 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,7 +13,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils import Tags
 
-from numerics.solvers.smo import PrecisionError, Progress, Settings
+from numerics.solvers.smo import Progress, Settings
 from numerics.solvers.smo.kernel_gram import finite
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm import kernels

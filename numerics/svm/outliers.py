@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin
 
-from numerics.codegen import Stated
 from numerics.svm.machine import KernelMachine, OwnPrimal, weighted_rows
 from numerics.svm.training import Task
 from numerics.validation import Array, check_number, check_weights

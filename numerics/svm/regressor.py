@@ -7,7 +7,6 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
-from numerics.codegen import Stated
 from numerics.svm.machine import KernelMachine, OwnPrimal, weighted_rows
 from numerics.svm.training import Task
 from numerics.validation import Array, check_number, check_targets, check_weights

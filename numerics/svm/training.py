@@ -1,7 +1,8 @@
 """Solving the duals of one fit, each on some of the rows, with the Gram matrix in its best form."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,9 +22,11 @@ from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm.definiteness import check_symmetric, is_semidefinite
 from numerics.svm.dual import KernelDual
 from numerics.svm.kernels import Kernel
+from numerics.threads import blas_threads_taken, for_each
 
 # Up to these numbers of rows it is quickest to compute the whole matrix once.
 _DENSE_FOR_ONE_TASK, _DENSE_FOR_MANY_TASKS = 700, 2500
+_SIDE_BY_SIDE_ROWS, _MOST_SIDE_BY_SIDE = 6000, 4
 
 
 class Task(NamedTuple):
@@ -59,19 +62,20 @@ class Training:
 
     def run(self, tasks: Sequence[Task]) -> list[Fit]:
         try:
-            return self._solve_all(tasks)
+            with blas_threads_taken() if len(self.X) > 200 else nullcontext(1) as threads:
+                return self._solve_all(tasks, threads)
         except PrecisionError as error:
             raise PrecisionError(
                 f"{error} Scale the columns of X, for example with StandardScaler, or lower C. "
                 "With hard constraints, as C=inf gives, the classes may not be separable."
             ) from None
 
-    def _solve_all(self, tasks: Sequence[Task]) -> list[Fit]:
+    def _solve_all(self, tasks: Sequence[Task], threads: int) -> list[Fit]:
         has_formula = isinstance(self.kernel, Kernel)
         if has_formula and self.kernel.is_linear:
             return [self._solve_with_features(task, self.X) for task in tasks]
         try:
-            return [self._solve_with_kernel(task, len(tasks)) for task in tasks]
+            return self._solve_all_with_kernel(tasks, threads)
         except PrecisionError:
             # The features of a polynomial kernel hold twice as many digits as its values.
             if not has_formula or (features := self.kernel.features(self.X)) is None:
@@ -88,15 +92,26 @@ class Training:
             values[name] = value[task.rows] if value.ndim else value
         return self.dual.state(len(task.rows), values)
 
-    def _solve_with_kernel(self, task: Task, n_tasks: int) -> Fit:
+    def _solve_all_with_kernel(self, tasks: Sequence[Task], threads: int) -> list[Fit]:
+        shift = self._state(tasks[0])[1]
+        whole = self.gram = self._whole_gram(shift, len(tasks))
+        # Many small problems keep threads busier side by side than they do one by one.
+        small = max(len(task.rows) for task in tasks) <= _SIDE_BY_SIDE_ROWS
+        if isinstance(whole, DenseGram) or self.settings.watch or not small or len(tasks) < 6:
+            return [self._solve_with_kernel(task, whole) for task in tasks]
+        at_once, fits = min(threads, _MOST_SIDE_BY_SIDE), {}
+        share = self.settings._replace(cache_bytes=self.settings.cache_bytes / at_once)
+        sharing = replace(self, settings=share)
+
+        def solve(k: int) -> None:
+            fits[k] = sharing._solve_with_kernel(tasks[k], whole)
+
+        for_each(solve, range(len(tasks)), at_once)
+        return [fits[k] for k in range(len(tasks))]
+
+    def _solve_with_kernel(self, task: Task, whole: Gram) -> Fit:
         problem, shift = self._state(task)
-        if self.gram is None:
-            self.gram = self._whole_gram(shift, n_tasks)
-        gram = (
-            self.gram
-            if len(task.rows) == len(self.X) and n_tasks == 1
-            else self.gram.take(task.rows)
-        )
+        gram = whole if len(task.rows) == len(whole) else whole.take(task.rows)
         if isinstance(gram, KernelGram) and self._can_store(len(gram), _DENSE_FOR_ONE_TASK):
             gram = DenseGram(gram.block(np.arange(len(gram))))
         return self._solve(task, problem, gram, shift)

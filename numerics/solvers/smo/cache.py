@@ -12,7 +12,7 @@ from numerics.solvers.smo.kernel_gram import (
     finite,
 )
 from numerics.solvers.smo.problem import Array, Indices
-from numerics.solvers.smo.threads import for_each, tiles
+from numerics.threads import for_each, tiles
 
 
 class CachedGram(KernelGram):
@@ -28,7 +28,8 @@ class CachedGram(KernelGram):
         # Memory is only taken as it is written to.
         self.store: Tile = np.empty((0, len(self)), self.dtype)
         self.slot_of = np.full(len(self), -1)
-        self.last_used = np.zeros(self.capacity, np.intp)
+        self.point_in = np.full(self.capacity, -1)
+        self.filled, self.expected = 0, np.arange(0)
 
     def take(self, points: Indices) -> "CachedGram":
         self.release()
@@ -53,25 +54,40 @@ class CachedGram(KernelGram):
                 self.store[places, part] = tile(part)
             add(self.store, slots, factors, part.start, total[part])
 
-        for_each(update, column_tiles(len(self), max(len(missing), len(points) // 4)))
+        for_each(update, column_tiles(len(self), len(missing), len(points)))
         return finite(total)
 
     def _make_room(self, points: Indices) -> Indices:
         """Give a slot to each point that has none, and return those points."""
-        slots = self.slot_of[points]
-        now = self.last_used.max() + 1
-        self.last_used[slots[slots >= 0]] = now
-        missing = points[slots < 0]
-        oldest = np.argsort(self.last_used, kind="stable")[: len(missing)]
-        self.last_used[oldest] = now
-        self.slot_of[np.isin(self.slot_of, oldest, kind="table")] = -1
-        self.slot_of[missing] = oldest
+        missing = points[self.slot_of[points] < 0]
+        if self.filled + len(missing) <= self.capacity:
+            slots = np.arange(self.filled, self.filled + len(missing))
+        else:
+            # The solver returns to the free points in turn, so evicting the oldest of them would
+            # always evict the next one needed. The others go first, and then the newest.
+            worth = np.zeros(len(self) + 1)
+            worth[self.expected], worth[points], worth[-1] = 1, 2, -1
+            slots = np.argsort(worth[self.point_in], kind="stable")[: len(missing)]
+            evicted = self.point_in[slots]
+            self.slot_of[evicted[evicted >= 0]] = -1
+        self.filled += len(missing)
+        self.slot_of[missing], self.point_in[slots] = slots, missing
         return missing
+
+    def expect(self, points: Indices) -> None:
+        self.expected = points
 
 
 def add_rows(store: Tile, slots: Indices, factors: Tile, start: int, total: Tile) -> None:
     """total += factors @ store[slots, start:], without the copy that NumPy would make."""
-    for k in range(slots.size):
+    fours = slots.size - slots.size % 4
+    for k in range(0, fours, 4):  # Four streams at once hide the wait for memory.
+        a, b = store[slots[k], start:], store[slots[k + 1], start:]
+        c, d = store[slots[k + 2], start:], store[slots[k + 3], start:]
+        fa, fb, fc, fd = factors[k], factors[k + 1], factors[k + 2], factors[k + 3]
+        for j in range(total.size):
+            total[j] += fa * a[j] + fb * b[j] + fc * c[j] + fd * d[j]
+    for k in range(fours, slots.size):
         row, factor = store[slots[k], start:], factors[k]
         for j in range(total.size):
             total[j] += factor * row[j]

@@ -11,6 +11,7 @@ from scipy.linalg import lapack
 from numerics.solvers.smo.gram import absorb_rows
 from numerics.solvers.smo.iterate import Iterate
 from numerics.solvers.smo.problem import Array, Indices
+from numerics.threads import stop_if_cancelled
 
 
 def solve_free(iterate: Iterate, free: Indices) -> bool:
@@ -46,6 +47,7 @@ def _descend(
     change, direction = np.zeros(len(least)), np.zeros(len(least))
     # After this many bounds it is cheaper to start again with a smaller factor.
     for _ in range(8 + len(gradient) // 3):
+        stop_if_cancelled()
         direction[:-1] = -lapack.dpotrs(factor, gradient)[0]
         direction[-1] = -(followed @ direction[:-1])
         target = np.where(direction > 0, most, least)

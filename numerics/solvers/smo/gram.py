@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices, PrecisionError
-from numerics.solvers.smo.threads import tiles
+from numerics.threads import tiles
 
 TILE_ENTRIES = 2**17
 
@@ -38,6 +38,9 @@ class Gram(ABC):
     def lookup(self, points: Indices) -> tuple[Array, Indices]:
         """A matrix, and the places in it where K[points, points] can be read."""
         return self.block(points), np.arange(len(points))
+
+    def expect(self, points: Indices) -> None:  # noqa: B027
+        """Hear which rows are most likely to be wanted again."""
 
     def release(self) -> None:  # noqa: B027
         """Give back any memory that is only a cache."""

@@ -102,12 +102,16 @@ class Iterate:
         (changed,) = np.nonzero(values != self.value)
         self.move(changed, values[changed] - self.value[changed])
 
-    def restricted(self, variables: Indices, gram: Gram | None = None) -> "Iterate":
+    def copy(self, gram: Gram) -> "Iterate":
+        """An iterate that moves on its own, with another form of the same Gram matrix."""
+        return replace(self, gram=gram, value=self.value.copy(), gradient=self.gradient.copy())
+
+    def restricted(self, variables: Indices) -> "Iterate":
         """A copy in which only these variables, given in order, can move."""
         points, point = np.unique(self.point[variables], return_inverse=True)
         arrays = self.scale, self.diagonal, self.lower, self.upper, self.value, self.gradient
         return Iterate(
-            (gram or self.gram).take(points),
+            self.gram.take(points),
             int(np.searchsorted(variables, self.n_tied)),
             self.origin[variables],
             point,
@@ -140,12 +144,12 @@ class Iterate:
                 worst = excess, group
         return worst
 
-    def unsettled(self, margin: float) -> Indices:
-        """The variables that are in a violating pair, or come within `margin` of it."""
+    def unsettled(self) -> Indices:
+        """The variables that are in a violating pair, or are free."""
         found = []
         for group in self.groups():
             rising, falling = self.slopes(group)
-            settled = (rising > falling.max() + margin) & (falling < rising.min() - margin)
+            settled = (rising > falling.max()) & (falling < rising.min())
             found.append(group.start + np.flatnonzero(~settled))
         return np.concatenate(found)
 

@@ -9,14 +9,15 @@ from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from numerics.solvers.smo.gram import TILE_ENTRIES, Gram
-from numerics.solvers.smo.problem import EPSILON, Array, Indices
-from numerics.solvers.smo.threads import for_each, tiles
+from numerics.solvers.smo.problem import Array, Indices
+from numerics.threads import for_each, tiles
 
 Tile = NDArray[np.floating[Any]]
 Selection = Indices | slice
 
 TILE_ROWS = 256
 _SMALL_JOB, _FEW_ROWS = 400_000, 8
+_WORTH_A_THREAD = 2**20
 
 
 @dataclass(frozen=True)
@@ -74,9 +75,15 @@ class Points:
 class KernelGram(Gram):
     """K[i, k] = kernel(x_i, x_k), in float64 unless another `dtype` is asked for."""
 
-    def __init__(self, kernel: KernelFunction, X: Array, dtype: type = np.float64) -> None:
+    def __init__(
+        self,
+        kernel: KernelFunction,
+        X: Array,
+        dtype: type = np.float64,
+        centre: Array | None = None,
+    ) -> None:
         self.kernel, self.X, self.dtype = kernel, X, dtype
-        self.centre = middle(X)
+        self.centre = middle(X) if centre is None else centre
         with np.errstate(all="ignore"):
             self.points = Points(X, kernel, self.centre, dtype)
             self.near = self._too_near_for_a_product()
@@ -124,6 +131,8 @@ class KernelGram(Gram):
         return finite(self.kernel.evaluate(*dots, *squares))
 
     def block(self, points: Indices) -> Array:
+        if len(points) <= 2 * TILE_ROWS:
+            return finite(self.rows(points)(points)).astype(np.float64, copy=False)
         matrix = np.empty((len(points), len(points)))
         parts = tiles(len(points), TILE_ROWS)
 
@@ -157,23 +166,26 @@ class KernelGram(Gram):
             for factors, tile in terms:
                 total[..., part] += factors @ tile(part)
 
-        for_each(add, column_tiles(len(others.X), len(points)))
+        for_each(add, column_tiles(len(others.X), len(points), 8 * len(points)))
         return finite(total)
 
     def single_precision_error(self) -> float:
-        """The largest error that float32 makes in K among the outermost points, where it is worst."""
+        """The largest error that float32 makes among the outermost points, where it is worst."""
         reach = self.points.padded[:, -1] + np.einsum("ij,ij->i", *[self.points.plain] * 2)
         outermost = np.argsort(reach)[-32:]
-        single = KernelGram(self.kernel, self.X, np.float32)
+        single = KernelGram(self.kernel, self.X[outermost], np.float32, self.centre)
         exact = self.rows(outermost)(outermost)
         with np.errstate(all="ignore"):
-            error = np.abs(single.rows(outermost)(outermost) - exact).max()
-        return float(np.nan_to_num(error, nan=np.inf)) + EPSILON
+            error = np.abs(single.rows(slice(None))(slice(None)) - exact).max()
+        return float(np.nan_to_num(error, nan=np.inf))
 
 
-def column_tiles(columns: int, rows: int) -> list[slice]:
-    """Slices of columns whose tiles fit in the processor's cache."""
-    return tiles(columns, TILE_ENTRIES // min(max(rows, 1), TILE_ROWS))
+def column_tiles(columns: int, rows: int, rows_read: int = 0) -> list[slice]:
+    """Slices of columns, for so many rows to compute and to read, that fit a processor's cache."""
+    pieces = -(-columns * min(max(rows, 1), TILE_ROWS) // TILE_ENTRIES)
+    if pieces > 1 or columns * rows_read > _WORTH_A_THREAD:
+        pieces += pieces % 2  # An odd one out would leave a thread idle.
+    return tiles(columns, -(-columns // pieces))
 
 
 def finite(values: Any) -> Any:

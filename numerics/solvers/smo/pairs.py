@@ -6,20 +6,47 @@ from collections.abc import Callable
 import numpy as np
 
 from numerics.codegen import bind, slot
-from numerics.codegen.functions import Function
-from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices
+from numerics.codegen.functions import Function, Generated
+from numerics.solvers.smo.iterate import Iterate
+from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices, PrecisionError
 
 curvature, gain, step = slot("curvature"), slot("gain"), slot("step")
 
-_INDEX_BITS = 2**11 - 1
-LARGEST_WORKING_SET = _INDEX_BITS + 1
+_INDEX_BITS = 2**11 - 1  # No working set is larger than this.
 _MAGNITUDE_BITS = 2**63 - 1
 _LAST = -(2**63)
 
 
+def step_in_pairs(
+    iterate: Iterate, chosen: Indices, tolerance: float, budget: int, formulas: Generated
+) -> int:
+    """Take at most `budget` steps among the chosen variables, and return how many."""
+    matrix, places = iterate.gram.lookup(iterate.point[chosen])
+    matrix = matrix.view()
+    matrix.flags.writeable = False  # Or Numba would compile again for a read-only matrix.
+    value, change = iterate.value[chosen], np.zeros(len(chosen))
+    taken = _compiled(formulas["curvature"], formulas["gain"], formulas["step"])(
+        matrix,
+        places,
+        iterate.scale[chosen],
+        iterate.diagonal[chosen],
+        iterate.gradient[chosen],
+        iterate.lower[chosen] - value,
+        iterate.upper[chosen] - value,
+        change,
+        np.empty((len(chosen) + 1, len(chosen))),
+        tolerance,
+        budget,
+    )
+    if not change @ change < 1 / FLAT:
+        raise PrecisionError("The multipliers grow without bound.")
+    (moved,) = change.nonzero()
+    iterate.move(chosen[moved], change[moved])
+    return taken
+
+
 @functools.cache
-def compile_steps(curvature: Function, gain: Function, step: Function) -> Callable[..., int]:
-    """`take_steps` with these formulas in it."""
+def _compiled(curvature: Function, gain: Function, step: Function) -> Callable[..., int]:
     loop = bind(take_steps, curvature=curvature.scalar(), gain=gain.scalar(), step=step.scalar())
     return loop.compiled
 

@@ -8,15 +8,15 @@ import contextlib
 import functools
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 
+_job = threading.local()
 _lock = threading.Lock()
 _limit = contextlib.ExitStack()
 _holders = 0
@@ -53,29 +53,48 @@ def blas_threads_taken() -> Iterator[int]:
                 _limit.close()
 
 
-def for_each(task: Callable[[Item], None], items: Sequence[Item]) -> None:
-    """Run the task on every item. The caller works too, so Ctrl-C is seen between items."""
-    if len(items) == 1:
-        task(items[0])
+def for_each(task: Callable[[Item], None], items: Sequence[Item], most_threads: int = 256) -> None:
+    """Run the task on every item. The caller works too, so Ctrl-C is seen between items.
+
+    A call from inside a task stays on its thread, since the others are already busy.
+    """
+    if len(items) == 1 or hasattr(_job, "failed"):
+        for item in items:
+            stop_if_cancelled()
+            task(item)
         return
-    remaining = iter(items)
+    remaining, failed = iter(items), threading.Event()
 
     def work() -> None:
+        _job.failed = failed
         try:
             for item in remaining:
+                stop_if_cancelled()
                 task(item)
+        except CancelledError:
+            pass  # Another thread has the error that caused this.
+        except BaseException:
+            failed.set()
+            raise
         finally:
-            deque(remaining, maxlen=0)  # After an error, leave nothing for the others to start.
+            del _job.failed
 
     with blas_threads_taken() as threads:
-        helpers = [_pool(os.getpid()).submit(work) for _ in range(min(threads, len(items)) - 1)]
+        count = min(threads, most_threads, len(items)) - 1
+        helpers = [_pool(os.getpid()).submit(work) for _ in range(count)]
         try:
             work()
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
         finally:
-            started = [helper for helper in helpers if not helper.cancel()]
-            wait(started)
-    for helper in started:
-        helper.result()
+            failed.set()
+
+
+def stop_if_cancelled() -> None:
+    """End a long task early if another of the same `for_each` has failed or met Ctrl-C."""
+    if hasattr(_job, "failed") and _job.failed.is_set():
+        raise CancelledError
 
 
 def tiles(count: int, most: int) -> list[slice]:

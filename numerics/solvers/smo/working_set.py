@@ -1,0 +1,43 @@
+"""Choosing the variables that SMO works on next."""
+
+import numpy as np
+
+from numerics.solvers.smo.iterate import Iterate
+from numerics.solvers.smo.problem import Indices
+
+WORKING_SET = 512
+#: Up to this many variables, all are worked on at once.
+WHOLE = 1024
+_FEW_FREE = 0.15
+
+
+def choose(iterate: Iterate, group: slice, previous: Indices) -> Indices:
+    """Variables that should rise and fall, and the free ones of the previous set, oldest first.
+
+    The worst violators usually gain most. But if few of the previous set ended free, they are so
+    alike that a few steps satisfy them all, and a random choice among the violators does better.
+    """
+    size = group.stop - group.start
+    if size <= WHOLE:
+        return np.arange(group.start, group.stop)
+    iterate.gram.expect(iterate.point[iterate.free()])
+    rising, falling = iterate.slopes(group)
+    worst = rising.argmin(), falling.argmax()
+    kept = previous[(group.start <= previous) & (previous < group.stop)] - group.start
+    kept = kept[(rising[kept] == falling[kept]) & (kept != worst[0]) & (kept != worst[1])]
+    level = rising[kept].mean() if len(kept) else (rising[worst[0]] + falling[worst[1]]) / 2
+    kept = kept[-WORKING_SET // 2 :]
+    each_side, are_alike = (WORKING_SET - len(kept)) // 2, len(kept) < _FEW_FREE * len(previous)
+
+    chosen = [kept]
+    for merit, first in zip((rising - level, level - falling), worst, strict=True):
+        if are_alike:
+            violators = np.flatnonzero(merit < 0)
+            merit[violators] = -np.random.default_rng(len(violators)).random(len(violators))
+        merit[first] = -np.inf
+        merit[np.concatenate(chosen)] = np.inf
+        best = np.argpartition(merit, each_side)[:each_side]
+        chosen.append(best[merit[best] < np.inf])
+    fresh = np.concatenate(chosen[1:])
+    # Mix the two sides, so that both are among those kept for the next set.
+    return group.start + np.concatenate([kept, fresh[::2], fresh[1::2]])
