@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import sympy
-from sympy.core.function import AppliedUndef
 
 from derivations.engine.losses.functions import as_computed
 from derivations.engine.notation.terms import Term, as_term
@@ -18,6 +17,10 @@ from numerics.codegen.tensors import tidy
 from numerics.codegen.terms import TermPrinter, dimensions
 
 _RESERVED = {"np", "math", "special", "power", "int", "real", "abs", "max", "min", *ELEMENTARY}
+
+
+class real(sympy.Function):
+    """The cast to the precision that a scalar function is bound in."""
 
 
 def write_source(name: str, formula: Formula) -> Source:
@@ -74,7 +77,7 @@ def _renamed(formula: Formula) -> tuple[list[sympy.Symbol], Any]:
         raise ValueError("The same symbol is given for two arguments.")
     # Strict, because SymPy would run a string as code.
     parts = sympy.Tuple(*(sympy.sympify(part, strict=True) for part in _parts(formula.expression)))
-    if stray := (parts.free_symbols - set(renaming)) | parts.atoms(AppliedUndef):
+    if stray := parts.free_symbols - set(renaming):
         names = ", ".join(sorted(map(str, stray)))
         raise ValueError(f"The formula uses {names}, which is not among its arguments.")
     renamed = as_computed(parts).xreplace(renaming).args
@@ -103,7 +106,6 @@ def _shared(expression: Any) -> tuple[list[Any], Any]:
 
 def _shared_after_casts(arguments: list[sympy.Symbol], expression: Any) -> tuple[list[Any], Any]:
     """One float64 argument would otherwise drag a float32 formula up to float64."""
-    real = sympy.Function("real")
     shared, reduced = _shared(expression)
     casts = [(symbol, real(symbol)) for symbol in arguments if not symbol.is_integer]
     return casts + shared, reduced

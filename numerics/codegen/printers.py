@@ -4,6 +4,7 @@ import functools
 from typing import Any, ClassVar
 
 import sympy
+from sympy.core.function import AppliedUndef
 from sympy.printing.codeprinter import CodePrinter
 from sympy.printing.precedence import PRECEDENCE
 from sympy.printing.str import StrPrinter
@@ -44,6 +45,9 @@ class _Printer(StrPrinter):
             expr = sympy.Integer(expr)
         if expr.is_Atom and expr.is_number:
             return self.number(expr)
+        # A user's undefined function is refused even if it shares a name with one of ours.
+        if isinstance(expr, AppliedUndef):
+            raise UnprintableError(f"The formula calls {name}, which is an undefined function.")
         if name in self.functions:
             return self.call(self.functions[name], *expr.args)
         if name in _BY_DEFINITION:

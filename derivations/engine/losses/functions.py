@@ -18,6 +18,8 @@ class Safe(sympy.Function):
     nargs = 1
     #: What is known of its sign.
     positive: bool | None = None
+    #: Its name on the page, where that is not its name in code.
+    notation = ""
 
     @staticmethod
     def definition(t: Expr) -> Expr:
@@ -121,7 +123,7 @@ class erfcx(Safe):
 class ndtr(Safe):
     """Φ, the normal distribution function."""
 
-    positive = True
+    positive, notation = True, "Phi"
 
     @staticmethod
     def definition(t: Expr) -> Expr:
@@ -129,8 +131,8 @@ class ndtr(Safe):
 
     @classmethod
     def computed(cls, t: Expr) -> Expr:
-        # SymPy would turn erfc(-x) into 2 - erfc(x), which loses the tail.
-        return sympy.Function("erfc")(-t / sqrt(2)) / 2
+        # Not erfc(-x), which SymPy would turn into 2 - erfc(x) and so lose the tail.
+        return exp(log_ndtr(t))
 
 
 class log_ndtr(Safe):

@@ -1,0 +1,120 @@
+"""One source of truth: whatever a chapter states now is what is computed, warm or cold."""
+
+import os
+import shutil
+import subprocess
+import sys
+import types
+from pathlib import Path
+
+import pytest
+import sympy
+
+import derivations
+import numerics
+from numerics.codegen import Formula, Stated, cache, generate
+
+CHAPTER = """import sympy
+z = sympy.Symbol("z")
+loss = sympy.Lambda(z, {})
+"""
+PROGRAM = """import sys
+from numerics.codegen import Formula, Stated, bind, generate, slot
+
+def recipe(loss):
+    return {"loss": Formula({"z": loss.variables[0]}, loss.expr)}
+
+formula = slot("formula")
+
+def loop(z):
+    return formula(z)
+
+if "patch" in sys.argv:
+    from derivations import toy
+    toy.loss = toy.sympy.Lambda(toy.z, -toy.z)
+loss = generate(recipe, Stated("toy", "loss"))["loss"]
+report = [loss(3), "derived" if "sympy" in sys.modules else "read"]
+if "compile" in sys.argv:
+    compiled = bind(loop, formula=loss.scalar()).compiled
+    report += [compiled(3.0), "loaded" if compiled.stats.cache_hits else "compiled"]
+else:
+    assert "numba" not in sys.modules
+print(*report)
+"""
+
+
+class Project:
+    """A copy of the packages with one more chapter, run in new processes."""
+
+    def __init__(self, root):
+        self.root = root
+        for package in (derivations, numerics):
+            source = Path(package.__file__).parent
+            shutil.copytree(source, root / source.name)
+        (root / "program.py").write_text(PROGRAM)
+
+    def state(self, loss):
+        (self.root / "derivations" / "toy.py").write_text(CHAPTER.format(loss))
+
+    def start(self, *options):
+        # Python's own cache can miss an edit that is made within a second.
+        command = [sys.executable, "-B", "program.py", *options]
+        environment = os.environ | {"CHALKPROOF_CACHE_DIR": str(self.root / "cache")}
+        return subprocess.Popen(command, cwd=self.root, env=environment, stdout=subprocess.PIPE)
+
+    def run(self, *options):
+        return finish(self.start(*options))
+
+
+def finish(process):
+    return process.communicate()[0].decode().strip()
+
+
+def test_editing_a_chapter_changes_what_later_processes_compute(tmp_path):
+    project = Project(tmp_path)
+    project.state("z**2")
+    rivals = [project.start("compile") for _ in range(2)]
+    outputs = [finish(rival).split() for rival in rivals]
+    assert sorted((output[2], output[3]) for output in outputs) == [
+        ("9.0", "compiled"),
+        ("9.0", "loaded"),
+    ]
+    assert project.run() == "9.0 read"
+
+    project.state("z * z")
+    assert project.run("compile") == "9.0 derived 9.0 loaded"
+
+    project.state("z**3")
+    assert project.run("patch") == "-3.0 derived"
+    assert project.run("compile") == "27.0 derived 27.0 compiled"
+
+
+def recipe(loss):
+    return {"loss": Formula({"z": loss.variables[0]}, loss.expr), "sizes": (1, 2)}
+
+
+def test_patching_a_chapter_changes_what_this_process_computes(monkeypatch):
+    z = sympy.Symbol("z")
+    chapter = types.ModuleType("derivations.toy")
+    monkeypatch.setitem(sys.modules, chapter.__name__, chapter)
+    for power in (2, 3, 2):
+        chapter.loss = sympy.Lambda(z, z**power)
+        generated = generate(recipe, Stated("toy", "loss"))
+        assert generated["loss"](3) == 3**power
+        assert generate(recipe, Stated("toy", "loss")) is generated
+    assert generated.facts == {"sizes": [1, 2]}
+
+
+@pytest.mark.parametrize("fault", ["a file in the way", "a truncated entry"])
+def test_a_cache_that_cannot_be_used_is_a_miss(fault, tmp_path, monkeypatch):
+    monkeypatch.setenv("CHALKPROOF_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(cache, "_project_digest", lambda: cache._AT_IMPORT)
+    cache.store("key", [1])
+    assert cache.load("key") == [1]
+    (entry,) = tmp_path.rglob("*.json")
+    if fault == "a file in the way":
+        monkeypatch.setenv("CHALKPROOF_CACHE_DIR", str(entry))
+        cache.store("key", [1])
+    else:
+        entry.write_text("[1")
+    assert cache.load("key") is None
