@@ -141,9 +141,6 @@ class FeatureGram(Gram):
         scaled = self.features[points] * scale[:, None]
         ridge = self.ridge(np.einsum("ij,ij->i", scaled, scaled), tied)
         rows = [(scaled[:-1] - np.outer(tied, scaled[-1])).T, np.sqrt(diagonal[-1]) * tied]
-        return absorb_rows(np.diag(np.sqrt(diagonal[:-1] + ridge)).T, np.vstack(rows))
-
-
-def absorb_rows(upper: Array, rows: Array) -> Array:
-    """The upper triangular R with R'R = upper'upper + rows'rows. It may overwrite `upper`."""
-    return lapack.dtpqrt(0, min(len(upper), len(rows), 32), upper, rows, overwrite_a=True)[0]
+        upper = np.diag(np.sqrt(diagonal[:-1] + ridge)).T
+        # The QR factorisation of a triangle with more rows beneath it.
+        return lapack.dtpqrt(0, min(len(upper), 16), upper, np.vstack(rows), overwrite_a=True)[0]

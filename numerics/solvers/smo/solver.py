@@ -6,7 +6,7 @@ import numpy as np
 
 from numerics.solvers.smo import working_set
 from numerics.solvers.smo.cache import CachedGram
-from numerics.solvers.smo.direct import solve_free
+from numerics.solvers.smo.direct import solve_jointly
 from numerics.solvers.smo.formulas import smo_formulas
 from numerics.solvers.smo.gram import Gram
 from numerics.solvers.smo.iterate import Iterate
@@ -25,6 +25,7 @@ from numerics.solvers.smo.problem import (
 
 #: Up to this many variables, six more digits cost next to nothing.
 _TINY = 128
+_LEAST_PATIENCE, _MOST_PATIENCE = 1 / 64, 4
 #: A working set is solved until its violation is this share of the whole problem's.
 _INNER_SHARE = 0.15
 _SHRINK_EVERY, _SHRINK_TO = 4, 0.65
@@ -44,7 +45,8 @@ class _Search:
         self.problem, self.settings, self.formulas = problem, settings, smo_formulas()
         self.iterate, self.unit = Iterate.start(problem, gram)
         self.iterations = self.steps_since_direct = 0
-        self.in_float32 = False
+        self.in_float32, self.patience = False, 1.0
+        self.objective_after_direct = self.iterate.objective
 
         low, high = float(self.iterate.gradient.min()), float(self.iterate.gradient.max())
         self.magnitude = max(-low, high)
@@ -63,12 +65,12 @@ class _Search:
             violation = self.descend_in_stages(self.iterate.gram)
         else:
             violation, _ = self.descend(self.iterate, self.goal)
-        if self.iterations:
-            self.check_precision(self.iterate)
-        if not (violation <= self.tolerance or self.exhausted):
+        noise = self.check_precision(self.iterate) if self.iterations else 0
+        converged = violation <= max(self.tolerance, noise, 1e3 * EPSILON * self.magnitude)
+        if not (converged or self.exhausted):
             raise PrecisionError("Rounding errors stop the solver short of the optimum.")
         self.report(self.iterate, finished=True)
-        return self.solution(converged=violation <= self.tolerance)
+        return self.solution(converged)
 
     def descend_in_stages(self, gram: KernelGram) -> float:
         """Work on the unsettled variables with a fast kernel, then judge with the exact one.
@@ -135,7 +137,7 @@ class _Search:
         return kept if len(kept) < _SHRINK_TO * len(iterate.value) else None
 
     def take_steps(self, iterate: Iterate, chosen: Indices, tolerance: float) -> None:
-        budget = 1 if self.settings.stepwise else 100 + 10 * len(chosen)
+        budget = 1 if self.settings.stepwise else 100 + 10 * len(chosen) * min(self.patience, 1)
         budget = int(min(budget, self.settings.max_iterations - self.iterations))
         taken = step_in_pairs(iterate, chosen, tolerance, budget, self.formulas)
         self.iterations += taken
@@ -149,23 +151,36 @@ class _Search:
     def is_crawling(self, iterate: Iterate) -> bool:
         """Whether SMO has taken more steps than a healthy run, and than a direct solve costs."""
         size = min(len(iterate.free()), self.largest_direct)
-        return self.steps_since_direct > 100 + len(self.unit) + 30 * size + size**2 / 20
+        healthy = 100 + len(self.unit) + 30 * size + size**2 / 20
+        return self.steps_since_direct >= self.patience * healthy
 
     def solve_directly(self, iterate: Iterate) -> None:
-        self.steps_since_direct, arrived, most = 0, False, self.largest_direct
-        while not (arrived or self.exhausted):
-            free = iterate.free()
-            free = free[iterate.origin[free] < len(self.unit)]  # The slack needs no solving.
-            if len(free) > most:
-                # Take both ends of the range of gradients, which is where they disagree most.
-                free = np.roll(free[np.argsort(iterate.gradient[free])], most // 2)[:most]
-            arrived = not len(free) or solve_free(iterate, free)
+        before = iterate.objective
+        variables = working_set.for_direct_solve(iterate, self.largest_direct)
+        variables = variables[iterate.origin[variables] < len(self.unit)]  # Not the slack.
+        if len(variables) > working_set.WORKING_SET:
+            iterate.gram.release()  # The factor needs the cache's memory.
+        while len(variables) and not self.exhausted:
+            variables = solve_jointly(iterate, variables)
             self.iterations += 1
             self.check_precision(iterate)
+        # Come back sooner if this gained more than the steps before it did.
+        paid = before - iterate.objective > self.objective_after_direct - before
+        self.patience = (
+            max(self.patience / 4, _LEAST_PATIENCE)
+            if paid
+            else min(self.patience * 2, _MOST_PATIENCE)
+        )
+        self.steps_since_direct, self.objective_after_direct = 0, iterate.objective
 
-    def check_precision(self, iterate: Iterate) -> None:
-        if not iterate.rounding_error() <= max(self.settings.tolerance, 1e-3) * self.magnitude:
+    def check_precision(self, iterate: Iterate) -> float:
+        """The rounding error in the gradient. It is an error for that to hide the optimum."""
+        if (
+            not (noise := iterate.rounding_error())
+            <= max(self.settings.tolerance, 1e-3) * self.magnitude
+        ):
             raise PrecisionError("The multipliers are unbounded, or too large for float64.")
+        return noise
 
     def report(self, iterate: Iterate, finished: bool = False) -> None:
         if self.settings.watch:

@@ -9,6 +9,7 @@ WORKING_SET = 512
 #: Up to this many variables, all are worked on at once.
 WHOLE = 1024
 _FEW_FREE = 0.15
+_RELEASED = 128
 
 
 def choose(iterate: Iterate, group: slice, previous: Indices) -> Indices:
@@ -41,3 +42,19 @@ def choose(iterate: Iterate, group: slice, previous: Indices) -> Indices:
     fresh = np.concatenate(chosen[1:])
     # Mix the two sides, so that both are among those kept for the next set.
     return group.start + np.concatenate([kept, fresh[::2], fresh[1::2]])
+
+
+def for_direct_solve(iterate: Iterate, most: int) -> Indices:
+    """The free variables, and some at a bound that are pulled away from it."""
+    free = iterate.free()
+    if len(free) > most:
+        # Take both ends of the range of gradients, which is where they disagree most.
+        return np.roll(free[np.argsort(iterate.gradient[free])], most // 2)[:most]
+    group = iterate.violation()[1]
+    rising, falling = iterate.slopes(group)
+    if not (inside := rising == falling).any():
+        return free
+    level = rising[inside].mean()
+    pulled = np.flatnonzero(~inside & ((rising < level) | (falling > level)))
+    sample = np.random.default_rng(len(pulled)).permutation(pulled)[:_RELEASED]
+    return np.concatenate([free, group.start + sample])
