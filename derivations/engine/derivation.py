@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 from derivations.engine.checking import check_claim
 from derivations.engine.notation.terms import Comparison, Operand, Relation, Term, as_term
@@ -48,15 +49,17 @@ def less_than(term: Operand, reason: str) -> Step:
 class Displayable:
     """Shown as text in a terminal, and as typeset maths in Jupyter."""
 
-    def __repr__(self) -> str:
+    def export(self, format: Literal["text", "latex", "markdown"] = "text") -> str:
+        """A document, with the verdict on each step."""
         from derivations.engine.printing.export import export
 
-        return export(self, "text")
+        return export(self, format)
+
+    def __repr__(self) -> str:
+        return self.export("text")
 
     def _repr_markdown_(self) -> str:
-        from derivations.engine.printing.export import export
-
-        return export(self, "markdown")
+        return self.export("markdown")
 
 
 class Derivation(Displayable):
@@ -100,6 +103,11 @@ class Derivation(Displayable):
         pairs = zip(before, self.steps, strict=True)
         return [Relation(step.relation, line, step.term) for line, step in pairs]
 
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """Every formula in it."""
+        return (self.start, *(step.term for step in self.steps), *self.assumptions)
+
     @cached_property
     def outcomes(self) -> list[Outcome]:
         """The outcome of each step."""
@@ -127,4 +135,12 @@ class Statement(Displayable):
     """Formulas that are posed and not claimed, such as a problem or its optimality conditions."""
 
     title: str
-    lines: tuple[tuple[str, Term], ...] = field(default=())
+    lines: tuple[tuple[str, Term], ...]
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        """Every formula in it."""
+        return tuple(term for _, term in self.lines)
+
+
+Entry = Derivation | Cited | Statement

@@ -64,7 +64,9 @@ class Term(Node):
     def __mul__(self, other: Operand) -> Term:
         if isinstance(self, Negation):
             return Negation(self.operand * other)
-        return Multiply((*(self.factors if isinstance(self, Multiply) else (self,)), as_term(other)))
+        return Multiply(
+            (*(self.factors if isinstance(self, Multiply) else (self,)), as_term(other))
+        )
 
     def __rmul__(self, other: Operand) -> Term:
         return as_term(other) * self

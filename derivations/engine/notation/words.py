@@ -90,7 +90,7 @@ Smallest = _reduction("min", "minimum")
 
 
 def diff(term: Operand, *by: Term) -> Term:
-    """The derivative by each of `by` in turn: `diff(L, w)` is a gradient, `diff(L, w, w)` a Hessian."""
+    """The derivative by each of `by` in turn: `diff(L, w, w)` is a Hessian."""
     result = as_term(term)
     for variable in by:
         result = t.Derivative(result, variable)

@@ -1,0 +1,120 @@
+"""The symbolic commands: `show`, `verify` and `check`.
+
+The engine is imported inside each command, so that `--help` does not wait for SymPy.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from derivations import book
+from derivations.documents.command import check
+
+if TYPE_CHECKING:
+    from derivations.engine import Chapter
+
+app = typer.Typer(
+    help="Machine-learning maths, derived and proved for every size, then turned into solvers.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class ShowFormat(StrEnum):
+    TEXT = "text"
+    LATEX = "latex"
+    MARKDOWN = "markdown"
+
+
+class VerifyFormat(StrEnum):
+    TEXT = "text"
+    JSON = "json"
+
+
+def refuse(message: object) -> NoReturn:
+    """End a command that was used wrongly, or was given a file that it cannot read."""
+    typer.echo(f"Error: {message}", err=True)
+    raise typer.Exit(2)
+
+
+def open_chapter(source: str) -> Chapter:
+    """A chapter of the book by its name, or a user's own by its path."""
+    from derivations.scripts import ScriptError, load_script
+
+    try:
+        return load_script(source) if source.endswith(".py") else book.load(source)
+    except (book.UnknownChapterError, ScriptError) as error:
+        refuse(error)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"chalkproof {version('chalkproof')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _start(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ] = False,
+) -> None:
+    # Formulas need more than the legacy encoding that a redirected stream may default to.
+    if hasattr(sys.stdout, "reconfigure"):
+        sys.stdout.reconfigure(encoding="utf-8")
+
+
+@app.command()
+def show(
+    chapter: Annotated[str | None, typer.Argument(help="A chapter, or a FILE.py.")] = None,
+    format: Annotated[ShowFormat, typer.Option(help="The language to print in.")] = ShowFormat.TEXT,
+) -> None:
+    """Print a chapter. Without one, list the chapters."""
+    if chapter is None:
+        for name in book.CHAPTERS:
+            typer.echo(f"{name:<15}{book.load(name).title}")
+        return
+    opened = open_chapter(chapter)
+    typer.echo(opened.export(format.value))
+    raise typer.Exit(not all(report.in_order for report in opened.verify()))
+
+
+@app.command()
+def verify(
+    chapters: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[CHAPTER|FILE.py]...", help="The default is every chapter."),
+    ] = None,
+    format: Annotated[
+        VerifyFormat, typer.Option(help="The form of the report.")
+    ] = VerifyFormat.TEXT,
+) -> None:
+    """Prove every step. The exit status is 1 if a step is refuted."""
+    from derivations import report
+
+    steps = []
+    for chapter in [open_chapter(source) for source in chapters or book.CHAPTERS]:
+        verified = chapter.verify()
+        steps += verified
+        if format == VerifyFormat.TEXT:
+            typer.echo("\n".join(report.chapter_lines(chapter.name, verified)))
+    if format == VerifyFormat.JSON:
+        typer.echo(json.dumps(list(map(report.as_record, steps)), indent=2, ensure_ascii=False))
+    else:
+        typer.echo(report.tally("in all", steps))
+    raise typer.Exit(not all(step.in_order for step in steps))
+
+
+app.command()(check)

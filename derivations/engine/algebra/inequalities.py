@@ -1,0 +1,131 @@
+"""Prove an inequality by seeing the sign of the difference of its sides.
+
+Squares, norms, exponentials, declared domains and assumed inequalities have a visible sign, and so
+do their sums and products. The author's part is to write the difference so that it is visible.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import reduce
+from operator import add, mul
+
+from derivations.engine.algebra.intervals import POSITIVE_REALS, Interval, exactly
+from derivations.engine.algebra.normalise import normal_form
+from derivations.engine.algebra.polynomial import Polynomial
+from derivations.engine.algebra.rewriting import Rule, instances, rewrite
+from derivations.engine.algebra.signs import is_signed
+from derivations.engine.notation import terms as t
+from derivations.engine.notation.shapes import UnsupportedError, range_of
+from derivations.engine.notation.terms import Relation, Term
+
+_NONNEGATIVE, _ANY = Interval(0), Interval()
+
+
+class VisibleSigns:
+    """The signs that follow from some assumptions."""
+
+    def __init__(self, assumptions: Sequence[Relation], rules: tuple[Rule, ...]) -> None:
+        self._rules = rules
+        self._facts: list[tuple[Polynomial, Interval]] = []
+        for fact in assumptions:
+            if fact.kind not in "=≠":
+                with suppress(UnsupportedError):
+                    known = POSITIVE_REALS if fact.kind in "<>" else _NONNEGATIVE
+                    self._facts.append((self._form(_surplus(fact)), known))
+
+    def show(self, claim: Relation) -> bool:
+        bounds = self._bounds(_without_like_terms(_surplus(claim)))
+        if claim.kind == "≠":
+            return bounds.is_nonzero
+        return bounds.is_positive if claim.kind in "<>" else bounds.is_nonnegative
+
+    def _form(self, term: Term) -> Polynomial:
+        return rewrite(normal_form(term), self._rules)
+
+    def _bounds(self, term: Term) -> Interval:
+        written = self._as_written(term)
+        if written.is_nonzero:
+            return written
+        with suppress(UnsupportedError):
+            form = self._form(term)
+            for bounds in self._by_algebra(form):
+                if bounds.is_nonzero or not _has_sign(written):
+                    written = bounds if _has_sign(bounds) else written
+        return written
+
+    def _by_algebra(self, form: Polynomial) -> Iterator[Interval]:
+        for sign in (1, -1):
+            for strictly, known in ((True, POSITIVE_REALS), (False, _NONNEGATIVE)):
+                if is_signed(form * sign, strictly=strictly):
+                    yield known * exactly(sign)
+        for fact, known in self._facts:
+            for instance in filter(None, instances(fact, form)):
+                if instance.leading in form.terms:
+                    ratio = (form / instance.terms[instance.leading]).terms[instance.leading]
+                    yield known * exactly(ratio) + (form - instance * ratio).bounds
+
+    def _as_written(self, term: Term) -> Interval:
+        match term:
+            case t.Number(value):
+                return exactly(value)
+            case t.Named(_, part) | t.Transpose(part):
+                return self._bounds(part)
+            case t.Subscript(part) | t.Array(part):
+                return (
+                    self._as_written(part) if isinstance(term, t.Subscript) else self._bounds(part)
+                )
+            case t.Negation(operand):
+                return -self._bounds(operand)
+            case t.Add(parts):
+                return reduce(add, map(self._bounds, parts))
+            case t.Multiply(parts):
+                return reduce(mul, map(self._bounds, parts))
+            case t.Quotient(numerator, denominator):
+                return self._bounds(numerator) * self._bounds(denominator) ** -1
+            case t.Power(base, t.Number(exponent)) if 0 < exponent < 100:
+                return self._bounds(base) ** exponent
+            case t.Reduce("sum", body, index, where):
+                is_nonempty = where is None and range_of(index) is not None
+                return self._bounds(body) * Interval(int(is_nonempty))
+            case t.Norm() | t.Indicator() | t.Apply("abs" | "sqrt"):
+                return _NONNEGATIVE
+            case t.Apply("exp"):
+                return POSITIVE_REALS
+            case t.Apply("max", parts):
+                return Interval(max(self._bounds(part).lower for part in parts))
+            case t.Cases(branches, otherwise):
+                values = [otherwise, *(value for value, _ in branches)]
+                return reduce(Interval.__or__, map(self._bounds, values))
+            case t.MatrixProduct(t.MatrixProduct(t.Transpose(v), t.Variable() as middle), u):
+                is_form = term.is_scalar and u == v
+                return _NONNEGATIVE if is_form and "definite" in middle.structure else _ANY
+        return _ANY
+
+
+def _has_sign(bounds: Interval) -> bool:
+    return bounds.is_nonnegative or (-bounds).is_nonnegative
+
+
+def _surplus(relation: Relation) -> Term:
+    """The side that should be greater, less the other."""
+    left, right = relation.left, relation.right
+    return right - left if relation.kind in "<≤" else left - right
+
+
+def _summands(term: Term, sign: int = 1) -> Iterator[tuple[Term, int]]:
+    if isinstance(term, t.Add):
+        for part in term.terms:
+            yield from _summands(part, sign)
+    elif isinstance(term, t.Negation):
+        yield from _summands(term.operand, -sign)
+    else:
+        yield term, sign
+
+
+def _without_like_terms(term: Term) -> Term:
+    counts: dict[Term, int] = {}
+    for part, sign in _summands(term):
+        counts[part] = counts.get(part, 0) + sign
+    return t.Add((t.ZERO, *(count * part for part, count in counts.items() if count)))

@@ -1,0 +1,84 @@
+"""A chapter: the derivations of one module, in the order in which they are written."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from derivations.engine.derivation import Cited, Derivation, Displayable, Entry, Mistake
+from derivations.engine.verdicts import Outcome, Verdict
+
+
+@dataclass(frozen=True)
+class StepReport:
+    """The verdict on one step. A mistake's steps are `in_order` as long as one is refuted."""
+
+    chapter: str
+    derivation: str
+    step: int
+    claim: str
+    reason: str
+    outcome: Outcome
+    is_mistake: bool = False
+    in_order: bool = True
+
+
+@dataclass(frozen=True, repr=False)
+class Chapter(Displayable):
+    """A titled collection of entries, each under its name."""
+
+    name: str
+    title: str
+    summary: str
+    entries: dict[str, Entry]
+
+    @classmethod
+    def of(cls, module: Any, name: str = "") -> Chapter:
+        """The public entries of a module or of its namespace, titled by its docstring."""
+        namespace = module if isinstance(module, Mapping) else vars(module)
+        name = name or namespace["__name__"].rpartition(".")[2]
+        title, _, summary = (namespace.get("__doc__") or name).strip().partition("\n")
+        found: dict[int, tuple[str, Entry]] = {}
+        for key, entry in _entries(namespace):
+            found.setdefault(id(entry), (key, entry))
+        return cls(name, title.rstrip("."), " ".join(summary.split()), dict(found.values()))
+
+    def verify(self) -> list[StepReport]:
+        """Check every step."""
+        return [
+            report for key, entry in self.entries.items() for report in self._reports(key, entry)
+        ]
+
+    def _reports(self, key: str, entry: Entry) -> Iterator[StepReport]:
+        if isinstance(entry, Cited):
+            yield StepReport(
+                self.name, key, 1, entry.statement, entry.title, Outcome(Verdict.CITED)
+            )
+        elif isinstance(entry, Derivation):
+            is_mistake = isinstance(entry, Mistake)
+            refuted = [outcome.verdict == Verdict.REFUTED for outcome in entry.outcomes]
+            for place, claim in enumerate(entry.claims):
+                reason, outcome = entry.steps[place].reason, entry.outcomes[place]
+                in_order = any(refuted) if is_mistake else not refuted[place]
+                yield StepReport(
+                    self.name, key, place + 1, repr(claim), reason, outcome, is_mistake, in_order
+                )
+
+
+def _entries(namespace: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Entry]]:
+    for key, value in namespace.items():
+        if key.startswith("_") or not isinstance(value, Displayable):
+            continue
+        if isinstance(value, Entry):
+            yield prefix + key, value
+        else:
+            yield from _entries(getattr(value, "entries", {}), f"{prefix}{key}.")
+
+
+def main() -> None:
+    """Print the chapter that is being run as a script, and exit with 1 if a step is refuted."""
+    chapter = Chapter.of(sys.modules["__main__"])
+    print(chapter)
+    sys.exit(not all(report.in_order for report in chapter.verify()))

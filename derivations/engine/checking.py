@@ -1,0 +1,61 @@
+"""Put a claim to the prover and to the evaluator, and give the verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derivations.engine.algebra.prover import prove
+from derivations.engine.evaluator.search import search
+from derivations.engine.limits import time_limit
+from derivations.engine.notation.claims import check_claim_shapes
+from derivations.engine.notation.scope import free_indices
+from derivations.engine.notation.shapes import ShapeError, UnsupportedError
+from derivations.engine.notation.terms import Relation
+from derivations.engine.verdicts import Outcome, Verdict
+
+POINTS_AFTER_A_PROOF = 2
+POINTS_WITHOUT_A_PROOF = 35
+FEWEST_POINTS = 10
+
+
+class DisagreementError(AssertionError):
+    """The prover proved what the evaluator refutes. One of them has a bug."""
+
+
+def check_claim(
+    claim: Relation, assumptions: Sequence[Relation] = (), *, seconds: float = 6.0
+) -> Outcome:
+    """The verdict on a claim, within about `seconds` of processor time."""
+    try:
+        check_claim_shapes(claim, assumptions)
+    except ShapeError as error:
+        return Outcome(Verdict.REFUTED, str(error))
+    except UnsupportedError as error:
+        return Outcome(Verdict.UNCHECKED, f"{error}; state it entry by entry")
+
+    with time_limit(seconds / 3):
+        findings = search(claim, assumptions, points=POINTS_AFTER_A_PROOF)
+    # A refuted claim still goes to the prover, briefly, as a check on the prover.
+    is_proved = prove(claim, assumptions, seconds=0.1 if findings.counterexample else seconds / 3)
+    if is_proved and findings.counterexample:
+        raise DisagreementError(f"{claim} was proved, but {findings.counterexample}")
+    if is_proved and findings.agreements:
+        return Outcome(Verdict.PROVED)
+
+    if findings.agreements and not findings.counterexample:
+        with time_limit(seconds / 3):
+            findings = search(claim, assumptions, points=POINTS_WITHOUT_A_PROOF)
+    if findings.counterexample:
+        return Outcome(Verdict.REFUTED, _stray_indices(claim), findings.counterexample)
+    if findings.agreements >= FEWEST_POINTS:
+        return Outcome(
+            Verdict.TESTED, f"no proof was found; it held at {findings.agreements} points"
+        )
+    advice = "declare the domains in which it holds, or split it into smaller steps"
+    return Outcome(Verdict.UNCHECKED, f"{findings.obstacle}; {advice}")
+
+
+def _stray_indices(claim: Relation) -> str:
+    left, right = free_indices(claim.left), free_indices(claim.right)
+    strays = [f"{index} is free on the right only" for index in right if index not in left]
+    return "the index " + ", and ".join(strays) if strays and claim.kind == "=" else ""

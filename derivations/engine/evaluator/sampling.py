@@ -1,0 +1,89 @@
+"""Seeded points in the declared domains, as exact fractions."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from derivations.engine.evaluator.arithmetic import Arithmetic, arithmetic
+from derivations.engine.evaluator.values import Evaluation
+from derivations.engine.notation.domains import SIZE, Domain
+from derivations.engine.notation.terms import Term, Variable
+
+Point = dict[Term, np.ndarray]
+_HANDY = [Fraction(value) for value in (1, 2, -1, 0, 3, -2)]
+
+
+@dataclass(frozen=True)
+class Style:
+    """How to draw: the sizes to deal out, and the spread of the values (0 for small integers)."""
+
+    sizes: tuple[int, ...]
+    spread: Fraction
+
+
+def evaluation(point: Point, numbers: Arithmetic, seed: int = 0) -> Evaluation:
+    convert = np.frompyfunc(numbers.number, 1, 1)
+    return Evaluation(numbers, {name: convert(value) for name, value in point.items()}, seed)
+
+
+class Sampler:
+    """Draws values for variables, each of which must come after the sizes that it mentions."""
+
+    def __init__(self, style: Style, seed: int) -> None:
+        self.style, self.generator = style, random.Random(seed)
+
+    def extended(self, point: Point, variables: Iterable[Variable]) -> Point:
+        point = dict(point)
+        for variable in variables:
+            if variable not in point:
+                point[variable] = self.value(variable, point)
+        return point
+
+    def value(self, variable: Variable, point: Point) -> np.ndarray:
+        sizes = {name: value for name, value in point.items() if _is_integer_scalar(name)}
+        if variable.domain == SIZE and variable.is_scalar:
+            dealt = self.style.sizes[len(sizes) % len(self.style.sizes)]
+            return np.array([[Fraction(dealt)]])
+        at = evaluation(sizes, arithmetic(0, 1))
+        rows, columns = at.dimensions(variable.shape)
+        domain = variable.domain
+        if domain.classes is not None:
+            domain = Domain(Fraction(1), Fraction(at.whole(domain.classes)), integer=True)
+        drawn = np.array([self.number(domain) for _ in range(rows * columns)]).reshape(
+            rows, columns
+        )
+        if variable.structure == "general":
+            return drawn
+        if variable.structure == "symmetric":
+            return np.triu(drawn) + np.triu(drawn, 1).T
+        gram = drawn @ drawn.T + np.eye(rows, dtype=int) * (variable.structure == "definite")
+        # Scaling down keeps the matrix definite, and brings it under the domain's upper bound.
+        return gram if domain.upper is None else gram * domain.upper / (gram.max() + 1)
+
+    def number(self, domain: Domain) -> Fraction:
+        if domain.values:
+            return self.generator.choice(domain.values)
+        lower, upper = domain.lower, domain.upper
+        if not self.style.spread:
+            middle = [(lower + upper) / 2] if lower is not None and upper is not None else []
+            if handy := [value for value in _HANDY + middle if value in domain]:
+                return self.generator.choice(handy)
+        reach = 5 if domain.integer else self.style.spread or 1
+        if lower is None:
+            lower = -reach if upper is None else upper - reach
+        if upper is None:
+            upper = reach if domain.lower is None else lower + reach
+        if domain.integer:
+            candidates = range(math.ceil(lower), min(math.floor(upper), math.ceil(lower) + 10) + 1)
+            return self.generator.choice([Fraction(v) for v in candidates if Fraction(v) in domain])
+        return lower + (upper - lower) * Fraction(self.generator.randint(1, 999), 1000)
+
+
+def _is_integer_scalar(variable: Term) -> bool:
+    return isinstance(variable, Variable) and variable.is_scalar and variable.domain.integer

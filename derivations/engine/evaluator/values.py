@@ -1,0 +1,231 @@
+"""The value of a term at a point. Derivatives are central differences."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import lru_cache, reduce
+from operator import add, mul
+from typing import Any
+
+import numpy as np
+
+from derivations.engine.evaluator.arithmetic import Arithmetic, Matrix, OutOfRangeError, Real
+from derivations.engine.limits import LimitError, check_time
+from derivations.engine.notation import terms as t
+from derivations.engine.notation.scope import free_indices
+from derivations.engine.notation.shapes import differentiated, is_entrywise
+from derivations.engine.notation.terms import Term
+
+MAX_ENTRIES = 2_000
+_indices_of = lru_cache(maxsize=50_000)(free_indices)
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """A point: the values of the variables and of the indices."""
+
+    arithmetic: Arithmetic
+    variables: Mapping[Term, Matrix]
+    seed: int = 0  # chooses the undefined functions
+    indices: Mapping[t.Index, int] = field(default_factory=dict)
+    nudges: tuple[tuple[t.Named, Matrix], ...] = ()  # what derivatives add to named quantities
+    known: dict[Any, Matrix] = field(default_factory=dict)
+
+    def __call__(self, term: Term) -> Matrix:
+        key = (term, *(self.indices[index] for index in _indices_of(term)))
+        if key not in self.known:
+            check_time()
+            self.known[key] = self._value(term)
+        return self.known[key]
+
+    def whole(self, term: Term) -> int:
+        value = self(term)[0, 0]
+        if not self.arithmetic.context.isint(value):
+            raise OutOfRangeError(f"{term} is not a whole number")
+        return int(value)
+
+    def dimensions(self, shape: t.Shape) -> tuple[int, int]:
+        rows, columns = map(self.whole, shape)
+        if min(rows, columns) < 1:
+            raise OutOfRangeError("a size is below 1")
+        if rows * columns > MAX_ENTRIES:
+            raise LimitError(f"an array has more than {MAX_ENTRIES} entries")
+        return rows, columns
+
+    def each(self, *indices: t.Index) -> Iterator[Evaluation]:
+        """This point, with the indices taking each combination of their values."""
+        if not indices:
+            yield self
+            return
+        for value in range(self.whole(indices[0].first), self.whole(indices[0].last) + 1):
+            check_time()
+            yield from replace(self, indices={**self.indices, indices[0]: value}).each(*indices[1:])
+
+    def _value(self, term: Term) -> Matrix:
+        numbers = self.arithmetic
+        match term:
+            case t.Variable():
+                return self.variables[term]
+            case t.Number(value):
+                return _scalar(numbers.number(value))
+            case t.Index():
+                return _scalar(numbers.number(self.indices[term]))
+            case t.Constant(name):
+                return _scalar(+getattr(numbers.context, name))
+            case t.Named(_, definition):
+                return sum((by for name, by in self.nudges if name == term), self(definition))
+            case t.Subscript():
+                return self(term.base)[self._selection(term)].reshape(-1, 1)
+            case t.Add(parts):
+                return reduce(add, map(self, parts))
+            case t.Multiply(parts) | t.Connective("and", parts):
+                return reduce(mul, map(self, parts))
+            case t.Connective("or", parts):
+                return 1 - reduce(mul, (1 - self(part) for part in parts))
+            case t.Negation(operand):
+                return -self(operand)
+            case t.Indicator(condition):
+                return self(condition)
+            case t.Quotient(numerator, denominator):
+                return self._entrywise(numbers.quotient, numerator, denominator)
+            case t.Power(base, exponent):
+                return self._entrywise(numbers.power, base, exponent)
+            case t.Apply(name, arguments):
+                return self._entrywise(numbers.function(name), *arguments)
+            case t.Relation(kind, left, right):
+                return self._entrywise(lambda a, b: numbers.compare(kind, a, b), left, right)
+            case t.Cases(branches, otherwise):
+                return self._entrywise(
+                    _first_case, *(p for pair in branches for p in pair), otherwise
+                )
+            case t.Reduce():
+                return self._reduction(term)
+            case t.Derivative():
+                return self._derivative(term)
+            case t.Call():
+                return self._call(term)
+            case t.Unknown():
+                return self._unknown(term)
+        return self._matrix_value(term)
+
+    def _matrix_value(self, term: Term) -> Matrix:
+        numbers = self.arithmetic
+        one = numbers.context.one
+        match term:
+            case t.MatrixProduct(left, right):
+                return self(left) @ self(right)
+            case t.Transpose(operand):
+                return self(operand).T
+            case t.Array(body, indices):
+                entries = [point(body).ravel() for point in self.each(*indices)]
+                return np.concatenate(entries).reshape(self.dimensions(term.shape))
+            case t.Table(rows):
+                return np.block([[self(entry) for entry in row] for row in rows])
+            case t.Ones(shape):
+                return np.full(self.dimensions(shape), one)
+            case t.Identity():
+                return np.eye(*self.dimensions(term.shape), dtype=object) * one
+            case t.Diagonal(operand) if t.ONE in operand.shape:
+                return np.diagflat(self(operand)) * one
+            case t.Diagonal(operand):
+                return self(operand).diagonal().reshape(-1, 1)
+            case t.Trace(operand):
+                return _scalar(self(operand).trace())
+            case t.Norm(operand, 1):
+                return _scalar(self(abs(operand)).sum())
+            case t.Norm(operand, _):
+                return _scalar(numbers.context.sqrt((self(operand) ** 2).sum()))
+            case t.Inverse(operand):
+                return numbers.inverse(self(operand))
+            case t.Determinant(operand):
+                return _scalar(numbers.determinant(self(operand)))
+        raise TypeError(f"not a term: {type(term).__name__}")
+
+    def _entrywise(self, function: Callable[..., Real], *arguments: Term) -> Matrix:
+        return np.frompyfunc(function, len(arguments), 1)(*map(self, arguments))
+
+    def _selection(self, part: t.Subscript) -> tuple[slice, ...]:
+        places = [self.whole(subscript) for subscript in part.subscripts]
+        if len(places) == 1 and part.base.shape[0] == t.ONE:
+            places.insert(0, 1)
+        sizes = self(part.base).shape
+        if not all(1 <= place <= size for place, size in zip(places, sizes, strict=False)):
+            raise OutOfRangeError(f"a subscript of {part} is out of range")
+        return tuple(slice(place - 1, place) for place in places)
+
+    def _reduction(self, term: t.Reduce) -> Matrix:
+        numbers = self.arithmetic
+        parts = []
+        for point in self.each(term.index):
+            kept = 1 if term.where is None else point(term.where)[0, 0]
+            if kept != 0:
+                parts.append(point(term.body) if kept == 1 else point(term.body) * numbers.nan)
+        if not parts:
+            empty = {"sum": numbers.context.zero, "product": numbers.context.one}
+            return np.full(self.dimensions(term.shape), empty.get(term.kind, numbers.nan))
+        operations: dict[str, Any] = {"sum": add, "product": mul}
+        combine = operations.get(term.kind) or np.frompyfunc(numbers.function(term.kind), 2, 1)
+        return reduce(combine, parts)
+
+    def _derivative(self, term: t.Derivative) -> Matrix:
+        quantity, _ = differentiated(term.by)
+        shape, step = self(quantity).shape, self.arithmetic.step
+        columns = []
+        for place in self._places(term.by).flat:
+            nudge = np.zeros(shape, dtype=object)
+            nudge.flat[place] = step
+            ahead, behind = (self._moved(quantity, by)(term.operand) for by in (nudge, -nudge))
+            columns.append(((ahead - behind) / (2 * step)).ravel())
+        return np.array(columns).T.reshape(self.dimensions(term.shape))
+
+    def _places(self, part: Term) -> np.ndarray:
+        """For each entry of a part of a quantity, its place in the flattened quantity."""
+        if isinstance(part, t.Transpose):
+            return self._places(part.operand).T
+        if isinstance(part, t.Subscript):
+            return self._places(part.base)[self._selection(part)]
+        return np.arange(self(part).size).reshape(self(part).shape)
+
+    def _moved(self, quantity: t.Variable | t.Named, by: Matrix) -> Evaluation:
+        if isinstance(quantity, t.Named):
+            return replace(self, nudges=(*self.nudges, (quantity, by)), known={})
+        return self._with({quantity: self(quantity) + by})
+
+    def _with(self, values: Mapping[Any, Matrix]) -> Evaluation:
+        return replace(self, variables={**self.variables, **values}, known={})
+
+    def _call(self, call: t.Call) -> Matrix:
+        def body_at(*values: Matrix) -> Matrix:
+            bound = dict(zip(call.function.parameters, values, strict=True))
+            return self._with(bound)(call.function.body)
+
+        if is_entrywise(call):
+            return self._entrywise(lambda *xs: body_at(*map(_scalar, xs))[0, 0], *call.arguments)
+        return body_at(*map(self, call.arguments))
+
+    def _unknown(self, term: t.Unknown) -> Matrix:
+        """A seeded smooth function: in each entry, a plane plus a sine of another plane."""
+        inputs = [1, *(entry for argument in term.arguments for entry in self(argument).flat)]
+        generator = random.Random(f"{self.seed} {term.name}")
+
+        def plane() -> Real:
+            slopes = (Fraction(generator.randint(-97, 97), 64) for _ in inputs)
+            return sum(map(mul, map(self.arithmetic.number, slopes), inputs))
+
+        rows, columns = self.dimensions(term.shape)
+        sine = self.arithmetic.function("sin")
+        return np.array([plane() + sine(plane()) for _ in range(rows * columns)]).reshape(rows, -1)
+
+
+def _scalar(value: Real) -> Matrix:
+    return np.array([[value]], dtype=object)
+
+
+def _first_case(*parts: Real) -> Real:
+    for value, holds in zip(parts[::2], parts[1::2], strict=False):
+        if holds != 0:
+            return value * holds  # NaN if the condition is
+    return parts[-1]

@@ -1,0 +1,25 @@
+"""Formulas as a textbook prints them: in the author's order, with names kept as names."""
+
+from derivations.engine.notation.terms import Term
+from derivations.engine.printing.context import context
+from derivations.engine.printing.latex_printer import LatexPrinter
+from derivations.engine.printing.text_printer import TextPrinter
+
+__all__ = ["LATEX", "TEXT", "context", "latex", "latex_terms", "text"]
+
+TEXT, LATEX = TextPrinter(), LatexPrinter()
+
+
+def text(term: Term) -> str:
+    """The term in Unicode, on one line."""
+    return TEXT.show(term)
+
+
+def latex(term: Term) -> str:
+    """The term in LaTeX, without delimiters."""
+    return LATEX.show(term)
+
+
+def latex_terms(term: Term) -> list[str]:
+    """The LaTeX of each top-level term, with its sign, so that a page can wrap between them."""
+    return LATEX.summands(term)

@@ -1,0 +1,152 @@
+"""A chapter, or one entry of it, as a document in plain text, Markdown or LaTeX."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from derivations.engine.chapter import Chapter
+from derivations.engine.derivation import Cited, Derivation, Entry, Exercise, Mistake, Statement
+from derivations.engine.notation import terms as t
+from derivations.engine.notation.nodes import Node
+from derivations.engine.printing import LATEX, TEXT
+from derivations.engine.printing.context import context, declaration, definition
+from derivations.engine.printing.names import prose_in_latex
+from derivations.engine.printing.printer import Printer
+
+Format = Literal["text", "latex", "markdown"]
+_LABELS = {Exercise: "Exercise: ", Mistake: "Mistake: ", Cited: "Cited: "}
+
+
+def export(subject: Any, format: Format = "text") -> str:
+    """A chapter, an entry or anything that has `entries`, with the verdict on each step."""
+    writer = _WRITERS[format]()
+    blocks = []
+    if isinstance(subject, Chapter):
+        blocks += [writer.heading(subject.title, 1), writer.prose(subject.summary)]
+    for entry in subject.entries.values() if hasattr(subject, "entries") else [subject]:
+        blocks += writer.entry(entry)
+    return "\n\n".join(filter(None, blocks))
+
+
+class _Writer(ABC):
+    printer: Printer
+
+    def __init__(self) -> None:
+        self.known: dict[str, Node] = {}
+
+    @abstractmethod
+    def heading(self, title: str, level: int) -> str: ...
+
+    @abstractmethod
+    def prose(self, text: str) -> str: ...
+
+    @abstractmethod
+    def chain(self, derivation: Derivation) -> str: ...
+
+    def formulas(self, lead: str, formulas: list[str]) -> str:
+        listed = ", ".join(f"${formula}$" for formula in formulas)
+        return f"{self.prose(lead)} {listed}." if formulas else ""
+
+    def entry(self, entry: Entry) -> Iterator[str]:
+        yield self.heading(_LABELS.get(type(entry), "") + entry.title, 2)
+        if isinstance(entry, Cited):
+            yield self.prose(entry.statement)
+            return
+        printer, new = self.printer, context(entry.terms, self.known)
+        posed = entry.terms if isinstance(entry, Statement) else ()
+        yield self.formulas("Let", [s for node in new.declared for s in declaration(printer, node)])
+        yield self.formulas(
+            "Define", [definition(printer, d) for d in new.defined if d not in posed]
+        )
+        if isinstance(entry, Statement):
+            for label, term in entry.lines:
+                shown = (
+                    definition(printer, term) if isinstance(term, t.Named) else printer.show(term)
+                )
+                yield self.posed(label, shown, term)
+        else:
+            yield self.assumptions(list(map(printer.show, entry.assumptions)))
+            yield self.chain(entry)
+
+    def posed(self, label: str, formula: str, term: t.Term) -> str:
+        return self.formulas(f"{label[:1].upper()}{label[1:]}:", [formula])
+
+    def assumptions(self, formulas: list[str]) -> str:
+        return self.formulas("Assume", formulas)
+
+    def aligned(self, derivation: Derivation) -> str:
+        show = self.printer.show
+        rows = [f"&{self.printer.forms[s.relation]} {show(s.term)}" for s in derivation.steps]
+        return f"{show(derivation.start)}\n" + " \\\\\n".join(rows)
+
+    def reasons(self, derivation: Derivation) -> list[str]:
+        pairs = zip(derivation.steps, derivation.outcomes, strict=True)
+        return [self.prose(f"{step.reason} ({outcome})") for step, outcome in pairs]
+
+
+class _TextWriter(_Writer):
+    printer = TEXT
+
+    def heading(self, title: str, level: int) -> str:
+        return f"{title}\n{'=-'[level - 1] * min(len(title), 100)}"
+
+    def prose(self, text: str) -> str:
+        return textwrap.fill(text, 100)
+
+    def formulas(self, lead: str, formulas: list[str]) -> str:
+        one_line = f"{lead} {',  '.join(formulas)}"
+        if len(one_line) > 100:
+            return "\n    ".join([lead, *formulas])
+        return one_line if formulas else ""
+
+    def chain(self, derivation: Derivation) -> str:
+        lines = [f"  {step.relation} {TEXT.show(step.term)}" for step in derivation.steps]
+        width = max((len(line) for line in lines if len(line) <= 56), default=8)
+        rows = [f"    {TEXT.show(derivation.start)}"]
+        for line, step, outcome in zip(lines, derivation.steps, derivation.outcomes, strict=True):
+            lead = line.ljust(width) if len(line) <= width else f"{line}\n{'':{width}}"
+            rows.append(f"{lead}   {step.reason}  [{outcome}]")
+        return "\n".join(rows)
+
+
+class _MarkdownWriter(_Writer):
+    printer = LATEX
+
+    def heading(self, title: str, level: int) -> str:
+        return f"{'#' * level} {self.prose(title)}"
+
+    def prose(self, text: str) -> str:
+        special = r"[\\`*_\[\]<>&$#~]"
+        return re.sub(special, lambda found: f"&#{ord(found[0])};", " ".join(text.split()))
+
+    def chain(self, derivation: Derivation) -> str:
+        skip = "<!-- chalkproof: skip -->\n\n" if isinstance(derivation, Mistake) else ""
+        formula = f"$$\n\\begin{{aligned}}\n{self.aligned(derivation)}\n\\end{{aligned}}\n$$"
+        reasons = (f"{number}. {line}" for number, line in enumerate(self.reasons(derivation), 1))
+        return f"{skip}{formula}\n\n" + "\n".join(reasons)
+
+
+class _LatexWriter(_Writer):
+    printer = LATEX
+
+    def heading(self, title: str, level: int) -> str:
+        return rf"\{'sub' * (level - 1)}section*{{{self.prose(title)}}}"
+
+    def prose(self, text: str) -> str:
+        return prose_in_latex(" ".join(text.split()))
+
+    def chain(self, derivation: Derivation) -> str:
+        reasons = "".join(f"\\item{{}} {line}\n" for line in self.reasons(derivation))
+        formula = f"\\begin{{align*}}\n{self.aligned(derivation)}\n\\end{{align*}}"
+        return f"{formula}\n\\begin{{enumerate}}\n{reasons}\\end{{enumerate}}"
+
+
+_WRITERS: dict[str, type[_Writer]] = {
+    "text": _TextWriter,
+    "markdown": _MarkdownWriter,
+    "latex": _LatexWriter,
+}

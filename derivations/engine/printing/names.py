@@ -1,0 +1,103 @@
+"""Names, which are written as in LaTeX, spelled in LaTeX and in Unicode."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from sympy.printing.pretty.pretty_symbology import greek_unicode
+
+LETTERS = {
+    **greek_unicode,
+    "lambda": "λ",
+    "Lambda": "Λ",
+    "varepsilon": "ε",
+    "varphi": "φ",
+    "ell": "ℓ",
+}
+_MACROS = {letter: name for name, letter in greek_unicode.items() if "amda" not in name} | {
+    "λ": "lambda",
+    "Λ": "Lambda",
+    "ℓ": "ell",
+}
+_SIGNS = {
+    "−": "-",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "≠": r"\ne",
+    "×": r"\times",
+    "·": r"\cdot",
+    "∑": r"\sum",
+}
+_SIGNS |= {"∇": r"\nabla", "∂": r"\partial", "‖": r"\|", "√": r"\surd", "∞": r"\infty", "→": r"\to"}
+_SIGNS |= {"±": r"\pm", "∈": r"\in", "′": "'", "″": "''", "½": r"\frac{1}{2}", "⊙": r"\odot"}
+_SIGNS |= {"|": "|", "<": "<", ">": ">"}
+_ESCAPES = {character: "\\" + character for character in "&%$#_{}"}
+_ESCAPES |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
+_SUBSCRIPTS = dict(
+    zip("0123456789+−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
+)
+_SUPERSCRIPTS = dict(zip("0123456789+−-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", strict=True))
+_NAME = re.compile(
+    r"(?P<stem>[^_^]+)(?:\^(?P<above>[^_]+))?(?:_(?P<below>[^^]+))?(?:\^(?P<late>.+))?"
+)
+
+
+def split_name(name: str) -> tuple[str, str, str]:
+    """The stem, the subscript and the superscript."""
+    parts = _NAME.fullmatch(name)
+    if parts is None:
+        return name, "", ""
+    below, above = parts["below"] or "", parts["above"] or parts["late"] or ""
+    return parts["stem"], *(re.sub(r"^\{(.*)\}$", r"\1", part) for part in (below, above))  # type: ignore[return-value]
+
+
+def in_latex(piece: str) -> str:
+    # Anything but letters and their decorations is dropped, so a name cannot leave its formula.
+    piece = re.sub(r"[^\w\\{}'*+\-,() ]|_", "", piece)
+    if "\\" in piece:
+        return piece
+
+    def spelled(word: re.Match[str]) -> str:
+        name = _MACROS.get(word[0], word[0])
+        return name if len(name) == 1 else "\\" + name if name in LETTERS else rf"\mathrm{{{name}}}"
+
+    return re.sub(r"[^\W\d]+", spelled, piece)
+
+
+def in_unicode(piece: str) -> str:
+    piece = re.sub(
+        r"\\(hat|bar|tilde)\s*(\{[^{}]*\}|\\?\w+)", lambda m: m[2] + _ACCENTS[m[1]], piece
+    )
+    piece = re.sub(r"\\(math[a-z]+|boldsymbol|bm|text|operatorname)\b\s*", "", piece)
+    piece = re.sub(r"\\?([A-Za-z]+)", lambda word: LETTERS.get(word[1], word[1]), piece)
+    return re.sub(r"[{}]", "", piece).replace("''", "″").replace("'", "′")
+
+
+def lowered(script: str) -> str:
+    return _script(script, _SUBSCRIPTS, "_")
+
+
+def raised(script: str) -> str:
+    return script if script == "*" else _script(script, _SUPERSCRIPTS, "^")
+
+
+def _script(script: str, small: dict[str, str], mark: str) -> str:
+    if all(character in small for character in script):
+        return "".join(small[character] for character in script)
+    return f"{mark}{script}" if len(script) == 1 else f"{mark}({script})"
+
+
+def prose_in_latex(prose: str) -> str:
+    """Plain text, with the Unicode maths in it, as LaTeX that any engine can set."""
+
+    def spelled(character: str) -> str:
+        kind, _, code = unicodedata.decomposition(character).partition(" ")
+        if kind in ("<sub>", "<super>"):
+            return rf"\text{kind[1:-1]}script{{{spelled(chr(int(code.split()[0], 16)))}}}"
+        if character in _MACROS or character in _SIGNS:
+            return r"\ensuremath{" + _SIGNS.get(character, "\\" + _MACROS.get(character, "")) + "}"
+        return _ESCAPES.get(character, character)
+
+    return "".join(map(spelled, prose))

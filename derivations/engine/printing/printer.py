@@ -1,0 +1,236 @@
+"""What printing a formula has in common in every language: the order of things, and brackets."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from enum import IntEnum
+from fractions import Fraction
+from typing import NamedTuple
+
+from derivations.engine.notation import terms as t
+from derivations.engine.notation.shapes import ShapeError, UnsupportedError
+from derivations.engine.notation.terms import ONE, Term
+from derivations.engine.printing.names import split_name
+
+
+class Binding(IntEnum):
+    """How tightly a printed form holds together."""
+
+    RELATION = 0
+    SUM = 1
+    OPEN = 2  # it would swallow a factor on its right, as Σ does
+    PRODUCT = 3
+    POWER = 4
+    ATOM = 5
+
+
+class Printed(NamedTuple):
+    text: str
+    binding: Binding = Binding.ATOM
+
+
+class Printer(ABC):
+    """A subclass spells each construct: simple ones by `forms`, and the others by methods."""
+
+    forms: dict[str, str]
+
+    @abstractmethod
+    def name(self, name: str, subscripts: Sequence[str] = ()) -> Printed: ...
+
+    @abstractmethod
+    def bracket(self, inside: str) -> str: ...
+
+    @abstractmethod
+    def fraction(self, above: Printed, below: Printed) -> Printed: ...
+
+    @abstractmethod
+    def power(self, base: str, exponent: Printed) -> str: ...
+
+    @abstractmethod
+    def subscript(self, base: str, subscripts: Sequence[str]) -> str: ...
+
+    @abstractmethod
+    def elementary(self, name: str, arguments: Sequence[Printed]) -> Printed: ...
+
+    @abstractmethod
+    def reduction(self, term: t.Reduce) -> str: ...
+
+    @abstractmethod
+    def table(self, rows: Sequence[Sequence[str]]) -> str: ...
+
+    @abstractmethod
+    def cases(self, branches: Sequence[tuple[str, str]], otherwise: str) -> str: ...
+
+    def form(self, key: str, *parts: str) -> str:
+        return self.forms[key].format(*parts)
+
+    def show(self, term: Term, at_least: Binding = Binding.RELATION) -> str:
+        return self.held(self.print(term), at_least)
+
+    def held(self, printed: Printed, at_least: Binding) -> str:
+        return printed.text if printed.binding >= at_least else self.bracket(printed.text)
+
+    def summands(self, term: Term) -> list[str]:
+        first, *others = term.terms if isinstance(term, t.Add) else (term,)
+        return [self.show(first)] + [
+            f"{self.forms['minus']} {self.show(part.operand, Binding.OPEN)}"
+            if isinstance(part, t.Negation)
+            else f"+ {self.show(part, Binding.OPEN)}"
+            for part in others
+        ]
+
+    def number(self, value: Fraction) -> Printed:
+        if value < 0:
+            return self.print(t.as_term(value))
+        if value.denominator == 1:
+            return Printed(str(value))
+        if (
+            value.denominator > 8
+            and Fraction(str(float(value))) == value
+            and "e" not in str(float(value))
+        ):
+            return Printed(str(float(value)))
+        return self.fraction(Printed(str(value.numerator)), Printed(str(value.denominator)))
+
+    def print(self, term: Term) -> Printed:
+        match term:
+            case t.Number(value):
+                return self.number(value)
+            case t.Constant() | t.Variable() | t.Index() | t.Named():
+                return self.name(term.name)
+            case t.Subscript():
+                return self._subscripted(term)
+            case t.Add():
+                return Printed(" ".join(self.summands(term)), Binding.SUM)
+            case t.Negation(operand):
+                return Printed(self.forms["minus"] + self.show(operand, Binding.OPEN), Binding.SUM)
+            case t.Multiply(factors):
+                is_entrywise = sum(not _is_scalar(factor) for factor in factors) > 1
+                return self._product(factors, is_entrywise)
+            case t.MatrixProduct(left, right):
+                return self._product((left, right), is_entrywise=False)
+            case t.Quotient(numerator, denominator):
+                return self.fraction(self.print(numerator), self.print(denominator))
+            case t.Power(base, exponent):
+                text = self.power(self._base(base), self.print(exponent))
+                return Printed(text, Binding.POWER)
+            case t.Transpose(operand) | t.Inverse(operand):
+                return Printed(self.form(type(term).__name__, self._base(operand)), Binding.POWER)
+            case t.Determinant(operand) | t.Trace(operand) | t.Diagonal(operand):
+                return self.elementary(_OPERATORS[type(term)], [self.print(operand)])
+            case t.Apply(name, arguments):
+                return self.elementary(name, list(map(self.print, arguments)))
+            case t.Norm(operand, order):
+                kind = ["1"] if order == 1 else [] if _is_vector(operand) else ["F"]
+                return Printed(self.subscript(self.form("norm", self.show(operand)), kind))
+            case t.Reduce(_, body):
+                return Printed(
+                    f"{self.reduction(term)} {self.show(body, Binding.OPEN)}", Binding.OPEN
+                )
+            case t.Derivative():
+                return self._derivative(term)
+            case t.Call(t.Function("", (variable,), body), (value,)):
+                return Printed(
+                    self.form("at", self.show(body), self.show(variable), self.show(value))
+                )
+            case t.Call(t.Function(name), arguments) | t.Unknown(name, arguments):
+                listed = ", ".join(map(self.show, arguments))
+                return Printed(self.name(name).text + self.bracket(listed))
+            case t.Relation(kind, left, right):
+                text = f"{self.show(left)} {self.forms[kind]} {self.show(right)}"
+                return Printed(text, Binding.RELATION)
+            case t.Connective(kind, parts):
+                shown = (self.show(p, Binding(isinstance(p, t.Connective))) for p in parts)
+                return Printed(self.forms[kind].join(shown), Binding.RELATION)
+            case t.Indicator(condition):
+                return Printed(self.form("indicator", self.show(condition)))
+            case t.Cases(branches, otherwise):
+                rows = [(self.show(value), self.show(when)) for value, when in branches]
+                return Printed(self.cases(rows, self.show(otherwise)), Binding.OPEN)
+            case t.Table(entries):
+                return Printed(self.table([list(map(self.show, row)) for row in entries]))
+            case t.Array(body, indices):
+                listed = self.form("array", self.show(body))
+                return Printed(self.subscript(listed, list(map(self.show, indices))), Binding.POWER)
+        return Printed(self.forms[type(term).__name__])
+
+    def _base(self, term: Term) -> str:
+        return self.show(term, Binding.ATOM)
+
+    def _subscripted(self, term: t.Subscript) -> Printed:
+        subscripts = list(map(self.show, term.subscripts))
+        match term.base:
+            case t.Identity():
+                return self.name("delta", subscripts)
+            case t.Variable(name, (rows, columns), _, "general") if ONE not in (rows, columns):
+                stem, _, _ = split_name(name)
+                is_letter = re.fullmatch("[A-Z]|Phi|Psi|Theta", stem)
+                return self.name(
+                    name.replace(stem, stem.lower(), 1) if is_letter else name, subscripts
+                )
+            case t.Variable(name) | t.Named(name):
+                return self.name(name, subscripts)
+        return Printed(self.subscript(self.bracket(self.show(term.base)), subscripts))
+
+    def _product(self, factors: Sequence[Term], is_entrywise: bool) -> Printed:
+        printed = list(map(self.print, factors))
+        is_open = printed[-1].binding == Binding.OPEN and not is_entrywise
+        least = Binding.POWER if is_entrywise else Binding.PRODUCT
+        parts = [self.held(part, least) for part in printed]
+        if is_open:
+            parts[-1] = printed[-1].text
+        text = parts[0]
+        for before, part in zip(factors, parts[1:], strict=False):
+            joint = "odot" if is_entrywise and not _is_scalar(before) else "times"
+            text += self.forms["dot" if joint == "times" and part[0].isdigit() else joint] + part
+        binding = Binding.SUM if is_entrywise else Binding.OPEN if is_open else Binding.PRODUCT
+        return Printed(text, binding)
+
+    def _derivative(self, term: t.Derivative) -> Printed:
+        operand, by = term.operand, [term.by]
+        inner = operand if isinstance(operand, t.Derivative) else None
+        if (
+            inner
+            and _is_scalar(inner.operand)
+            and (inner.by == term.by or _are_scalars(inner.by, term.by))
+        ):
+            operand, by = inner.operand, [term.by, inner.by]
+        order = Printed("2")
+        if _is_scalar(operand) and not _is_scalar(term.by):
+            nabla = self.forms["nabla"] if len(by) == 1 else self.power(self.forms["nabla"], order)
+            operator = self.subscript(nabla, [self.show(term.by)])
+        else:
+            mark = self.forms["partial"]
+            above = mark if len(by) == 1 else self.power(mark.strip(), order)
+            below = " ".join(mark + self.show(variable) for variable in by)
+            if len(by) == 2 and by[0] == by[1]:
+                below = mark + self.power(self._base(term.by), order)
+            if isinstance(operand, t.Variable | t.Named | t.Subscript | t.Call | t.Unknown):
+                return self.fraction(Printed(above + self.show(operand)), Printed(below))
+            operator = self.fraction(Printed(above.strip()), Printed(below)).text
+        return Printed(f"{operator} {self.show(operand, Binding.POWER)}", Binding.OPEN)
+
+
+_OPERATORS = {t.Determinant: "det", t.Trace: "tr", t.Diagonal: "diag"}
+
+
+def _shape(term: Term) -> t.Shape:
+    """A wrong formula must print too, so a term that has no shape is set as a scalar."""
+    try:
+        return term.shape
+    except (ShapeError, UnsupportedError):
+        return t.SCALAR
+
+
+def _is_scalar(term: Term) -> bool:
+    return _shape(term) == t.SCALAR
+
+
+def _are_scalars(*terms: Term) -> bool:
+    return all(map(_is_scalar, terms))
+
+
+def _is_vector(term: Term) -> bool:
+    return ONE in _shape(term)
