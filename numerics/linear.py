@@ -1,0 +1,141 @@
+"""A linear model under any loss that is written in SymPy."""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import RegressorMixin
+
+from numerics.regression.estimator import LinearEstimator, warn_if_stopped
+from numerics.regression.fitting import Fit, Options, fit_coefficients
+from numerics.regression.formulas import custom_formulas, squared_formulas
+from numerics.regression.losses import ScalarLoss
+from numerics.regression.safeguards import examine
+from numerics.solvers.newton import ConvergenceError, UnboundedError
+from numerics.validation import Array, check_targets, check_weights
+
+_RANDOM_STARTS = 6
+
+
+class NonConvexWarning(UserWarning):
+    """The fit is a local minimum, and a lower one may exist."""
+
+
+class LinearModel(RegressorMixin, LinearEstimator):
+    """Minimises `C * sum(weight_i * loss(y_i, z_i)) + |w|² / 2`, where `z = Xw + b`.
+
+    Parameters
+    ----------
+    loss : sympy.Lambda
+        A function of the target and the score, in that order. It may be piecewise, as long as
+        its slope is continuous. If it is not convex, the fit is the best local minimum from
+        several starts, and comes with a `NonConvexWarning`.
+    C : float
+        The weight of the loss against the ridge; `inf` is no penalty.
+    fit_intercept, tol, verbose
+        As for `LogisticRegression`.
+    max_iter : int or None
+        The most Hessians to form; reaching it warns. With None, a fit converges or raises.
+
+    Attributes
+    ----------
+    coef_ : (n_features,)
+    intercept_ : float
+    n_iter_ : int
+    """
+
+    def __init__(
+        self,
+        loss: Any,
+        C: float = 1.0,
+        *,
+        fit_intercept: bool = True,
+        tol: float = 1e-4,
+        max_iter: int | None = None,
+        verbose: int = 0,
+    ) -> None:
+        self.loss = loss
+        self.C = C
+        self.fit_intercept = fit_intercept
+        self.tol = tol
+        self.max_iter = max_iter
+        self.verbose = verbose
+
+    @property
+    def derivation(self) -> Any:
+        """The chapter for this loss, to print or export: its gradient, Hessian and convexity."""
+        from derivations.engine.losses import Loss
+
+        return Loss(self.loss).derivation
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Find the coefficients. y reaches the loss as it is: labels are not recoded."""
+        features = self._read(X, reset=True)
+        options = self._options(self.max_iter)
+        weights = check_weights(sample_weight, len(features))
+        targets = check_targets(y, len(features), numeric=True)
+        counted = targets if weights is None else targets[weights > 0]
+        loss = examine(custom_formulas(self.loss), counted, intercept=options.fit_intercept)
+
+        start = np.zeros((1 + features.shape[1], 1))
+        start[0] = loss.start
+        if loss.convex:
+            fit = fit_coefficients(features, targets, weights, loss, options, start)
+        else:
+            starts = [start, *_least_squares_starts(features, targets, weights, options)]
+            fit = _best_local_minimum(features, targets, weights, loss, options, starts)
+        warn_if_stopped(fit, options)
+        coefficients = fit.coefficients[:, 0]
+        self.intercept_, self.coef_ = float(coefficients[0]), coefficients[1:]
+        self.n_iter_ = len(fit.path) - 1
+        return self
+
+    def predict(self, X: ArrayLike) -> Array:
+        """The score z of each row. For a loss with a link, apply its inverse yourself."""
+        return self._scores(X)[:, 0]
+
+
+def _least_squares_starts(
+    X: NDArray[Any], y: Array, weights: Array | None, options: Options
+) -> Iterator[Array]:
+    """Fits to all rows, and to small random sets of them, some of which will hold no outlier."""
+    squared = ScalarLoss(squared_formulas())
+    options = replace(options, C=min(options.C, 1e6), max_iter=None, verbose=0)
+    yield fit_coefficients(X, y, weights, squared, options).coefficients
+    rows = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
+    random = np.random.default_rng(0)
+    for _ in range(_RANDOM_STARTS):
+        few = random.choice(rows, 2 * (1 + X.shape[1]))
+        yield fit_coefficients(X[few], y[few], None, squared, options).coefficients
+
+
+def _best_local_minimum(
+    X: NDArray[Any],
+    y: Array,
+    weights: Array | None,
+    loss: ScalarLoss,
+    options: Options,
+    starts: list[Array],
+) -> Fit:
+    fits = []
+    for start in starts:
+        try:
+            fit = fit_coefficients(X, y, weights, loss, replace(options, plain=True), start)
+        except UnboundedError:
+            raise
+        except ConvergenceError:
+            continue
+        # The gradient also vanishes at a saddle and on a plateau.
+        if fit.is_strict or not fit.converged:
+            fits.append(fit)
+    if not fits:
+        raise ConvergenceError("The loss is not convex, and no start led to a local minimum.")
+    message = (
+        f"The loss is not convex. This is the lowest local minimum reached from {len(starts)} "
+        "starts, and a lower one may exist."
+    )
+    warnings.warn(message, NonConvexWarning, stacklevel=3)
+    return min(fits, key=lambda fit: fit.value)

@@ -1,0 +1,154 @@
+"""The coordinates that the solver works in: columns centred, and scaled to a spread near 1."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numerics.regression.rows import Rows, Selection, map_blocks
+from numerics.validation import Array
+
+_SMALL = 50_000
+_PROBE_ROWS = 101
+# Up to this many spreads from zero, centring is folded into the intercept at no cost in time.
+_HARMLESS_OFFSET = 1e4
+# A column that a sample would see vary in fewer rows than this has all such rows added to it.
+_FEW_SIGHTINGS = 20
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows, and how many rows of the data each stands for."""
+
+    rows: NDArray[np.intp]
+    multiplicity: Array
+
+
+@dataclass(frozen=True)
+class Design:
+    """The matrix [unit, (rows - centre) * stretch], and the ridge weight of each of its columns.
+
+    `unit` is 1, or 0 for no intercept. A constant column has no stretch. Each such column of
+    zeros has a weight of 1, which holds its coefficient at exactly 0.
+    """
+
+    rows: Rows
+    unit: float
+    centre: Array
+    stretch: Array
+    penalty: Array
+    sample: Sample | None = None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.rows), 1 + self.rows.width
+
+    @property
+    def offset(self) -> Array:
+        """All that is taken from each column of X."""
+        return self.centre if self.rows.shift is None else self.centre + self.rows.shift
+
+    @property
+    def spread(self) -> Array:
+        return np.divide(1, self.stretch, out=np.zeros(self.rows.width), where=self.stretch > 0)
+
+    def block(self, rows: Selection, dtype: type = np.float64) -> NDArray[Any]:
+        """Some rows of the matrix."""
+        if math.prod(self.shape) <= _SMALL:
+            return self._whole[rows].astype(dtype, copy=False)
+        return self._standardise(self.rows[rows], dtype)
+
+    @cached_property
+    def _whole(self) -> Array:
+        return self._standardise(self.rows[:], np.float64)
+
+    def _standardise(self, raw: Array, dtype: type) -> NDArray[Any]:
+        block: NDArray[Any] = np.empty((len(raw), 1 + raw.shape[1]), dtype)
+        block[:, 0] = self.unit
+        np.subtract(raw, self.centre, out=block[:, 1:], casting="same_kind")
+        block *= np.append(1, self.stretch).astype(dtype)
+        return block
+
+    def unscale(self, x: Array) -> tuple[Array, Array]:
+        """The intercept and slopes that give the same scores on `rows`."""
+        slopes = self.stretch[:, None] * x[1:]
+        return self.unit * x[0] - self.centre @ slopes, slopes
+
+    def scale_gradient(self, gradient: Array) -> Array:
+        """The chain rule through `unscale`."""
+        scaled = np.empty_like(gradient)
+        scaled[0] = self.unit * gradient[0]
+        scaled[1:] = self.stretch[:, None] * (gradient[1:] - self.centre[:, None] * gradient[0])
+        return scaled
+
+    def to_original(self, x: Array) -> Array:
+        return self.rows.restore(np.vstack(self.unscale(x)))
+
+    def from_original(self, coefficients: Array) -> Array:
+        """The inverse of `to_original`."""
+        intercept, slopes = self.rows.translate(coefficients)
+        intercept = self.unit * (intercept + self.centre @ slopes)
+        return np.vstack([intercept, self.spread[:, None] * slopes])
+
+    def restricted(self, rows: Selection) -> "Design":
+        """A copy of some of the rows, in the same coordinates."""
+        return replace(self, rows=Rows(np.ascontiguousarray(self.rows[rows])), sample=None)
+
+
+def standardise(rows: Rows, *, intercept: bool, ridge: float, sample_size: int) -> Design:
+    """Choose coordinates for the rows from a few of them, and a sample that misses no column."""
+    n_rows, is_small = len(rows), len(rows) * rows.width <= _SMALL
+    probe = rows[:] if is_small else rows[_spread_out(n_rows, _PROBE_ROWS)]
+    # The median, since one wild value would drag a mean away from all the other rows.
+    few = probe[:: 1 + len(probe) // 32]
+    centre = np.sort(few, axis=0)[len(few) // 2] if intercept else np.zeros(rows.width)
+    spread = np.abs(probe - centre).max(axis=0)
+    sample = None
+    if not is_small:
+        sparse = np.flatnonzero((probe != centre).sum(axis=0) <= 3)
+        sample, spread[sparse] = _sample(rows, sample_size, sparse, centre[sparse])
+    varies = spread > 0
+    if is_small or (np.abs(centre) > _HARMLESS_OFFSET * spread)[varies].any():
+        rows, centre = replace(rows, shift=centre), np.zeros(rows.width)
+    # A column too small to matter beside the ridge is left small, or its weight would overflow.
+    stretch = np.where(varies, 1 / np.maximum(spread, math.sqrt(ridge / n_rows)), 0)
+    penalty = np.where(varies, (math.sqrt(ridge) * stretch) ** 2, 1)
+    penalty = np.append(float(not intercept), penalty)
+    return Design(rows.hold() if is_small else rows, intercept, centre, stretch, penalty, sample)
+
+
+def _spread_out(n_rows: int, size: int) -> NDArray[np.intp]:
+    """One row from each of `size` stretches, at offsets that fall in step with no period."""
+    size = min(size, n_rows)
+    edges = np.arange(size + 1) * n_rows // size
+    return edges[:-1] + (np.random.default_rng(0).random(size) * np.diff(edges)).astype(np.intp)
+
+
+def _sample(
+    rows: Rows, size: int, sparse: NDArray[np.intp], usual: Array
+) -> tuple[Sample | None, Array]:
+    """A sample (unless it would hold most rows), and the spread of the mostly constant columns."""
+    chosen = _spread_out(len(rows), size)
+    share = len(chosen) / len(rows)
+    if not sparse.size:
+        return Sample(chosen, np.full(len(chosen), 1 / share)) if share < 0.5 else None, usual
+
+    def survey(block: slice) -> tuple[NDArray[np.bool_], Array]:
+        values = rows[block].take(sparse, axis=1)
+        unusual = values != usual
+        found = np.flatnonzero(unusual)
+        spread, columns = np.zeros(len(sparse)), found % len(sparse)
+        np.maximum.at(spread, columns, np.abs(values.ravel()[found] - usual[columns]))
+        return unusual, spread
+
+    masks, spreads = zip(*map_blocks(survey, len(rows), rows.width), strict=True)
+    is_rare = sum(mask.sum(axis=0, dtype=np.int32) for mask in masks) * share < _FEW_SIGHTINGS
+    multiplicity = np.zeros(len(rows))
+    multiplicity[chosen] = 1 / share
+    multiplicity[np.concatenate([mask[:, is_rare].any(axis=1) for mask in masks])] = 1
+    chosen = np.flatnonzero(multiplicity)
+    sample = Sample(chosen, multiplicity[chosen]) if len(chosen) < len(rows) / 2 else None
+    return sample, np.max(spreads, axis=0)

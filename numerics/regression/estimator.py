@@ -1,0 +1,72 @@
+"""What the linear estimators have in common."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.exceptions import ConvergenceWarning, NotFittedError
+
+from numerics.regression.fitting import Fit, Options
+from numerics.regression.formulas import apply_to_columns, linear_formulas
+from numerics.regression.rows import Rows, map_blocks
+from numerics.validation import Array, check_features, check_finite, check_number, check_option
+
+# Blocks are converted as they are read, which spares a copy of X.
+_READ_AS_GIVEN = [np.float64, np.float32, np.int64, np.int32, np.int16, np.int8, np.uint8, np.bool_]
+
+
+class LinearEstimator(BaseEstimator):
+    """An estimator whose scores are X @ coef_.T + intercept_."""
+
+    C: float
+    fit_intercept: bool
+    tol: float
+    verbose: int
+    coef_: Array
+    intercept_: Any
+
+    def _read(self, X: ArrayLike, *, reset: bool) -> NDArray[Any]:
+        return check_features(self, X, reset=reset, dtype=_READ_AS_GIVEN, finite=False)
+
+    def _options(self, max_iter: int | None) -> Options:
+        check_number("C", self.C, above=0, infinite=True)
+        check_number("tol", self.tol, at_least=0)
+        check_number("verbose", self.verbose, at_least=0, integer=True)
+        check_option("fit_intercept", self.fit_intercept, (True, False))
+        if max_iter is not None:
+            check_number("max_iter", max_iter, at_least=0, integer=True)
+        names = getattr(self, "feature_names_in_", None)
+        C, tol = float(self.C), float(self.tol)
+        return Options(C, bool(self.fit_intercept), tol, max_iter, self.verbose, names=names)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "coef_")
+
+    def _check_fitted(self) -> None:
+        # scikit-learn's own check takes longer than a small prediction.
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+
+    def _scores(self, X: ArrayLike) -> Array:
+        """A row for each row of X, and a column for each row of `coef_`."""
+        self._check_fitted()
+        rows = Rows(self._read(X, reset=False))
+        slopes, formulas = np.atleast_2d(self.coef_).T, linear_formulas()
+        scores = np.empty((len(rows), slopes.shape[1]), order="F")
+
+        def fill(block: slice) -> None:
+            products = apply_to_columns(formulas, "scores", rows[block], slopes)
+            np.add(products, self.intercept_, out=scores[block])
+
+        map_blocks(fill, len(rows), rows.width)
+        if not np.isfinite(scores).all():
+            check_finite(rows.X)
+        return scores
+
+
+def warn_if_stopped(fit: Fit, options: Options) -> None:
+    if not fit.converged:
+        message = f"Stopped at max_iter={options.max_iter}, before convergence was confirmed."
+        warnings.warn(message, ConvergenceWarning, stacklevel=3)

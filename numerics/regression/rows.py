@@ -1,0 +1,97 @@
+"""Reading X a block at a time, so that it is never copied whole."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numerics.threads import for_each, tiles
+from numerics.validation import Array
+
+Result = TypeVar("Result")
+Selection = slice | NDArray[np.intp]
+
+# A block is read from memory once and from the cache after that, and dwarfs Python's overhead.
+_BLOCK_ENTRIES = 400_000
+_WORTH_SHARING = 600_000
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some rows of (X - shift) @ rotation, as float64. Any of the three steps may be absent."""
+
+    X: NDArray[Any]
+    kept: NDArray[np.intp] | None = None
+    shift: Array | None = None
+    rotation: Array | None = None
+    #: A left inverse of the rotation.
+    undoing: Array | None = None
+    #: All of the result, where that is small enough to keep.
+    held: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.X if self.kept is None else self.kept)
+
+    @property
+    def width(self) -> int:
+        return (self.X if self.rotation is None else self.rotation).shape[1]
+
+    def __getitem__(self, rows: Selection) -> Array:
+        if self.held is not None:
+            return self.held[rows]
+        block = self.X[rows if self.kept is None else self.kept[rows]]
+        if self.shift is not None:
+            block = block - self.shift
+        elif block.dtype != np.float64 or not block.flags.forc:
+            block = block.astype(np.float64)
+        return block if self.rotation is None else np.dot(block, self.rotation)
+
+    def hold(self) -> "Rows":
+        return replace(self, held=np.ascontiguousarray(self[:]))
+
+    def translate(self, coefficients: Array) -> tuple[Array, Array]:
+        """The intercept and slopes that give these rows the scores that X has."""
+        intercept, slopes = coefficients[0], coefficients[1:]
+        if self.shift is not None:
+            intercept = intercept + self.shift @ slopes
+        return intercept, slopes if self.undoing is None else self.undoing @ slopes
+
+    def restore(self, coefficients: Array) -> Array:
+        """The coefficients that give the same scores on X itself."""
+        intercept, slopes = coefficients[0], coefficients[1:]
+        if self.rotation is not None:
+            slopes = self.rotation @ slopes
+        if self.shift is not None:
+            intercept = intercept - self.shift @ slopes
+        return np.vstack([intercept, slopes])
+
+
+def map_blocks(job: Callable[[slice], Result], n_rows: int, width: int) -> list[Result]:
+    """The job's result on each block of rows, in order. `width` is the work for one row."""
+    if n_rows * width <= _WORTH_SHARING:
+        return [job(slice(0, n_rows))]
+    blocks = tiles(n_rows, _BLOCK_ENTRIES // width)
+    results: list[Any] = [None] * len(blocks)
+
+    def run(position: int) -> None:
+        # Each thread has its own settings, and every result is checked for overflow.
+        with np.errstate(all="ignore"):
+            results[position] = job(blocks[position])
+
+    for_each(run, range(len(blocks)))
+    return results
+
+
+def sum_blocks(job: Callable[[slice], Array], n_rows: int, width: int, size: int) -> Array:
+    """The sum of the job's results, each of `size` entries, with few of them kept at once."""
+
+    def total(batch: slice) -> Any:
+        def shifted(rows: slice) -> Array:
+            return job(slice(batch.start + rows.start, batch.start + rows.stop))
+
+        return sum(map_blocks(shifted, batch.stop - batch.start, width))
+
+    blocks_at_once = max(8 * _BLOCK_ENTRIES // size, 4)
+    return sum(map(total, tiles(n_rows, blocks_at_once * (_BLOCK_ENTRIES // width + 1))))

@@ -1,0 +1,63 @@
+"""How far to go along a direction of descent."""
+
+import math
+
+import numpy as np
+
+from numerics.solvers.newton.problem import Array, Objective, Point, UnboundedError
+
+#: Values that differ by less than this, relatively, may differ by rounding alone.
+ROUNDING = 1e-13
+_SUFFICIENT_DECREASE = 1e-4
+# The share of the first slope that may be left after a full step, and after any other.
+_STEEP, _LEVEL = 0.9, 0.01
+_FARTHEST = 1e150
+_MOST_TRIALS = 60
+
+
+def search(objective: Objective, start: Point, step: Array, *, prefer_full: bool) -> Point:
+    """Take the full step if it will do, or else find where the slope along it levels out.
+
+    Returns `start` itself if no lower point can be found.
+    """
+    first_slope = float(np.vdot(start.gradient, step))
+    noise = ROUNDING * abs(start.value)
+    best, near, near_slope, far, far_slope = start, 0.0, first_slope, math.inf, math.nan
+    length, leap = 1.0, 2.0
+    for trial in range(_MOST_TRIALS):
+        point = objective.evaluate(start.x + length * step)
+        slope = float(np.vdot(point.gradient, step)) if point.is_finite else math.nan
+        # On a convex function, a slope that is still downhill outranks values lost in rounding.
+        lower = math.isfinite(slope) and (
+            point.value <= start.value + _SUFFICIENT_DECREASE * length * first_slope + noise
+            or (objective.convex and slope <= 0)
+        )
+        if lower and trial == 0 and prefer_full and slope >= _STEEP * first_slope:
+            return point
+        if lower and abs(slope) <= _LEVEL * -first_slope:
+            return point
+        if point.value == -math.inf or (lower and np.abs(point.x).max() > _FARTHEST):
+            raise UnboundedError("The objective falls without limit.")
+        if lower and slope < 0:
+            best, near, near_slope = point, length, slope
+        else:
+            far, far_slope = length, slope
+        if near >= far * (1 - ROUNDING):
+            break
+        length = _next_length(near, near_slope, far, far_slope, leap)
+        leap = min(leap * leap, 1e20)
+    return best
+
+
+def _next_length(
+    near: float, near_slope: float, far: float, far_slope: float, leap: float
+) -> float:
+    """Close in on the level point, first by orders of magnitude and then by the secant."""
+    if far == math.inf:
+        return near * leap
+    if 0 < 10 * near < far:
+        return math.sqrt(near) * math.sqrt(far)
+    share = near_slope / (near_slope - far_slope) if far_slope > 0 else 0.5
+    if near == 0:
+        return far * min(max(share, 0.1), 2 / leap, 0.9)
+    return near + (far - near) * min(max(share, 0.2), 0.8)

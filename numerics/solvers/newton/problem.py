@@ -1,0 +1,61 @@
+"""What the solver asks of a problem, and how it can fail."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+
+
+class ConvergenceError(ValueError):
+    """No minimum was found."""
+
+
+class UnboundedError(ConvergenceError):
+    """The objective falls without limit."""
+
+
+@dataclass(frozen=True)
+class Point:
+    """A position, of any shape, with the objective's value and gradient there."""
+
+    x: Array
+    value: float
+    gradient: Array
+
+    @property
+    def is_finite(self) -> bool:
+        return math.isfinite(self.value) and bool(np.isfinite(self.gradient).all())
+
+
+class Curvature(Protocol):
+    """A positive definite matrix that stands for the Hessian."""
+
+    #: Whether it is the Hessian itself, or a cheaper estimate.
+    exact: bool
+    #: The most by which it may overstate the curvature in some direction.
+    slack: float
+    #: The reciprocal of its condition number, whatever the units; 0 if it had to be shifted.
+    conditioning: float
+
+    def solve(self, gradient: Array) -> Array: ...
+
+
+class Objective(Protocol):
+    """A smooth function, with a ladder of ever better and dearer estimates of its Hessian."""
+
+    convex: bool
+    #: The price of each estimate, in evaluations. `[0]` alone asks for plain Newton.
+    costs: Sequence[float]
+
+    def evaluate(self, x: Array) -> Point: ...
+
+    def curvature(self, point: Point, level: int) -> Curvature | None:
+        """The estimate at one level. Any but the last may turn out useless, and be None."""
+
+    def movement(self, x: Array, step: Array, exact: bool) -> float:
+        """The relative change that a step makes to what matters, estimated unless `exact`."""
