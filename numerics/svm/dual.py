@@ -26,16 +26,18 @@ class KernelDual:
             raise ValueError(
                 f"The primal needs a value for {', '.join(missing)}. Give it in `parameters`."
             )
-        *terms, total, constant, shift = self.generated["dual"](*map(values.get, self.names))
+        arguments = [np.float64(values[name]) for name in self.names]
+        with np.errstate(all="ignore"):
+            *terms, total, constant, shift = self.generated["dual"]._function(*arguments)
         table = np.empty((len(terms), n_rows))
         for row, term in zip(table, terms, strict=True):
             row[:] = term
         if np.isnan(table).any():
             raise ValueError("The dual is undefined for these parameters and data.")
         columns = table.reshape(len(_BLOCK_FIELDS), -1)
-        total = float(total.flat[0]) if self.generated.facts["has_equality"] else None
+        total = float(total) if self.generated.facts["has_equality"] else None
         point = np.arange(columns.shape[1]) % n_rows
-        return BoxProblem(point, *columns, total, float(constant.flat[0])), float(shift.flat[0])  # type: ignore[call-arg]
+        return BoxProblem(point, *columns, total, float(constant)), float(shift)  # type: ignore[call-arg]
 
 
 def _recipe(primal: Any) -> dict[str, Any]:

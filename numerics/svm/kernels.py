@@ -41,6 +41,11 @@ class Kernel:
         return KernelFunction(evaluate, generated.facts["of_dot"], generated.facts["of_distance"])
 
     @property
+    def code(self) -> str:
+        """The NumPy code that `lambdify` wrote."""
+        return self._generate(_kernel_recipe)["kernel"].source
+
+    @property
     def is_linear(self) -> bool:
         return self._generate(_kernel_recipe).facts["is_linear"]
 

@@ -125,7 +125,7 @@ class KernelMachine(BaseEstimator):
         self.support_vectors_ = np.empty((0, 0)) if self._kernel is None else X[support]
         self.dual_coef_ = coefficients
 
-    def _fit_one(self, X: Array, weights: Array | None, task: Task) -> None:
+    def _fit_one(self, X: Array, weights: Array | None, task: Task) -> Fit:
         """Fit a model that is a single function."""
         (fit,) = self._solve(X, weights, [task])
         self.n_iter_, self.dual_objective_, self.duality_gap_ = (
@@ -135,6 +135,7 @@ class KernelMachine(BaseEstimator):
         )
         self.n_support_ = np.array([len(fit.support)], np.int32)
         self._keep_support(X, fit.support, fit.coefficients[None])
+        return fit
 
     def _decisions(self, X: ArrayLike) -> Array:
         """One column of values for each of the model's functions."""

@@ -24,7 +24,9 @@ class _OutlierDetector(OutlierMixin, KernelMachine):
         weights = check_weights(sample_weight, len(rows))
         chosen, shares = weighted_rows(weights, len(rows))
         values = {"c": shares, "nu": self.nu, "s": self.nu * shares.sum()}
-        self._fit_one(rows, weights, Task(chosen, values))
+        fit = self._fit_one(rows, weights, Task(chosen, values))
+        # Rows on the boundary are inliers. Rounding and the tolerance must not decide otherwise.
+        self.intercept_ += fit.leeway + 1e-12 * abs(fit.intercept)
         self.offset_ = -self.intercept_
         return self
 

@@ -42,6 +42,8 @@ class Fit(NamedTuple):
     support: Indices
     coefficients: Array
     intercept: float
+    #: How much higher the intercept would be if it suited the least favoured free multiplier.
+    leeway: float
     weights: Array | None
     objective: float
     gap: float
@@ -159,6 +161,7 @@ class Training:
             task.rows[used],
             coefficients,
             self.dual.intercept_sign * solution.equality_multiplier + shift * coefficients.sum(),
+            max(self.dual.intercept_sign * error for error in solution.multiplier_errors),
             None,
             solution.objective,
             solution.gap,

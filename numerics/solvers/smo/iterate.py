@@ -5,13 +5,14 @@ Multipliers that the equality leaves out get a sum of their own, with one extra 
 costs nothing and takes up the slack. So every step raises one variable and lowers another.
 """
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from numerics.codegen.functions import Generated
 from numerics.solvers.smo.gram import FeatureGram, Gram
-from numerics.solvers.smo.problem import EPSILON, Array, BoxProblem, Indices
+from numerics.solvers.smo.problem import EPSILON, FLAT, Array, BoxProblem, Indices
 
 _SURVEYED_POINTS = 128
 
@@ -88,12 +89,13 @@ class Iterate:
         response[variables] += self.diagonal[variables] * change
         return response
 
-    def move(self, variables: Indices, change: Array) -> None:
+    def move(self, variables: Indices, change: Array, response: Array | None = None) -> None:
         """Add a change. One that uses all the room that there is lands exactly on the bound."""
         value, lower, upper = self.value[variables], self.lower[variables], self.upper[variables]
         moved = np.where(change >= upper - value, upper, value + change)
         self.value[variables] = np.where(change <= lower - value, lower, moved)
-        response = self.response(variables, change)
+        if response is None:
+            response = self.response(variables, change)
         self.objective += float(change @ (self.gradient[variables] + response[variables] / 2))
         self.gradient += response
 
@@ -160,30 +162,33 @@ class Iterate:
     def rounding_error(self) -> float:
         """About how wrong the gradient can be, for multipliers as large as these."""
         (used,) = self.value.nonzero()
-        sizes = np.abs(self.gram.diagonal())[self.point[used]] * self.scale[used] ** 2 + 1e-90
+        sizes = np.abs(self.gram.diagonal())[self.point[used]] * self.scale[used] ** 2 + FLAT
         spread = np.sqrt(sizes @ self.value[used] ** 2) * np.sqrt(sizes.max(initial=0))
-        return float(self.gram.resolution * spread)
+        return float(4 * self.gram.resolution * spread)
 
-    def multiplier(self, formulas: Generated) -> float:
-        """The equality's multiplier: the middle of its range, if no free variable fixes it."""
-        free = self.free()
-        if (free := free[free < self.n_tied]).size:
-            ends = [self.gradient[free].sum() / free.size]
+    def multiplier(self, formulas: Generated) -> tuple[float, tuple[float, float]]:
+        """The equality's multiplier, and how far the KKT conditions pull it down and up.
+
+        If no free variable fixes it, it is the middle of its range.
+        """
+        rising, falling = self.slopes(slice(self.n_tied))
+        low, high = rising.min(initial=np.inf), falling.max(initial=-np.inf)
+        if (free := rising[rising == falling]).size:
+            ends = [free.sum() / free.size]
         else:
-            rising, falling = self.slopes(slice(self.n_tied))
-            ends = [rising.min(initial=np.inf), falling.max(initial=-np.inf)]
-            ends = [end for end in ends if np.isfinite(end)] or [0.0]
-        return float(formulas["multiplier"](ends[0], ends[-1]))
+            ends = [end for end in (low, high) if math.isfinite(end)] or [0.0]
+        multiplier = float(formulas["multiplier"]._function(ends[0], ends[-1]))
+        return multiplier, (min(-high - multiplier, 0.0), max(-low - multiplier, 0.0))
 
     def gap(self, multiplier: float, tolerance: float, formulas: Generated) -> float:
         """The primal objective less the dual: what each variable could gain if it were alone."""
         slope = self.gradient.copy()
         slope[: self.n_tied] += multiplier
-        best = -slope / np.maximum(self.diagonal, np.abs(slope) * 1e-300 + 1e-320)
+        best = -slope / np.maximum(self.diagonal, FLAT)
         best = np.minimum(np.maximum(best, self.lower - self.value), self.upper - self.value)
-        if (endless := np.abs(best) > 1e290).any():
+        if (endless := np.abs(best) > FLAT**-0.5).any():
             # A hard constraint of the primal is broken, which matters only beyond the tolerance.
             if np.abs(slope[endless]).max() > tolerance:
                 return np.inf
             best[endless] = 0
-        return float(formulas["gap"](slope, self.diagonal, best).sum())
+        return float(formulas["gap"]._function(slope, self.diagonal, best).sum())

@@ -7,6 +7,7 @@ import numpy as np
 
 from numerics.codegen import bind, slot
 from numerics.codegen.functions import Function, Generated
+from numerics.solvers.smo.gram import DenseGram
 from numerics.solvers.smo.iterate import Iterate
 from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices, PrecisionError
 
@@ -24,13 +25,13 @@ def step_in_pairs(
     matrix, places = iterate.gram.lookup(iterate.point[chosen])
     matrix = matrix.view()
     matrix.flags.writeable = False  # Or Numba would compile again for a read-only matrix.
-    value, change = iterate.value[chosen], np.zeros(len(chosen))
+    value, gradient, change = iterate.value[chosen], iterate.gradient[chosen], np.zeros(len(chosen))
     taken = _compiled(formulas["curvature"], formulas["gain"], formulas["step"])(
         matrix,
         places,
         iterate.scale[chosen],
         iterate.diagonal[chosen],
-        iterate.gradient[chosen],
+        gradient,
         iterate.lower[chosen] - value,
         iterate.upper[chosen] - value,
         change,
@@ -40,8 +41,11 @@ def step_in_pairs(
     )
     if not change @ change < 1 / FLAT:
         raise PrecisionError("The multipliers grow without bound.")
-    (moved,) = change.nonzero()
-    iterate.move(chosen[moved], change[moved])
+    if len(chosen) == len(iterate.value) and isinstance(iterate.gram, DenseGram):
+        iterate.move(chosen, change, gradient - iterate.gradient)  # The loop saw all of the matrix.
+    else:
+        (moved,) = change.nonzero()
+        iterate.move(chosen[moved], change[moved])
     return taken
 
 
@@ -107,7 +111,7 @@ def take_steps(
 
         above, below = most[rising] - change[rising], change[falling] - least[falling]
         bend = safe_curvature(corner, own[falling], hessian[rising, falling])
-        length = step(gradient[falling] - lowest, bend, above, below)
+        length = step(gradient[falling] - lowest, bend, min(above, below))
         # A multiplier that reaches its bound must equal it, whatever the rounding.
         change[rising] = most[rising] if length >= above else change[rising] + length
         change[falling] = least[falling] if length >= below else change[falling] - length

@@ -66,6 +66,8 @@ class Solution:
     coefficients: Array
     #: The m for which gradient_u + m e_u = 0 wherever a_u is strictly inside its box.
     equality_multiplier: float
+    #: The variables agree on m only to the tolerance: their least and greatest departures from it.
+    multiplier_errors: tuple[float, float]
     objective: float
     gap: float
     iterations: int

@@ -23,7 +23,7 @@ from numerics.solvers.smo.problem import (
     Solution,
 )
 
-#: Up to this many variables, six more digits cost next to nothing.
+#: Up to this many variables, seven more digits cost next to nothing.
 _TINY = 128
 _LEAST_PATIENCE, _MOST_PATIENCE = 1 / 64, 4
 #: A working set is solved until its violation is this share of the whole problem's.
@@ -53,7 +53,7 @@ class _Search:
         floor = 16 * EPSILON * self.magnitude
         # In small units an absolute tolerance would accept anything.
         self.tolerance = max(settings.tolerance * min(1, high - low), floor)
-        self.goal = max(self.tolerance * (1e-6 if len(self.unit) <= _TINY else 1), floor)
+        self.goal = max(self.tolerance * (1e-7 if len(self.unit) <= _TINY else 1), floor)
 
     @property
     def exhausted(self) -> bool:
@@ -141,7 +141,8 @@ class _Search:
         budget = int(min(budget, self.settings.max_iterations - self.iterations))
         taken = step_in_pairs(iterate, chosen, tolerance, budget, self.formulas)
         self.iterations += taken
-        self.steps_since_direct += taken
+        # A round costs about this much however few steps it takes.
+        self.steps_since_direct += max(taken, 0 if self.settings.stepwise else len(chosen) // 2)
 
     @property
     def largest_direct(self) -> int:
@@ -185,7 +186,7 @@ class _Search:
     def report(self, iterate: Iterate, finished: bool = False) -> None:
         if self.settings.watch:
             dual = self.problem.constant - iterate.objective
-            gap = iterate.gap(iterate.multiplier(self.formulas), self.tolerance, self.formulas)
+            gap = iterate.gap(iterate.multiplier(self.formulas)[0], self.tolerance, self.formulas)
             violation = max(iterate.violation()[0], 0.0)
             self.settings.watch(Progress(self.iterations, dual, dual + gap, violation, finished))
 
@@ -193,12 +194,17 @@ class _Search:
         iterate, problem = self.iterate, self.problem
         values = np.empty(len(iterate.value))
         values[iterate.origin] = iterate.value
-        multipliers = values[: len(self.unit)] / self.unit
-        multiplier = iterate.multiplier(self.formulas)
+        scaled = values[: len(self.unit)]
+        multipliers = scaled / self.unit
+        for bound in (problem.lower, problem.upper):
+            # Dividing need not undo multiplying exactly.
+            np.copyto(multipliers, bound, where=scaled == bound * self.unit)
+        multiplier, errors = iterate.multiplier(self.formulas)
         return Solution(
             multipliers,
             np.bincount(problem.point, problem.expansion * multipliers, len(iterate.gram)),
             multiplier,
+            errors if converged else (0.0, 0.0),
             problem.constant - iterate.objective,
             iterate.gap(multiplier, self.tolerance, self.formulas),
             self.iterations,

@@ -1,0 +1,137 @@
+"""Kernel machines beside libsvm and scikit-learn-intelex, at a dual objective within 1e-5."""
+
+import itertools
+from functools import partial
+
+import numpy as np
+from sklearn import datasets, svm
+from sklearn.metrics import pairwise_kernels
+from sklearn.preprocessing import scale
+
+from numerics import svm as ours
+from tests.benchmarks.harness import StartUp, Workload
+
+try:
+    from sklearnex import svm as intelex
+except ImportError:  # It is built for x86 alone.
+    intelex = None
+
+TOLERANCES = [1e-1, 3e-2, 1e-2, 3e-3, 1e-3, 1e-4]
+
+
+def classes(rows, columns, **options):
+    options = {"n_informative": min(columns // 2, 50), "random_state": 1} | options
+    X, y = datasets.make_classification(rows, columns, **options)
+    return scale(X), y
+
+
+def friedman(rows, columns):
+    X, y = datasets.make_friedman1(rows, columns, noise=1, random_state=1)
+    return scale(X), scale(y)
+
+
+def standardised(load):
+    X, y = load(return_X_y=True)
+    return scale(X), y
+
+
+def squared_norm(model, X, vectors, coefficients):
+    """|w|², from the kernel as scikit-learn computes it."""
+    options = {"gamma": 1 / (X.shape[1] * X.var()), "coef0": model.coef0, "degree": model.degree}
+    return sum(
+        coefficients[part]
+        @ pairwise_kernels(vectors[part], vectors, model.kernel, filter_params=True, **options)
+        @ coefficients
+        for part in np.array_split(np.arange(len(vectors)), 1 + len(vectors) // 500)
+    )
+
+
+def classifier_objective(model, X, y):
+    """The negated dual, summed over the pairs of classes."""
+    labels, total = y[model.support_], 0.0
+    for first, second in itertools.combinations(np.unique(y), 2):
+        signed = np.where(labels == first, model.dual_coef_[second - 1], model.dual_coef_[first])
+        used = np.isin(labels, (first, second)) & (signed != 0)
+        multipliers = np.abs(signed[used])
+        signs = np.where(labels[used] == first, 1, -1)
+        norm = squared_norm(model, X, X[model.support_[used]], signs * multipliers)
+        total += norm / 2 - multipliers.sum()
+    return total
+
+
+def detector_objective(model, X, y):
+    return squared_norm(model, X, X[model.support_], model.dual_coef_[0]) / 2
+
+
+def regressor_objective(model, X, y):
+    signed = model.dual_coef_[0]
+    linear = model.epsilon * np.abs(signed).sum() - signed @ y[model.support_]
+    return detector_objective(model, X, y) + linear
+
+
+OBJECTIVES = {
+    "SVC": classifier_objective,
+    "SVR": regressor_objective,
+    "OneClassSVM": detector_objective,
+}
+
+
+def workload(model, name, data, *, libsvm=False, predict=False, **options):
+    """libsvm races only where it is near the lead: elsewhere it would take most of the run."""
+    libraries = {"intelex": intelex} if hasattr(intelex, model) else {}
+    if libsvm or not libraries:
+        libraries = {"libsvm": svm} | libraries
+    peers = {
+        peer: lambda tol, library=library: getattr(library, model)(tol=tol, **options)
+        for peer, library in libraries.items()
+    }
+    make = partial(getattr(ours, model), **options)
+    return Workload(
+        model,
+        name,
+        data,
+        make,
+        peers,
+        OBJECTIVES[model],
+        reference=partial(make, tol=1e-6),
+        accuracy=1e-5,
+        time_predict=predict,
+        tolerances=TOLERANCES,
+    )
+
+
+svc, svr, one_class = (partial(workload, model) for model in OBJECTIVES)
+moons = partial(datasets.make_moons, 10_000, noise=0.3, random_state=1)
+digits = partial(datasets.load_digits, return_X_y=True)
+IRIS_FIT = "from sklearn.datasets import load_iris; SVC().fit(*load_iris(return_X_y=True))"
+
+WORKLOADS = [
+    svc("RBF, two moons, 10,000", moons, libsvm=True, predict=True),
+    svc("RBF 20,000 x 50", partial(classes, 20_000, 50), predict=True),
+    svc("RBF 10,000 x 20, C = 100", partial(classes, 10_000, 20, flip_y=0.05), C=100),
+    svc("RBF 10,000 x 300, C = 10", partial(classes, 10_000, 300), C=10, predict=True),
+    svc("RBF 2,000 x 20", partial(classes, 2_000, 20), libsvm=True),
+    svc(
+        "RBF 15,000 x 20, 5% positive, balanced",
+        partial(classes, 15_000, 20, weights=[0.95]),
+        class_weight="balanced",
+    ),
+    svc("RBF 10,000 x 30, 10 classes", partial(classes, 10_000, 30, n_classes=10), predict=True),
+    svc("cubic 8,000 x 30", partial(classes, 8_000, 30), kernel="poly", coef0=1, predict=True),
+    svc("linear 10,000 x 20", partial(classes, 10_000, 20), kernel="linear"),
+    svc("digits, 10 classes", digits, libsvm=True, predict=True),
+    svc("breast cancer", partial(standardised, datasets.load_breast_cancer), libsvm=True),
+    svc("iris", partial(standardised, datasets.load_iris), libsvm=True, predict=True),
+    svr("RBF 10,000 x 10", partial(friedman, 10_000, 10), predict=True),
+    svr("RBF 5,000 x 50, C = 10", partial(friedman, 5_000, 50), C=10),
+    svr("linear 10,000 x 10", partial(friedman, 10_000, 10), kernel="linear"),
+    svr("diabetes", partial(datasets.load_diabetes, return_X_y=True), libsvm=True, C=100),
+    one_class("RBF 15,000 x 20, nu = 0.1", partial(classes, 15_000, 20), nu=0.1, predict=True),
+    one_class("RBF 6,000 x 100", partial(classes, 6_000, 100)),
+    one_class("digits, nu = 0.1", digits, nu=0.1),
+    StartUp(
+        "import and fit SVC on iris",
+        f"from numerics.svm import SVC; {IRIS_FIT}",
+        f"from sklearn.svm import SVC; {IRIS_FIT}",
+    ),
+]
