@@ -9,15 +9,16 @@ from sympy import Expr, Piecewise, S
 from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from derivations.engine.losses.pieces import Piece, joined, split
-from derivations.engine.losses.reading import z
+from derivations.engine.losses.reading import y, z
 
 
 @dataclass(frozen=True)
 class Break:
     """The loss changes formula at z = `at`. All three fields are expressions in y.
 
-    A jump is the limit from the right less the limit from the left. It is exactly 0 where
-    continuity is proved, and infinite if a limit is. Where `at` is not finite there is no break.
+    A jump is the limit from the right less the limit from the left. It is 0 where continuity is
+    proved, up to the rounding of the loss's own floats, and infinite if a limit is. Where `at` is
+    not finite there is no break.
     """
 
     at: Expr
@@ -40,7 +41,7 @@ def find_breaks(pieces: Sequence[Piece]) -> tuple[Break, ...]:
         for edge in where.boundary
         for root in _roots(quantity - edge)
     }
-    value, slope = joined(pieces), joined([piece.map(lambda f: f.diff(z)) for piece in pieces])
+    value, slope = joined(pieces), joined([piece.derivative(1) for piece in pieces])
     ordered = sorted(places, key=sympy.default_sort_key)
     lone_points = any(map(_is_lone_point, pieces))
 
@@ -87,7 +88,17 @@ def _is_solvable(factor: Expr) -> bool:
 def _jump(expression: Expr, at: Expr, side: int = 1) -> Expr:
     jump = sympy.piecewise_fold(_limit(expression, at, side) - _limit(expression, at, -1))
     # Splitting drops the branches that no y reaches, and tidies the conditions of the rest.
-    return joined([piece.map(lambda size: _finite(sympy.simplify(size))) for piece in split(jump)])
+    sizes = [piece.map(lambda size: _finite(sympy.simplify(size))) for piece in split(jump)]
+    return joined([piece.map(lambda size: _without_rounding(size, expression)) for piece in sizes])
+
+
+def _without_rounding(size: Expr, expression: Expr) -> Expr:
+    """With a float δ, Python rounds δ²/2 before SymPy sees it. That leaves a gap, but no jump."""
+    floats = [abs(number) for number in expression.atoms(sympy.Rational) if abs(number.p) > 10**11]
+    multiples = [term.as_independent(y, as_Add=False)[0] for term in sympy.Add.make_args(size)]
+    if floats and all(each.is_real and abs(each) < 1e-14 * max(floats) for each in multiples):
+        return S.Zero
+    return size
 
 
 def _branchwise(expression: Expr, on_value: Any, on_condition: Any) -> Expr:

@@ -5,13 +5,12 @@ and a slope that jumps only upwards.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import sympy
 from sympy import Expr, FiniteSet, Interval, S
 
 from derivations.engine.losses.breaks import Break
-from derivations.engine.losses.pieces import Piece, within
+from derivations.engine.losses.pieces import Piece
 from derivations.engine.losses.reading import y, z
 
 # From wide to narrow: signs, then counts and proportions, then class labels.
@@ -24,14 +23,17 @@ _TARGETS = (
     FiniteSet(-1),
 )
 
+#: Factoring a longer formula takes seconds, and hardly ever shows a sign.
+_LONGEST = 60
 
-def convex_when(curvatures: Sequence[Piece], breaks: Sequence[Break]) -> Any:
-    """A condition on y. It is false where there is no proof, which does not mean "not convex"."""
+
+def convex_targets(curvatures: Sequence[Piece], breaks: Sequence[Break]) -> sympy.Set:
+    """A set of targets. Outside it there is no proof, which does not mean "not convex"."""
     proved = S.EmptySet
     for targets in _TARGETS:
         if not targets.is_subset(proved) and _is_convex(curvatures, breaks, _member(targets)):
             proved |= targets
-    return within(y, proved)
+    return proved
 
 
 def _member(where: sympy.Set) -> Expr:
@@ -71,5 +73,7 @@ def _is_signed(expression: Expr) -> bool:
         return all(_is_signed(value) for value, _ in expression.args)
     if expression.is_nonnegative is not None or expression is S.NaN:
         return bool(expression.is_nonnegative)
+    if sympy.count_ops(expression) > _LONGEST:
+        return False
     # What is left of a sum after its common factors are taken out often has a plain sign.
     return bool(sympy.factor(expression, deep=expression.is_Mul).is_nonnegative)

@@ -32,16 +32,18 @@ def in_generators(expression: Expr, symbols: set[Expr]) -> tuple[Expr, dict[Expr
     families: dict[Expr, dict[Expr, Expr]] = {}
     for call in sympy.ordered(set(outermost(expression, symbols))):
         if isinstance(call, exp):
-            multiple, unit = call.exp.as_content_primitive()
+            multiple, unit = call.exp.as_coeff_Add()[1].as_content_primitive()
             sign = -1 if unit.could_extract_minus_sign() else 1
             families.setdefault(sign * unit, {})[call] = sign * multiple
-    powers, logarithms = {}, {}
+    powers: dict[Expr, Expr] = {}
+    logarithms = {}
     for unit, multiples in families.items():
         step = abs(reduce(sympy.gcd, multiples.values()))
         if max(map(abs, multiples.values())) <= _HIGHEST_DEGREE * step:
             generator = sympy.Dummy(positive=True)
             logarithms[generator] = step * unit
-            powers |= {call: generator ** (multiple / step) for call, multiple in multiples.items()}
+            for call, multiple in multiples.items():
+                powers[call] = exp(call.exp.as_coeff_Add()[0]) * generator ** (multiple / step)
     return _replace_outermost(expression, powers), logarithms
 
 

@@ -4,6 +4,7 @@ import sympy
 from sympy import Expr, Mul, S, exp, log
 
 from derivations.engine.losses import functions as safe
+from derivations.engine.losses import links
 from derivations.engine.losses.exponentials import bounded, factored, in_generators, outermost
 
 
@@ -46,8 +47,10 @@ def _of_call(call: Expr) -> Expr | None:
     match call:
         case safe.expit():
             return -safe.softplus(-call.args[0])
-        case safe.ndtr():
-            return safe.log_ndtr(*call.args)
+        case links.ndtr():
+            return links.log_ndtr(*call.args)
+        case safe.softplus():
+            return links.log_softplus(*call.args)
         case sympy.cosh():
             return safe.logcosh(*call.args)
         case sympy.sech():
@@ -81,5 +84,5 @@ def _of_difference(argument: Expr, symbols: set[Expr]) -> Expr | None:
 
 def _log1mexp(s: Expr) -> Expr:
     if s.is_positive and any(isinstance(factor, exp) for factor in Mul.make_args(s)):
-        return safe.log_gumbel(sympy.expand_log(log(s)))
+        return links.log_gumbel(sympy.expand_log(log(s)))
     return safe.log1mexp(s)

@@ -31,6 +31,9 @@ class Piece:
     def condition(self) -> Any:
         return sympy.And(*(within(quantity, where) for quantity, where in self.region.items()))
 
+    def derivative(self, order: int) -> Piece:
+        return self.map(lambda formula: formula.diff(z, order))
+
     def map(self, change: Callable[[Expr], Expr]) -> Piece:
         return self if self.formula is S.NaN else replace(self, formula=change(self.formula))
 

@@ -9,6 +9,7 @@ from sympy.core.function import AppliedUndef
 
 y, z = sympy.symbols("y z", real=True)
 
+_FACTORIALS = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.beta)
 _EXAMPLE = "sympy.Lambda((y, z), (y - z)**2 / 2)"
 
 
@@ -27,6 +28,7 @@ def read(loss: Any) -> sympy.Expr:
     exact = {number: _fraction(float(number)) for number in body.atoms(sympy.Float)}
     # The user's assumptions are dropped, since nothing makes the data obey them.
     value = body.xreplace(exact | dict(zip(loss.variables, (y, z), strict=True))).doit()
+    value = value.replace(sympy.log, _with_loggamma)
     if value.has(sympy.I, sympy.zoo):
         raise ValueError(f"The loss must be real, and {body} is not.")
     if not value.has(z):
@@ -45,6 +47,19 @@ def _refuse_stray_symbols(loss: sympy.Lambda) -> None:
             else "Give it a value with .subs()."
         )
         raise ValueError(f"The loss has a stray symbol: {_listed(stray)}. {advice}")
+
+
+def _with_loggamma(argument: sympy.Expr) -> sympy.Expr:
+    """A logarithm with each factorial in it as `loggamma`, since 171! overflows."""
+    if not argument.has(*_FACTORIALS):
+        return sympy.log(argument)
+    spelled = argument.replace(
+        lambda part: isinstance(part, _FACTORIALS), lambda part: part.rewrite(sympy.gamma)
+    )
+    powers = [factor.as_base_exp() for factor in sympy.Mul.make_args(spelled)]
+    gammas = [(base, power) for base, power in powers if isinstance(base, sympy.gamma)]
+    rest = sympy.Mul(*(base**power for base, power in powers if (base, power) not in gammas))
+    return sympy.log(rest) + sum(power * sympy.loggamma(*base.args) for base, power in gammas)
 
 
 def _listed(parts: set[sympy.Basic]) -> str:

@@ -1,5 +1,6 @@
 """Rules that make a formula safe to compute. They only propose: the prover has the last word."""
 
+from collections import Counter
 from collections.abc import Callable
 
 import sympy
@@ -7,6 +8,7 @@ from sympy import Add, Expr, Mul, S, exp, log, sqrt
 
 from derivations.engine.losses import functions as safe
 from derivations.engine.losses.exponentials import bounded, outermost
+from derivations.engine.losses.links import ndtr
 from derivations.engine.losses.logarithms import stable_log
 
 Symbols = set[Expr]
@@ -19,10 +21,11 @@ def rewritten(expression: Expr, symbols: Symbols) -> Expr:
 
     def everywhere(rule: Callable[[Expr, Symbols], Expr], whole: Expr) -> Expr:
         return whole.replace(
-            lambda part: part.free_symbols & varying, lambda part: rule(part, varying)
+            lambda part: isinstance(part, Expr) and part.free_symbols & varying,
+            lambda part: rule(part, varying),
         )
 
-    for rule in (_respelled, _normal_mixture, _logarithm):
+    for rule in (_respelled, _normal_mixture, _logarithm, _root):
         expression = everywhere(rule, expression)
     expression = everywhere(_difference_from_one, _ratios(expression, varying))
     return _reflected(expression.xreplace(lines), symbols)
@@ -43,7 +46,17 @@ def _with_lines_named(expression: Expr, symbols: Symbols) -> tuple[Expr, dict[Ex
         return bool(rates) and not any(rate.free_symbols & symbols for rate in rates)
 
     lines = [part for part in sympy.ordered(expression.atoms(Add)) if is_line(part)]
-    hidden = expression.xreplace({line: name(line) for line in lines})
+    # Lines that differ by a constant share a name, so that their exponentials can be compared.
+    shifted = Counter(line.as_coeff_Add()[1] for line in lines)
+    hidden = expression.xreplace(
+        {
+            line: name(rest) + shift
+            if shifted[rest] + shifted[-rest] > 1 and expression.has(exp)
+            else name(line)
+            for line in lines
+            for shift, rest in [line.as_coeff_Add()]
+        }
+    )
     return hidden, {symbol: line for line, symbol in names.items()}
 
 
@@ -51,9 +64,9 @@ def _respelled(part: Expr, symbols: Symbols) -> Expr:
     """One spelling for each idea: exp for a^t, a root for exp(log1p(t)/2), and Φ for erf."""
     match part:
         case sympy.erf():
-            return 2 * safe.ndtr(sqrt(2) * part.args[0]) - 1
+            return 2 * ndtr(sqrt(2) * part.args[0]) - 1
         case sympy.erfc():
-            return 2 * safe.ndtr(-sqrt(2) * part.args[0])
+            return 2 * ndtr(-sqrt(2) * part.args[0])
         case sympy.Pow() if part.base.is_positive and not part.base.free_symbols & symbols:
             return exp(part.exp * log(part.base))
         case exp():
@@ -64,20 +77,32 @@ def _respelled(part: Expr, symbols: Symbols) -> Expr:
 
 def _normal_mixture(part: Expr, symbols: Symbols) -> Expr:
     """a + bΦ(t) = (a + b)Φ(t) + aΦ(-t), in which neither tail is a difference."""
-    calls = {call for call in outermost(part, symbols) if isinstance(call, safe.ndtr)}
+    calls = {call for call in outermost(part, symbols) if isinstance(call, ndtr)}
     if not part.is_Add or not calls:
         return part
     (t,) = min(calls, key=sympy.default_sort_key).args
     share = sympy.Dummy()
-    line = part.xreplace({safe.ndtr(t): share, safe.ndtr(-t): 1 - share})
+    line = part.xreplace({ndtr(t): share, ndtr(-t): 1 - share})
     if line.free_symbols & symbols or line.diff(share).has(share):
         return part
     right, left = (sympy.factor(line.subs(share, end)) for end in (1, 0))
-    return right * safe.ndtr(t) + left * safe.ndtr(-t)
+    return right * ndtr(t) + left * ndtr(-t)
 
 
 def _logarithm(part: Expr, symbols: Symbols) -> Expr:
     return stable_log(part.args[0], symbols) if isinstance(part, log) else part
+
+
+def _root(part: Expr, symbols: Symbols) -> Expr:
+    """b^c = exp(c log b), for a positive b that is made of exponentials."""
+    if (
+        not part.is_Pow
+        or part.exp.is_integer
+        or not part.base.is_positive
+        or not part.base.has(exp)
+    ):
+        return part
+    return exp(part.exp * stable_log(part.base, symbols))
 
 
 def _ratios(expression: Expr, symbols: Symbols) -> Expr:

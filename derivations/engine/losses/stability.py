@@ -1,0 +1,38 @@
+"""A rewrite is used only once it is proved."""
+
+import functools
+
+import sympy
+from sympy import Expr
+
+from derivations.engine.algebra.prover import prove
+from derivations.engine.losses.rewriting import rewritten
+from derivations.engine.losses.writing import written
+from derivations.engine.notation.shapes import UnsupportedError
+from derivations.engine.notation.words import Eq
+
+
+def stable(expression: Expr, *symbols: sympy.Symbol) -> Expr:
+    """The same formula in a form that is safe when the real symbols (by default, all) are large.
+
+    If the prover cannot show that the two are equal, the formula is returned as it came.
+    """
+    real = {
+        each: sympy.Dummy(f"{each.name}{position}", real=True)
+        for position, each in enumerate(sympy.ordered(expression.free_symbols))
+        if not each.is_real
+    }
+    varying = {real.get(each, each) for each in symbols or expression.free_symbols}
+    original = expression.xreplace(real)
+    proposal = rewritten(original, varying)
+    if proposal == original or not _are_equal(original, proposal):
+        return expression
+    return proposal.xreplace({new: old for old, new in real.items()})
+
+
+@functools.lru_cache(maxsize=1024)
+def _are_equal(left: Expr, right: Expr) -> bool:
+    try:
+        return prove(Eq(written(left), written(right)), seconds=1.0)
+    except UnsupportedError:
+        return False

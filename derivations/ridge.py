@@ -1,0 +1,126 @@
+"""Least squares and ridge regression.
+
+The squared error has a constant curvature, so one linear system gives the fit. A penalty on the
+coefficients makes that system solvable for any data, and the dual trades its p unknowns for n.
+"""
+
+import sympy
+
+from derivations.engine import (
+    POSITIVE,
+    Derivation,
+    Eq,
+    Exercise,
+    Sum,
+    apply,
+    at_least,
+    define,
+    diff,
+    equals,
+    function,
+    half,
+    identity,
+    indices,
+    inverse,
+    main,
+    matrix,
+    norm,
+    scalar,
+    sizes,
+    vector,
+)
+from derivations.engine.losses import Loss
+
+target, score = sympy.symbols("y z", real=True)
+loss = sympy.Lambda((target, score), (target - score) ** 2 / 2)
+model = Loss(loss).derivation
+
+n, p = sizes("n p")
+(i,) = indices("i", n)
+X, y, beta, v = matrix("X", n, p), vector("y", n), vector("beta", p), vector("v", p)
+strength = scalar("lambda", POSITIVE)
+
+S = function("S", [beta], Sum(apply(loss, y[i], X[i].T @ beta), i))
+least_squares_gradient = Derivation(
+    "The gradient of the squared error",
+    diff(S(beta), beta),
+    equals(diff(half * norm(y - X @ beta) ** 2, beta), "a sum of squares is a squared norm"),
+    equals(X.T @ (X @ beta - y), "the chain rule"),
+    equals(X.T @ X @ beta - X.T @ y, "set to zero, these are the normal equations"),
+)
+
+ordinary = define("b", inverse(X.T @ X) @ X.T @ y)
+normal_equations = Derivation(
+    "At the least-squares fit, the residual is orthogonal to every column",
+    X.T @ (y - X @ ordinary),
+    equals(X.T @ y - X.T @ X @ inverse(X.T @ X) @ X.T @ y, "the definition of b"),
+    equals(0, "XᵀX has an inverse if the columns are independent"),
+)
+
+J = function("J", [beta], S(beta) + strength / 2 * norm(beta) ** 2)
+A = define("A", X.T @ X + strength * identity(p))
+ridge_gradient = Derivation(
+    "The gradient with a ridge penalty",
+    diff(J(beta), beta),
+    equals(X.T @ X @ beta - X.T @ y + strength * beta, "the penalty adds λβ"),
+    equals(A @ beta - X.T @ y, "collect the terms in β"),
+)
+always_solvable = Derivation(
+    "A is positive definite, whatever the columns",
+    v.T @ A @ v,
+    equals(norm(X @ v) ** 2 + strength * norm(v) ** 2, "each part is a squared norm"),
+    at_least(strength * norm(v) ** 2, "and this is positive unless v = 0"),
+)
+
+estimate = define(r"\hat{\beta}", inverse(A) @ X.T @ y)
+ridge_solution = Derivation(
+    "The ridge estimate zeroes the gradient",
+    A @ estimate - X.T @ y,
+    equals(A @ inverse(A) @ X.T @ y - X.T @ y, "the definition of the estimate"),
+    equals(0, "AA⁻¹ is the identity"),
+)
+ridge_minimum = Derivation(
+    "Where the gradient is zero, no other coefficients do better",
+    J(beta + v),
+    equals(J(beta) + v.T @ (A @ beta - X.T @ y) + half * (v.T @ A @ v), "multiply out"),
+    equals(J(beta) + half * (v.T @ A @ v), "the gradient is zero"),
+    equals(J(beta) + half * norm(X @ v) ** 2 + strength / 2 * norm(v) ** 2, "write out A"),
+    at_least(J(beta), "squared norms are not negative"),
+    assuming=[Eq(A @ beta, X.T @ y)],
+)
+
+K = define("K", X @ X.T)
+alpha = define("alpha", inverse(K + strength * identity(n)) @ y)
+dual_solution = Derivation(
+    "Xᵀα solves the same equations, from a system of n unknowns",
+    A @ (X.T @ alpha),
+    equals(X.T @ X @ X.T @ alpha + strength * (X.T @ alpha), "write out A"),
+    equals(X.T @ (K + strength * identity(n)) @ alpha, "take Xᵀ out on the left"),
+    equals(X.T @ y, "the definition of α"),
+)
+
+x = vector("x", n)
+shrinkage = Exercise(
+    "With one column x, by what factor does the penalty shrink the least-squares coefficient?",
+    (x.T @ y) / (norm(x) ** 2 + strength),
+    equals(
+        norm(x) ** 2 / (norm(x) ** 2 + strength) * ((x.T @ y) / norm(x) ** 2),
+        "multiply and divide by ‖x‖²: the first factor is below 1",
+    ),
+)
+P = define("P", X @ inverse(X.T @ X) @ X.T)
+projection = Exercise(
+    "The least-squares predictions are Py. Show that fitting them again changes nothing.",
+    P @ P,
+    equals(X @ inverse(X.T @ X) @ (X.T @ X) @ inverse(X.T @ X) @ X.T, "write out P twice"),
+    equals(P, "the middle factors cancel"),
+)
+residuals = Exercise(
+    "Show that the dual variables are the residuals, divided by λ.",
+    y - X @ (X.T @ alpha),
+    equals((K + strength * identity(n)) @ alpha - K @ alpha, "the definition of α"),
+    equals(strength * alpha, "Kα cancels"),
+)
+
+if __name__ == "__main__":
+    main()

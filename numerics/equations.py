@@ -1,0 +1,99 @@
+"""A user's square system of SymPy equations, checked and lambdified."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sympy
+
+from numerics.codegen import Formula, to_function
+
+
+def _size(part: sympy.Expr) -> sympy.Expr:
+    # Evaluated, Abs would spend its time asking for the sign of each part.
+    return sympy.Abs(part, evaluate=False)
+
+
+@dataclass(frozen=True)
+class Linearisation:
+    """The equations at a point. `rounding` bounds the error in computing each residual."""
+
+    residual: np.ndarray
+    rounding: np.ndarray
+    jacobian: np.ndarray
+
+
+class System:
+    """Expressions that should be zero, with their Jacobian."""
+
+    def __init__(self, equations: Any, symbols: Any) -> None:
+        given, sides = _listed(symbols), [_as_zero(each) for each in _listed(equations)]
+        _check_square(sides, given)
+        self.unknowns = [sympy.Dummy(real=True) for _ in given]
+        real = dict(zip(given, self.unknowns, strict=True))
+        self.sides = [side.xreplace(real).doit() for side in sides]
+        slopes = [_slope(side, unknown) for side in self.sides for unknown in self.unknowns]
+        arguments = {f"x{position}": each for position, each in enumerate(self.unknowns)}
+        values = (*self.sides, *map(_sensitivity, self.sides), *slopes)
+        self._values = to_function("system", Formula(arguments, values))
+
+    def at(self, point: np.ndarray) -> Linearisation:
+        residual, sensitivity, *rows = np.reshape(self._values(*point), (-1, len(point)))
+        rounding = np.finfo(float).eps * np.where(np.isfinite(sensitivity), sensitivity, 0)
+        return Linearisation(residual, rounding, np.array(rows))
+
+    def underflows(self, point: np.ndarray, equation: int) -> bool:
+        """Whether a residual of 0.0 is only too small for a float, as exp(-800) is."""
+        exact = dict(zip(self.unknowns, map(sympy.Float, point), strict=True))
+        value = abs(self.sides[equation].xreplace(exact))
+        return bool(0 < value < np.finfo(float).tiny)
+
+
+def _listed(given: Any) -> list[Any]:
+    several = isinstance(given, list | tuple | np.ndarray | sympy.MatrixBase | sympy.Tuple)
+    return list(given) if several else [given]
+
+
+def _as_zero(equation: Any) -> sympy.Expr:
+    if isinstance(equation, sympy.Eq):
+        return equation.lhs - equation.rhs
+    if isinstance(equation, bool | sympy.logic.boolalg.BooleanAtom):
+        raise TypeError(
+            f"An equation is already {equation}. Write sympy.Eq(a, b), not a == b, "
+            "and check that the symbols' assumptions allow a solution."
+        )
+    if not isinstance(equation, sympy.Expr):
+        raise TypeError(f"An equation must be a SymPy expression or Eq, not {equation!r}.")
+    return equation
+
+
+def _check_square(sides: list[sympy.Expr], symbols: list[Any]) -> None:
+    if not symbols or not all(isinstance(symbol, sympy.Symbol) for symbol in symbols):
+        raise TypeError(f"The unknowns must be a SymPy symbol or a list of them, not {symbols!r}.")
+    if len(set(symbols)) < len(symbols):
+        raise ValueError(f"An unknown is listed twice in {symbols}.")
+    if len(sides) != len(symbols):
+        counts = f"{len(sides)} equations for {len(symbols)} unknowns"
+        raise ValueError(f"The system must be square, but it has {counts}.")
+    if stray := sympy.Tuple(*sides).free_symbols - set(symbols):
+        names = ", ".join(sorted(map(str, stray)))
+        raise ValueError(f"The equations have a stray symbol, not among the unknowns: {names}.")
+
+
+def _slope(side: sympy.Expr, unknown: sympy.Symbol) -> sympy.Expr:
+    return side.diff(unknown).replace(sympy.DiracDelta, lambda *_: sympy.S.Zero)
+
+
+def _sensitivity(part: sympy.Expr) -> sympy.Expr:
+    """A first-order bound on the rounding error of `part`, in units of the machine epsilon."""
+    if isinstance(part, sympy.Piecewise):
+        return sympy.Piecewise(*((_sensitivity(value), when) for value, when in part.args))
+    if part.is_Add:
+        return sympy.Add(*map(_sensitivity, part.args))
+    total, changed = _size(part), sympy.Dummy(real=True)
+    for position, operand in enumerate(part.args):
+        if operand.free_symbols:
+            varied = part.func(*part.args[:position], changed, *part.args[position + 1 :])
+            rate = _slope(varied, changed).xreplace({changed: operand})
+            total += _size(rate) * _sensitivity(operand)
+    return total

@@ -1,0 +1,173 @@
+"""Newton's method for a square system of SymPy equations."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from numerics.codegen import Formula, Stated, generate
+from numerics.equations import Linearisation, System
+
+
+@dataclass(frozen=True)
+class Root:
+    """A root, the number of steps to it, and each point on the way, beginning with the start."""
+
+    root: Any
+    iterations: int
+    path: np.ndarray
+
+
+class NewtonError(ValueError):
+    """No root was found. `path` holds the points that were visited, one in each row."""
+
+    path: np.ndarray
+
+
+class SingularJacobianError(NewtonError):
+    """The tangent is flat in some direction, so it has no single root."""
+
+
+class CycleError(NewtonError):
+    """The iterates came back to an earlier point."""
+
+
+class DivergenceError(NewtonError):
+    """The iterates ran off towards infinity, or out of the equations' domain."""
+
+
+def step_formula(step: Any, jacobian: Any, residual: Any) -> dict[str, Formula]:
+    """The recipe for the step that the Newton chapter derives."""
+    return {"newton_step": Formula({"jacobian": jacobian, "residual": residual}, step)}
+
+
+def find_root(
+    equations: Any, symbols: Any, start: Any, *, tolerance: float = 1e-14, max_iterations: int = 200
+) -> Root:
+    """Solve by full Newton steps from `start`, or raise a `NewtonError` that says what went wrong.
+
+    Each equation is a `sympy.Eq`, or an expression that should be zero. With one symbol that is not
+    in a list, the root is a number. The search ends when no unknown moves by more than `tolerance`
+    times its size, or when the residuals are down to their own rounding error.
+    """
+    system = System(equations, symbols)
+    _check_limits(tolerance, max_iterations)
+    path = [_as_point(start, len(system.unknowns))]
+    try:
+        _iterate(system, path, tolerance, max_iterations)
+    except NewtonError as error:
+        # Far enough out, a curve looks flat or overflows: the cause is the running away.
+        failure = _runaway(path) or error
+        failure.path = np.array(path)
+        raise failure from None
+    points = np.array(path)[:, 0] if getattr(symbols, "is_Symbol", False) else np.array(path)
+    return Root(points[-1], len(path) - 1, points)
+
+
+def _iterate(system: System, path: list[np.ndarray], tolerance: float, limit: int) -> None:
+    """Extend the path until it ends at a root."""
+    stated = (Stated("newton", name) for name in ("step", "J", "residual"))
+    newton_step = generate(step_formula, *stated)["newton_step"]
+    first = system.at(path[0])
+    for _ in range(limit):
+        point = path[-1]
+        here = system.at(point)
+        settled = _is_zero(system, point, here)
+        if obstacle := _obstacle(point, here):
+            if settled:
+                return
+            raise obstacle
+        step = newton_step(here.jacobian, here.residual)
+        small = np.all(np.abs(step) <= tolerance * np.abs(point))
+        if (small or settled) and _is_credible(system, point, here, first):
+            # At a multiple root, one more step is noise over noise and may lead away.
+            if small or _is_zero(system, point + step):
+                path.append(point + step)
+            return
+        path.append(point + step)
+        # A relative test cannot end at 0, so try 0 itself for the unknowns that are that close.
+        snapped = np.where(np.abs(path[-1]) <= tolerance, 0, path[-1])
+        if np.any(snapped != path[-1]) and _is_zero(system, snapped):
+            path[-1] = snapped
+        _refuse_cycle(path)
+    raise NewtonError(
+        f"Newton's method did not converge in {limit} iterations; it ended at {_text(path[-1])}. "
+        "There may be no real root. Try another start, or raise max_iterations."
+    )
+
+
+def _is_zero(system: System, point: np.ndarray, here: Linearisation | None = None) -> bool:
+    here = here or system.at(point)
+    if not np.all(np.abs(here.residual) <= here.rounding):
+        return False
+    return not any(system.underflows(point, int(row)) for row in np.flatnonzero(here.rounding == 0))
+
+
+def _is_credible(
+    system: System, point: np.ndarray, here: Linearisation, first: Linearisation
+) -> bool:
+    """Steps are also tiny beside a pole, and where floats are too coarse to follow the curve."""
+    fell = np.abs(here.residual) <= 1e-8 * np.abs(first.residual)
+    change = np.abs(system.at(point * (1 + 1e-13)).jacobian - here.jacobian).max(axis=1)
+    return bool(np.all(fell | (change <= 1e-3 * np.abs(here.jacobian).max(axis=1))))
+
+
+def _obstacle(point: np.ndarray, here: Linearisation) -> NewtonError | None:
+    if not (np.isfinite(here.residual).all() and np.isfinite(here.jacobian).all()):
+        return DivergenceError(
+            f"The equations or their derivatives are undefined or infinite at {_text(point)}. "
+            "Try a start inside their domain, and nearer to the root."
+        )
+    # Units are arbitrary, so scale each equation and each unknown before judging the rank.
+    scaled = here.jacobian
+    for axis in (1, 0):
+        largest = np.abs(scaled).max(axis=axis, keepdims=True)
+        scaled = scaled / np.where(largest > 0, largest, 1)
+    if np.linalg.matrix_rank(scaled) < len(point):
+        return SingularJacobianError(
+            f"The Jacobian is singular at {_text(point)}, so there is no Newton step. "
+            "Try another start, and check that the equations are independent."
+        )
+    return None
+
+
+def _refuse_cycle(path: list[np.ndarray]) -> None:
+    distances = np.abs(np.array(path[-2::-1]) - path[-1]).max(axis=1)
+    returns = np.flatnonzero(distances < 1e-12 * distances[0])
+    if returns.size:
+        loop = " → ".join(map(_text, path[-returns[0] - 2 :]))
+        raise CycleError(f"Newton's method is caught in a cycle: {loop}. Try another start.")
+
+
+def _runaway(path: list[np.ndarray]) -> DivergenceError | None:
+    sizes = np.abs(path).max(axis=1)
+    growing = len(sizes) > 2 and np.all(np.diff(sizes[-4:]) > 0)
+    if not (growing and sizes[-1] > 10 * max(sizes[0], 1)):
+        return None
+    return DivergenceError(
+        f"Newton's method diverges: it went from {_text(path[0])} to {_text(path[-1])} in "
+        f"{len(path) - 1} iterations. Try a start nearer to the root, if there is one."
+    )
+
+
+def _as_point(start: Any, count: int) -> np.ndarray:
+    try:
+        point = np.asarray(start).astype(complex).ravel()
+    except (TypeError, ValueError) as error:
+        raise TypeError(f"The start must be a number for each unknown, not {start!r}.") from error
+    if point.size != count or point.imag.any() or not np.isfinite(point).all():
+        raise ValueError(f"The start must be {count} finite real number(s), not {start!r}.")
+    return point.real
+
+
+def _check_limits(tolerance: float, max_iterations: int) -> None:
+    if not (isinstance(tolerance, Real) and 0 <= tolerance < 1):
+        raise ValueError(f"tolerance must be at least 0 and below 1, not {tolerance!r}.")
+    if not (isinstance(max_iterations, Integral) and max_iterations >= 1):
+        raise ValueError(f"max_iterations must be a whole number above 0, not {max_iterations!r}.")
+
+
+def _text(point: np.ndarray) -> str:
+    numbers = ", ".join(f"{number:.6g}" for number in point)
+    return numbers if len(point) == 1 else f"({numbers})"
