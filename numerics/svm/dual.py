@@ -28,7 +28,7 @@ class KernelDual:
             )
         arguments = [np.float64(values[name]) for name in self.names]
         with np.errstate(all="ignore"):
-            *terms, total, constant, shift = self.generated["dual"]._function(*arguments)
+            *terms, total, constant, shift = self.generated["dual"].bare(*arguments)
         table = np.empty((len(terms), n_rows))
         for row, term in zip(table, terms, strict=True):
             row[:] = term

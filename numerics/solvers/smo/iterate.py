@@ -177,7 +177,7 @@ class Iterate:
             ends = [free.sum() / free.size]
         else:
             ends = [end for end in (low, high) if math.isfinite(end)] or [0.0]
-        multiplier = float(formulas["multiplier"]._function(ends[0], ends[-1]))
+        multiplier = float(formulas["multiplier"].bare(ends[0], ends[-1]))
         return multiplier, (min(-high - multiplier, 0.0), max(-low - multiplier, 0.0))
 
     def gap(self, multiplier: float, tolerance: float, formulas: Generated) -> float:
@@ -191,4 +191,4 @@ class Iterate:
             if np.abs(slope[endless]).max() > tolerance:
                 return np.inf
             best[endless] = 0
-        return float(formulas["gap"]._function(slope, self.diagonal, best).sum())
+        return float(formulas["gap"].bare(slope, self.diagonal, best).sum())
