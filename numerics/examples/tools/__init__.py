@@ -1,0 +1,1 @@
+"""What the examples share: data, numeric comparisons, reports and drawing."""
