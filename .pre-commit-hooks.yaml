@@ -1,0 +1,6 @@
+- id: chalkproof
+  name: chalkproof
+  description: Check the maths in Markdown, LaTeX and notebooks.
+  entry: chalkproof check
+  language: python
+  files: (?i)\.(md|markdown|mdx|qmd|rmd|tex|ipynb)$

@@ -1,0 +1,170 @@
+"""An equation with a name on one side: a definition, an update, or the same thing said again."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from derivations.documents import limits
+from derivations.documents.errors import UnreadableError
+from derivations.documents.findings import Judgement, Note, unchecked
+from derivations.documents.judging import guards, prose
+from derivations.documents.judging.claims import Attempt, Link
+from derivations.documents.judging.conditions import Conditions
+from derivations.documents.judging.judge import Judge, other_readings
+from derivations.documents.judging.naming import Head, head_of
+from derivations.documents.parsing import syntax as s
+from derivations.documents.parsing.statements import Side
+from derivations.documents.reading.definitions import FaultyDefinitionError
+from derivations.documents.reading.derivatives import takes_derivative
+from derivations.documents.reading.glossary import Definition, Glossary, Meaning
+from derivations.documents.reading.reader import Doubt
+from derivations.documents.reading.usage import symbols_in
+from derivations.engine.limits import LimitError, time_limit
+from derivations.engine.notation.shapes import ShapeError
+from derivations.engine.verdicts import Verdict
+
+
+@dataclass
+class Definer:
+    glossary: Glossary
+    conditions: Conditions
+    seen: set[s.Symbol] = field(default_factory=set)
+
+    def take(
+        self,
+        left: Side,
+        relation: str,
+        right: Side,
+        setting: prose.Setting,
+        order: str,
+        *,
+        is_first: bool,
+        is_chain: bool,
+    ) -> Note | Judgement | None:
+        """A note if the link defines, a judgement if it has been dealt with, or else None."""
+        is_explicit = relation != "=" or order == "define"
+        head = self._head(left) if (is_first or is_explicit) and relation != "=:" else None
+        if head is None:
+            head = self._head(right)
+            is_named = (
+                is_explicit
+                or is_chain
+                or takes_derivative(s.factors_of(left.parsed or s.Dots())[0])
+            )
+            if head is None or not is_named or (not is_explicit and self._is_familiar(head)):
+                return None
+            left, right = right, left
+        body, line = right.parsed, right.line
+        meaning = head.meaning(self.glossary, body)
+        if meaning and meaning.definition and body is not None and not is_explicit:
+            return self._again(head, meaning, Link(left.syntax, "=", body, line), setting)
+        if body is not None and head.recurs_in(self.glossary, body):
+            return (
+                None
+                if order == "assume"
+                else unchecked(f"it is an update rule, or a condition on {head.symbol}")
+            )
+        if body is not None and not is_explicit and self._is_value(head, body):
+            if order == "assume" or head.is_part_of(self.glossary):
+                return None
+            self.conditions.add(Link(left.syntax, "=", body, line), is_stated=True)
+            return Note(line, "a case", f"{left} = {right}")
+        self._define(head, body, line)
+        return self._inspected(left, right, line)
+
+    def _head(self, side: Side) -> Head | None:
+        return head_of(side.parsed, self.glossary) if side.parsed else None
+
+    def _is_familiar(self, head: Head) -> bool:
+        symbol = head.symbol
+        return (
+            symbol in self.seen
+            or self.glossary.knows(symbol.name)
+            or symbol.name in ("I", r"\mathbf{I}", r"\delta")
+            or bool(symbol.marks and head.is_part_of(self.glossary))
+        )
+
+    def _is_value(self, head: Head, body: s.Syntax) -> bool:
+        """Whether it gives one value of something in use, as "when y = 1" does."""
+        if head.is_part_of(self.glossary):
+            return True
+        is_plain = not symbols_in(body) and not isinstance(s.core(body), s.Matrix | s.Group)
+        is_index = str(head.symbol) in self.glossary.usage.index_letters
+        is_in_use = head.symbol in self.seen or head.meaning(self.glossary, body) is not None
+        return head.parameters is None and is_plain and (is_in_use or is_index)
+
+    def _define(self, head: Head, body: s.Syntax | None, line: int) -> None:
+        meaning = self.glossary.entry(head.symbol.name, head.pattern(self.glossary, body))
+        meaning.definition = head.definition(self.glossary, body, line)
+
+    def _inspected(self, left: Side, right: Side, line: int) -> Note | Judgement:
+        """A definition claims nothing, but its parts must fit together and be read whole."""
+        try:
+            with time_limit(limits.CLAIM_SECONDS):
+                attempt = Attempt(Link(left.syntax, "=", right.syntax, line), self.glossary)
+                error = attempt.error
+                if isinstance(error, FaultyDefinitionError) and error.definition.line == line:
+                    return self._misshapen(attempt, str(error.__cause__))
+        except (UnreadableError, LimitError, RecursionError) as refusal:
+            return unchecked(f"it cannot be read: {refusal}")
+        if error is None:
+            return Note(line, "defined", f"{left} as {attempt.relations[0].right}")
+        if isinstance(error, ShapeError) or getattr(error, "remedy", "skip") == "skip":
+            return unchecked(f"it is taken as a definition, but {error}")
+        return Note(line, "defined", f"{left} as {right}")
+
+    def _misshapen(self, attempt: Attempt, fault: str) -> Judgement:
+        for other in other_readings(attempt):
+            if other.error is None:
+                taken = min(other.taking, key=lambda alternative: alternative.description)
+                return unchecked(f"its shapes fit if {taken.description}", taken.remedy or "skip")
+        doubts = [*attempt.reader.doubts, *guards.from_form(attempt)]
+        if doubts:
+            return unchecked(f"{fault}; but the names may mean something else", "declare …")
+        return Judgement(Verdict.REFUTED, fault)
+
+    def _again(
+        self, head: Head, meaning: Meaning, link: Link, setting: prose.Setting
+    ) -> Judgement | Note:
+        """A defined name is on the left again. If that is not a claim, it is a new definition."""
+        earlier = meaning.definition
+        assert earlier is not None
+        is_recursive = head.recurs_in(self.glossary, link.right)
+        doubts = self._signs_of_a_new_definition(head, earlier, link, setting)
+        if is_recursive and not head.parameters:
+            doubts.insert(
+                0, Doubt(f"it is an update rule, or a condition on {head.symbol}", "skip")
+            )
+        judgement = Judge(self.glossary, self.conditions, link, doubts, restates=True).judge()
+        is_constant = not symbols_in(link.right) and bool(symbols_in(earlier.body or s.Dots()))
+        if judgement.verdict == Verdict.REFUTED and not is_recursive:
+            rival = head.definition(self.glossary, link.right, link.line)
+            if len(rival.indices) == len(earlier.indices):
+                self.glossary.rivals[earlier] = rival
+        elif judgement.verdict == Verdict.UNCHECKED and not is_recursive and not is_constant:
+            self._define(head, link.right, link.line)
+        return judgement
+
+    def _signs_of_a_new_definition(
+        self, head: Head, earlier: Definition, link: Link, setting: prose.Setting
+    ) -> list[Doubt]:
+        def anew(because: str, *, firm: bool = True) -> Doubt:
+            return Doubt(
+                f"it is taken to define {head.symbol} anew, since {because}", "define", firm
+            )
+
+        doubts = []
+        if earlier.section != self.glossary.section:
+            doubts.append(anew("it is in a new section"))
+        if setting.says(prose.DEFINES):
+            doubts.append(anew("the words beside it say so"))
+        if (
+            len(getattr(earlier.parameters, "items", ()))
+            != len(getattr(head.parameters, "items", ()))
+            and earlier.parameters
+            and head.parameters
+        ):
+            doubts.append(anew("it has other arguments"))
+        if setting.says(prose.VARIES) or setting.says(prose.MAY_VARY):
+            doubts.append(anew("the words before it suggest so", firm=setting.says(prose.VARIES)))
+        return doubts + list(guards.from_prose(setting, link, restates=True))

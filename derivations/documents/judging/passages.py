@@ -1,0 +1,116 @@
+"""Parses a document's pieces, and groups each formula with the clause that explains it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from derivations.documents.errors import UnreadableError
+from derivations.documents.judging import prose
+from derivations.documents.parsing.macros import Macros
+from derivations.documents.parsing.statements import Statement, statements
+from derivations.documents.parsing.tokens import tokenize
+from derivations.documents.sources.pieces import Comment, Formula, Heading, Piece, Preamble
+
+_KEYWORD = re.compile(r"(declare|assume|claim|define|skip)\b[\s:]*(.*)", re.DOTALL | re.IGNORECASE)
+_DELIMITERS = re.compile(r"\$|\\[()]")
+
+
+@dataclass
+class Parsed:
+    """A formula's statements, or why it has none. `order` is a comment's keyword for it."""
+
+    formula: Formula
+    setting: prose.Setting
+    order: str = ""
+    statements: list[Statement] = field(default_factory=list)
+    error: UnreadableError | None = None
+    is_comment: bool = False
+
+
+@dataclass
+class Passage:
+    """A formula, and those in a "where …" after it, which are needed to read it."""
+
+    main: Parsed
+    clause: list[Parsed] = field(default_factory=list)
+
+    @property
+    def parts(self) -> list[Parsed]:
+        return [self.main, *self.clause]
+
+    @property
+    def formulas(self) -> list[Formula]:
+        return [part.formula for part in self.parts if not part.is_comment]
+
+
+def sections(pieces: Sequence[Piece]) -> Iterator[list[Passage]]:
+    macros, section = Macros(), list[Passage]()
+    order, previous = "", None
+    for position, piece in enumerate(pieces):
+        match piece:
+            case Heading() if section:
+                yield section
+                section, previous = [], None
+            case Preamble(line, latex):
+                with suppress(UnreadableError):  # a formula that uses the macro is then unchecked
+                    macros.expand(tokenize(latex, line))
+            case Comment(line, text):
+                keyword, latex = _directive(text)
+                if latex:
+                    hidden = _parsed(Formula(line, latex), keyword, macros, None)
+                    hidden.is_comment = True
+                    section.append(Passage(hidden))
+                elif previous and _trails(piece, previous.formula, pieces[position + 1 :][:1]):
+                    previous.order = keyword
+                else:
+                    order = keyword
+            case Formula():
+                previous, order = _parsed(piece, order, macros, previous), ""
+                if section and _explains(previous, section[-1]):
+                    section[-1].clause.append(previous)
+                else:
+                    section.append(Passage(previous))
+    yield section
+
+
+def _directive(text: str) -> tuple[str, str]:
+    """A comment's keyword and its LaTeX. What follows `skip` is the author's reason."""
+    match = _KEYWORD.match(text)
+    keyword, latex = (match[1].lower(), match[2]) if match else ("declare", text)
+    return keyword, "" if keyword == "skip" else _DELIMITERS.sub(" ", latex).strip()
+
+
+def _trails(comment: Comment, formula: Formula, following: Sequence[Piece]) -> bool:
+    """Whether a comment is about the formula before it, because it ends that formula's line."""
+    is_leading = any(
+        isinstance(piece, Formula) and piece.line == comment.line for piece in following
+    )
+    return comment.line == formula.last_line and not is_leading
+
+
+def _parsed(formula: Formula, order: str, macros: Macros, previous: Parsed | None) -> Parsed:
+    earlier = previous.setting if previous else prose.Setting()
+    parsed = Parsed(formula, prose.setting(formula.before, formula.after, earlier), order)
+    try:
+        parsed.statements = statements(macros.expand(tokenize(formula.latex, formula.line)))
+    except UnreadableError as error:
+        parsed.error = error
+    if parsed.statements and not parsed.statements[0].sides[0].tokens and formula.displayed:
+        _continue_chain(parsed.statements[0], previous)
+    return parsed
+
+
+def _continue_chain(statement: Statement, previous: Parsed | None) -> None:
+    """A displayed formula that starts with `=` goes on from the one before."""
+    if previous and previous.statements and previous.formula.displayed:
+        statement.sides[0], statement.continues = previous.statements[-1].sides[-1], True
+
+
+def _explains(parsed: Parsed, passage: Passage) -> bool:
+    before = parsed.formula.before
+    if passage.clause:
+        return not prose.ends_paragraph(before) and not parsed.formula.displayed
+    return bool(prose.EXPLAINS.before.match(before)) and not passage.main.is_comment

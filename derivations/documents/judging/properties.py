@@ -1,0 +1,68 @@
+"""Properties that only the prose gives, as in "let A be symmetric"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from derivations.documents.judging.claims import Link
+from derivations.documents.parsing import syntax as s
+from derivations.documents.parsing.statements import statements
+from derivations.documents.parsing.tokens import tokenize
+from derivations.documents.reading.glossary import Declaration, Glossary
+from derivations.documents.sources.pieces import Formula
+from derivations.engine.notation.domains import POSITIVE
+
+_CLAUSE_END = re.compile(r"[.;:。；：，、]|\n\s*\n|(?:,|\band)\s+(?:let|an?|the)\b|(?:,|\band)\s*$")
+_CLAUSE_START = re.compile(r"[.;:,。；：，、和と]|\n\s*\n|\b(?:and|of|with|to|on|by)\b")
+_DENIED = re.compile(r"(?i)\bnot\b|\bnon-?s|asymm|skew|anti|[非不反]|ない|限らな")
+_STRUCTURES = {
+    r"semi-?\s?definite|PSD|半正定": Declaration(structure="semidefinite"),
+    r"positive[- ]definite|SPD|covariance|precision matrix|正定|协方差|共分散": Declaration(
+        structure="definite"
+    ),
+    r"symmetric|对称|対称": Declaration(structure="symmetric"),
+}
+_POSITIVE = re.compile(
+    r"(?i)\bpositive\b(?![- ](?:semi|def|class|label|example))|variance|standard deviation"
+)
+_UNUSABLE = re.compile(
+    r"(?i)diagonal|triangular|eigen\w+|cent(?:e?red|ered)|zero[- ]mean|stochastic|permutation|rotation"
+    r"|对角|対角|三角|特征[向值]|固有|中心化"
+)
+# In these, A stands for the name.
+_EQUATIONS = {
+    r"orthogonal|orthonormal|正交|直交": r"A^\top A = I",
+    r"unit (?:vector|norm|length)|单位向量|単位ベクトル": r"A^\top A = 1",
+    r"one-?hot|probability (?:vector|distribution)|sums? to (?:one|1)|独热|ワンホット": r"\sum_k A_k = 1",
+    r"idempotent|幂等|冪等": "A A = A",
+}
+
+
+def stated_properties(glossary: Glossary, subject: s.Symbol, formula: Formula) -> Iterator[Link]:
+    """Declare what the words around a name say of it, and yield the equations that they imply."""
+    words = (
+        _CLAUSE_START.split(formula.before[-80:])[-1]
+        + " "
+        + _CLAUSE_END.split(formula.after[:80])[0]
+    )
+    meaning = next(glossary.matches(subject), None)
+    if _DENIED.search(words) or meaning is None or meaning.definition or not meaning.declaration:
+        return
+    name = s.Symbol(meaning.name, subject.tags, subject.subscripts)
+    if not meaning.sizes:
+        if _POSITIVE.search(words) and meaning.declaration.domain.lower is None:
+            glossary.declare(name, Declaration(domain=POSITIVE))
+        return
+    for pattern, declaration in _STRUCTURES.items():
+        if re.search(pattern, words, re.IGNORECASE) and meaning.declaration.structure == "general":
+            glossary.declare(name, declaration)
+    if said := _UNUSABLE.search(words):
+        glossary.declare(
+            name, Declaration(caveat=f'has a property ("{said[0]}") that is not known')
+        )
+    for pattern, latex in _EQUATIONS.items():
+        if re.search(pattern, words, re.IGNORECASE):
+            sides = statements(tokenize(latex.replace("A_k", "(A)_k")))[0].sides
+            left, right = (s.replaced(side.syntax, s.Symbol("A"), name) for side in sides)
+            yield Link(left, "=", right, formula.line)

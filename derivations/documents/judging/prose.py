@@ -1,0 +1,101 @@
+"""The words around a formula, in English, Japanese or Chinese, that say what it is for."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+_SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；．]|\n\s*\n")
+_MARKUP = re.compile(r"[*_]|</?\w+[^<>]{0,80}>")
+_REACH = 300  # characters of prose that can bear on a formula
+
+
+def _cue(english: str, chinese: str = "(?!)") -> re.Pattern[str]:
+    return re.compile(rf"(?<![a-z])(?:{english})(?![a-z])|{chinese}", re.IGNORECASE)
+
+
+def _just_before(english: str, chinese: str) -> re.Pattern[str]:
+    return re.compile(rf"(?:(?<![a-z])(?:{english})|{chinese})[\s:,：，]*$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Cue:
+    """Words before a formula, or, as in Japanese, just after it."""
+
+    before: re.Pattern[str]
+    after: str = "(?!)"
+
+
+DEFINES = Cue(
+    _cue(
+        r"let(?!\s+(?:us|me)|['’]s)|(?:re)?define[sd]?|defining|denote[sd]?|instead",
+        "[令设記记]|定义[^，,]*$",
+    ),
+    "と(?:お[くきけい]|置|定義|定め|する|し[^た])|で定[義め]|を定義",
+)
+VARIES = Cue(
+    _cue(
+        r"consider|suppose|example|e\.g|another|alternative|variant|convenien\w+|modified|ignor\w+"
+        r"|(?:drop|omit)\w* (?:the |all |any )?constants?|special case",
+        "例如|假[设如]|考虑|忽略|方便|改[为成]|例えば|無視",
+    )
+)
+MAY_VARY = Cue(_cue(r"assum\w+|choose|chosen?|if|when|case|replace|average", "如果|若|場合"))
+ASSUMES = Cue(
+    _just_before(
+        r"(?:assum(?:e|ing)|suppose|given|provided)(?: that)?|let|with", "假[设定]|[设令]"
+    ),
+    "と(?:仮定|する|し[^た])|を仮定",
+)
+RESTRICTS = Cue(
+    _just_before(
+        r"if|iff|when(?:ever)?|unless|until|for|at|(?:such|so) that|s\.?\s?t\.?|subject ?to"
+        r"|satisf\w+|requir\w+|solv\w+|set(?:ting)?|constraints?|conditions?|where|case",
+        "如果|若|当|使得?|满足|约束(?:条件)?[为是]?|条件[为是]?|要求|求解",
+    ),
+    "の(?:とき|時|場合|下|もと)|なら|を(?:満た|みた|解)|となる(?:よう|とき|点)|[时時]|的(?:情况|条件|解)",
+)
+MAY_RESTRICT = Cue(
+    _cue(
+        r"constraints?|conditions?|solv\w+|solutions?|zero|satisf\w+|requir\w+|optim(?:um|al\w*)"
+        r"|stationary|converge\w*|fixed point|implies",
+        "约束|条件|求解|[为于]\\s?[零0]|最优|极值|收敛|制約|解く|最適",
+    )
+)
+APPROXIMATES = Cue(
+    _cue(r"approximat\w+|roughly|taylor|up to|ignor\w+|neglect\w*", "近似|泰勒|忽略|テイラー|無視")
+)
+EXPLAINS = Cue(
+    re.compile(
+        r"^[\s,，、.。(（]*(?:(?:where|with|here|for|if|when|in which)\b|其中|这里|式中|ここで|ただし|但し)",
+        re.IGNORECASE,
+    )
+)
+SIGMOID = _cue("sigmoid|logistic", "シグモイド|ロジスティック|逻辑|对数几率")
+_JOINS = re.compile(r"[\s,，、]*(?:and|&|\\quad|和|且|及び|と)?[\s,]*")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The sentence that leads up to a statement, and the words that follow it."""
+
+    before: str = ""
+    after: str = ""
+
+    def says(self, cue: Cue) -> bool:
+        return bool(cue.before.search(self.before) or re.match(rf"\s*(?:{cue.after})", self.after))
+
+
+def setting(before: str, after: str, previous: Setting) -> Setting:
+    """In "let A and B", what is said of A is said of B."""
+    if _JOINS.fullmatch(before[-_REACH:]) and "\n\n" not in before:
+        return Setting(previous.before, _MARKUP.sub("", after[:_REACH]))
+    sentences = _SENTENCE_END.split(_MARKUP.sub("", before[-_REACH:]).rstrip())
+    last = sentences[-1] or "".join(sentences[-2:])
+    if re.search(r"(?i)s\.\s?t\.\s*$", before[-_REACH:]):
+        last = "subject to"
+    return Setting(last, _MARKUP.sub("", after[:_REACH]))
+
+
+def ends_paragraph(prose: str) -> bool:
+    return bool(re.search(r"\n\s*\n(?!\s*(?:[-*+]|\\item)\s)", prose))

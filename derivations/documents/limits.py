@@ -1,0 +1,9 @@
+"""The limits on a document. Past one, the answer is quick and the run goes on."""
+
+FILE_BYTES = 2_000_000
+NOTEBOOK_BYTES = 50_000_000  # outputs make a notebook large; its prose is held to FILE_BYTES
+FORMULA_TOKENS = 10_000  # also after its macros are expanded
+MACRO_EXPANSIONS = 1_000
+NESTING = 40
+DIGITS = 100
+CLAIM_SECONDS = 5.0

@@ -1,0 +1,123 @@
+"""The spellings that mean the same, and the commands that mean nothing."""
+
+from __future__ import annotations
+
+
+def commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    return {other: usual for usual, others in table.items() for other in others.split()}
+
+
+GREEK = commands(
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi "
+    "pi rho varrho sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi "
+    "Pi Sigma Upsilon Phi Psi Omega"
+)
+LETTERS = GREEK | commands("ell hbar infty top dagger")
+FUNCTIONS = commands(
+    "exp log lg sin cos tan arctan sinh cosh tanh arcsinh erf erfc sign abs tr det diag"
+)
+BIG_OPERATORS = commands("sum prod max min")
+UNSUPPORTED = commands("int iint oint lim argmax argmin sup inf bigcup bigcap")
+OPERATORS = FUNCTIONS | BIG_OPERATORS | UNSUPPORTED | commands("nabla partial")
+
+COMPARISONS = {"=": "=", r"\ne": "≠", "<": "<", r"\le": "≤", ">": ">", r"\ge": "≥"}
+RELATIONS = frozenset([*COMPARISONS, ":=", "=:", ":"]) | commands(
+    "in notin succ succeq prec preceq approx propto sim to mapsto gets subset ll gg perp"
+)
+SIGNS = frozenset("+-") | commands("pm mp")
+TIMES = frozenset("*/") | commands("cdot times odot oslash otimes")
+BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle"}
+BRACKETS |= {r"\lvert": r"\rvert", r"\lVert": r"\rVert", r"\lfloor": r"\rfloor"}
+BREAKS = frozenset(["&", "\\\\"]) | commands("quad implies forall")
+
+SYNONYMS = _spellings(
+    {
+        r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
+        r"\binom": r"\dbinom \tbinom",
+        r"\dots": r"... \ldots \cdots \vdots \ddots \dotsb \dotsc \dotsm \hdots … ⋯ ⋮",
+        r"\top": r"\intercal \T \transpose ⊤ ᵀ",
+        r"\le": r"\leq \leqslant \leqq <= ≤ ≦",
+        r"\ge": r"\geq \geqslant \geqq >= ≥ ≧",
+        r"\ne": r"\neq != ≠",
+        "<": r"\lt",
+        ">": r"\gt",
+        "=": "==",
+        ":=": r"\coloneqq \coloneq \triangleq \equiv \doteq \defeq ≔ ≡",
+        "=:": r"\eqqcolon",
+        ":": r"\colon",
+        "-": "− –",
+        "*": r"\ast \star ∗",
+        "'": r"\prime ′ ’",
+        ",": "、",
+        ".": "。",
+        "/": r"\div ÷",
+        "|": r"\vert",
+        r"\|": r"\Vert \parallel ‖ ∥",
+        "[": r"\lbrack \llbracket",
+        "]": r"\rbrack \rrbracket",
+        r"\{": r"\lbrace",
+        r"\}": r"\rbrace",
+        "\\\\": r"\newline \cr",
+        r"\quad": r"\qquad \hfill",
+        r"\cdot": r"\bullet \cdotp \centerdot · ⋅ ・",
+        r"\times": "×",
+        r"\odot": r"\circ ⊙ ∘",
+        r"\pm": "±",
+        r"\in": r"\isin ∈",
+        r"\subset": r"\subseteq",
+        r"\succeq": r"\succcurlyeq ⪰",
+        r"\approx": r"\simeq \cong \fallingdotseq \approxeq ≈ ≒",
+        r"\to": r"\rightarrow \longrightarrow \rarr →",
+        r"\gets": r"\leftarrow \longleftarrow \larr ←",
+        r"\implies": r"\Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow "
+        r"\leftrightarrow \therefore \because ⇒ ⇔ ∴",
+        r"\land": r"\wedge",
+        r"\lor": r"\vee",
+        r"\forall": "∀",
+        r"\infty": "∞",
+        r"\sum": "∑",
+        r"\prod": "∏",
+        r"\partial": r"\part ∂",
+        r"\nabla": r"\triangledown \bigtriangledown \grad ∇",
+        r"\log": r"\ln",
+        r"\tr": r"\Tr \trace \Trace",
+        r"\diag": r"\Diag",
+        r"\sign": r"\sgn",
+        r"\arctan": r"\atan",
+        r"\arcsinh": r"\asinh \arsinh",
+        r"\argmax": r"\arg",
+        r"\hat": r"\widehat",
+        r"\tilde": r"\widetilde",
+        r"\bar": r"\overline",
+        r"\mathbf": r"\boldsymbol \bm \pmb \bold \vec \overrightarrow \mathbfit \symbf \textbf "
+        r"\boldmath \vb \mat \vect",
+        r"\mathbb": r"\mathds \mathbbm \Bbb",
+        r"\mathcal": r"\mathscr",
+        r"\mathrm": r"\operatorname \mathsf \mathit \mathtt \mathop \textsf \texttt \textsc",
+        r"\text": r"\textrm \textit \mbox \hbox \textnormal \textup \intertext",
+    }
+)
+ACCENTS = commands("hat tilde bar check dot ddot breve underline")
+FONTS = commands("mathbf mathbb mathcal mathfrak")
+FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\cal": r"\mathcal", r"\sf": r"\mathrm"}
+SIZING = commands(
+    "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm"
+)
+SILENT = frozenset([" ", "~"]) | commands(
+    "displaystyle textstyle scriptstyle limits nolimits nonumber notag , ; : ! > enspace thinspace "
+    "space small large Large normalsize tiny footnotesize hline allowbreak qedhere qed square "
+    "blacksquare checkmark it strut mathstrut boxed cancel bcancel smash mathclap ensuremath "
+    "mathrel mathbin mathord lefteqn shoveleft shoveright"
+)
+SILENT_WITH_ARGUMENT = commands(
+    "tag label eqref ref hspace vspace phantom vphantom hphantom color textcolor textcircled eqno"
+)
+MATRICES = frozenset(["matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "vmatrix", "array"])
+
+# Words that authors type without a backslash, and that are never products of their letters.
+BARE_FUNCTIONS = "exp log ln sin cos tanh sinh cosh tr Tr det diag max min sign sgn"
+BARE_NAMES = "MSE RSS SSE TSS ELBO NLL KL ReLU Var Cov var cov net out new old MLE MAP"

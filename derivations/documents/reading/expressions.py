@@ -1,0 +1,172 @@
+"""The term for each kind of syntax."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from derivations.documents.errors import UnreadableError
+from derivations.documents.parsing import syntax as s
+from derivations.documents.parsing.vocabulary import COMPARISONS
+from derivations.documents.reading import arithmetic, arrays, calls, products, sums, symbols
+from derivations.documents.reading.alternatives import ENTRY_OF_INVERSE
+from derivations.documents.reading.derivatives import read_fraction, read_primed
+from derivations.documents.reading.subscripts import subscripted
+from derivations.engine.notation import terms as t
+
+if TYPE_CHECKING:
+    from derivations.documents.reading.reader import Reader
+
+_PLUS = s.Symbol(r"\mathrm{+}")
+_OPPOSITES = ({"=", "≠"}, {"<", "≥"}, {">", "≤"})
+
+
+def read_expression(reader: Reader, syntax: s.Syntax) -> t.Term:
+    match syntax:
+        case s.Number(digits):
+            return t.Number(Fraction(digits))
+        case s.Symbol():
+            return symbols.read_symbol(reader, syntax)
+        case s.Sum(terms):
+            return _sum(reader, sums.with_reach(reader, terms))
+        case s.Product(factors):
+            return products.read_product(reader, factors)
+        case s.Call():
+            return calls.read_call(reader, syntax)
+        case s.Fraction():
+            return read_fraction(reader, syntax)
+        case s.Root(degree, base):
+            exponent = t.ONE / reader.read(degree)
+            return arithmetic.power(reader, reader.read(base), exponent)
+        case s.Group():
+            return _group(reader, syntax)
+        case s.Chain():
+            return t.Indicator(read_condition(reader, syntax))
+        case s.Matrix(rows):
+            return arrays.read_matrix(reader, rows)
+        case s.Series():
+            return sums.read_series(reader, syntax)
+        case s.Cases(rows):
+            return _cases(reader, rows)
+        case s.Postfix():
+            return _postfix(reader, syntax)
+    raise UnreadableError(f"{syntax} has no value of its own")
+
+
+def _postfix(reader: Reader, syntax: s.Postfix) -> t.Term:
+    match syntax:
+        case s.Power(s.Group("(" | "[") as base, part) | s.Entry(base, (part,)) if part == _PLUS:
+            return t.Apply("max", (t.ZERO, reader.read(base)))
+        case s.Entry(s.Group(r"\lVert" | r"\lvert", (inside,)), (order,)):
+            return arrays.read_norm(reader, reader.read(inside), order)
+        case s.Entry(base, subscripts):
+            return subscripted(reader, reader.read(base), subscripts)
+        case s.Power(base, exponent):
+            return _power(reader, base, exponent)
+        case s.Transposed(base):
+            return _transposed(reader, base)
+        case s.Primed(base):
+            return read_primed(reader, base)
+    return t.Apply("gamma", (reader.read(syntax.base) + 1,))
+
+
+def _power(reader: Reader, base: s.Syntax, exponent: s.Syntax) -> t.Term:
+    written = str(exponent)
+    if isinstance(base, s.Symbol):
+        labelled = replace(base, name=f"{base.name}^{{{written}}}")
+        if reader.glossary.knows(labelled.name):
+            return reader.read(labelled)
+        if len(base.subscripts) == 2 and written == "-1" and reader.takes(ENTRY_OF_INVERSE):
+            inverse = s.Power(replace(base, subscripts=()), exponent)
+            return reader.read(s.Entry(inverse, base.subscripts))
+    if written in ("T", "t", "-T") and exponent not in reader.indices:
+        letter = s.Symbol(written[-1])
+        is_a_number = written == "t" or reader.glossary.knows("T") or reader.knows("size", letter)
+        if not (is_a_number and reader.read(base).is_scalar):
+            transposed = _transposed(reader, base)
+            return t.Inverse(transposed) if written == "-T" else transposed
+    value = reader.read(base)
+    if value == t.Constant("e"):
+        return t.Apply("exp", (reader.read(exponent),))
+    return arithmetic.power(reader, value, reader.read(exponent))
+
+
+def _transposed(reader: Reader, base: s.Syntax) -> t.Term:
+    if base == s.Number("1"):
+        return t.Ones((t.ONE, reader.unknown_size(id(base))))
+    if isinstance(base, s.Group) and len(base.items) > 1 and base.opening in ("(", "["):
+        return arrays.read_list(reader, base, as_row=True).T
+    value = reader.read(base)
+    if isinstance(value, t.Subscript) and len(value.subscripts) == 2 and isinstance(base, s.Symbol):
+        return reader.read(replace(base, subscripts=base.subscripts[::-1]))
+    if value.is_scalar and isinstance(base, s.Symbol | s.Call):
+        reader.doubt(
+            f"{base} is read as a scalar, but it is transposed", rf"{base} \in \mathbb{{R}}^n"
+        )
+    return value.T
+
+
+def _sum(reader: Reader, terms: tuple[tuple[str, s.Syntax], ...]) -> t.Term:
+    if any(sign not in "+-" for sign, _ in terms):
+        raise UnreadableError("± stands for two values")
+    values = arithmetic.alike(reader, [reader.read(term) for _, term in terms])
+    signed = [
+        -value if sign == "-" else value for (sign, _), value in zip(terms, values, strict=True)
+    ]
+    return signed[0] if len(signed) == 1 else t.Add(tuple(signed))
+
+
+def _group(reader: Reader, group: s.Group) -> t.Term:
+    match group.opening, group.items:
+        case r"\lVert", (inside,):
+            return arrays.read_norm(reader, reader.read(inside), None)
+        case r"\lvert", (inside,):
+            return arrays.between_bars(reader.read(inside))
+        case r"\langle", (left, right):
+            return arithmetic.inner(reader, reader.read(left), reader.read(right))
+        case "(" | "[" | r"\{" | "", (s.Chain(), *_):
+            return t.Indicator(read_condition(reader, group))
+        case "(" | "[" | r"\{", (inside,):
+            return reader.read(inside)
+        case "(" | "[", _:
+            return arrays.read_list(reader, group, as_row=False)
+    raise UnreadableError(f"{group} is not a number, a vector or a matrix")
+
+
+def read_condition(reader: Reader, syntax: s.Syntax) -> t.Condition:
+    kind: Any = "and"
+    if isinstance(syntax, s.Group) and r"\mid" not in syntax.separators:
+        kind = "or" if r"\lor" in syntax.separators else "and"
+        parts = [read_condition(reader, item) for item in syntax.items]
+    elif isinstance(syntax, s.Chain) and set(syntax.relations) <= set(COMPARISONS):
+        sides = [sums.read_place(reader, side) for side in syntax.sides]
+        links = zip(syntax.relations, sides, sides[1:], strict=False)
+        parts = [comparison(reader, *link) for link in links]
+    else:
+        raise UnreadableError(f"{syntax} is not a condition that can be read")
+    return parts[0] if len(parts) == 1 else t.Connective(kind, tuple(parts))
+
+
+def comparison(reader: Reader, relation: str, left: t.Term, right: t.Term) -> t.Relation:
+    reader.fit_shapes(left, right)
+    sums.share_range(reader, left, right)
+    kind: Any = COMPARISONS[relation]
+    return t.Relation(kind, left, right)
+
+
+def _cases(reader: Reader, rows: tuple[tuple[s.Syntax, s.Syntax | None], ...]) -> t.Term:
+    values = arithmetic.alike(reader, [reader.read(value) for value, _ in rows])
+    conditions = [read_condition(reader, when) for _, when in rows if when is not None]
+    if len(conditions) < len(rows) - 1:
+        raise UnreadableError("more than one case has no condition")
+    otherwise = values[-1] if len(conditions) < len(rows) else _remainder(values, conditions)
+    return t.Cases(tuple(zip(values, conditions, strict=False)), otherwise)
+
+
+def _remainder(values: list[t.Term], conditions: list[t.Condition]) -> t.Term:
+    """Where no case applies, the value is undefined, as a division by zero is."""
+    kinds = {getattr(condition, "kind", "") for condition in conditions}
+    if kinds in _OPPOSITES and len({condition.children for condition in conditions}) == 1:
+        return values[-1]
+    return values[-1] / t.Indicator(t.Connective("or", tuple(conditions)))

@@ -1,0 +1,156 @@
+"""What a document has said about its names so far."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
+
+from derivations.documents.parsing import names
+from derivations.documents.parsing import syntax as s
+from derivations.documents.reading.alternatives import Alternative
+from derivations.documents.reading.usage import Usage, symbols_in
+from derivations.engine.notation.domains import REAL, SIZE, Domain
+from derivations.engine.notation.terms import Structure
+
+_NEARBY_SECTIONS = 2
+
+# For each script of a name: its text if it is a label, as in `W_h`, or None if it is an index.
+Pattern: TypeAlias = tuple[str | None, ...]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """`sizes` is empty for a scalar, and None if only a bound or a structure is known."""
+
+    sizes: tuple[s.Syntax, ...] | None = None
+    domain: Domain = REAL
+    classes: s.Syntax | None = None
+    structure: Structure = "general"
+    is_function: bool = False
+    takes_scalars: bool = False
+    caveat: str = ""  # something that was said of the name, and that cannot be put to use
+    section: int = 0
+
+    def with_details_of(self, other: Declaration) -> Declaration:
+        """This declaration, and whatever it leaves open as `other` has it."""
+        blank = Declaration()
+        given = {k: v for k, v in vars(self).items() if v != getattr(blank, k) or k == "section"}
+        return replace(other, **given)
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    """It is kept as syntax and read at each use, so it may use names that are defined later."""
+
+    head: s.Symbol
+    indices: tuple[s.Syntax, ...]
+    parameters: s.Group | None
+    body: s.Syntax | None  # None if it could not be parsed
+    line: int = 0
+    section: int = 0
+    is_standard: bool = False  # the usual meaning of a name that the document does not define
+
+
+@dataclass
+class Meaning:
+    name: str
+    pattern: Pattern
+    declaration: Declaration | None = None
+    definition: Definition | None = None
+
+    @property
+    def sizes(self) -> tuple[s.Syntax, ...]:
+        return (self.declaration and self.declaration.sizes) or ()
+
+
+@dataclass
+class Glossary:
+    usage: Usage = field(default_factory=Usage)
+    section: int = 0
+    ranges: dict[str, tuple[s.Syntax, s.Syntax]] = field(default_factory=dict)
+    constant_sizes: dict[str, tuple[s.Syntax, ...]] = field(default_factory=dict)  # of I and 1
+    rivals: dict[Definition, Definition] = field(default_factory=dict)  # refuted restatements
+    conventions: set[Alternative] = field(default_factory=set)
+    speaks_of_sigmoid: bool = False
+    uses_rows: bool = False  # a claim has held with gradients as rows
+    _meanings: dict[str, dict[Pattern, Meaning]] = field(default_factory=dict)
+
+    def get(self, name: str, pattern: Pattern = ()) -> Meaning | None:
+        """The meaning of the name as it is written, or else in the other weight."""
+        found = (self._meanings.get(weight, {}).get(pattern) for weight in names.weights(name))
+        return next(filter(None, found), None)
+
+    def exact(self, name: str, pattern: Pattern = ()) -> Meaning | None:
+        return self._meanings.get(name, {}).get(pattern)
+
+    def entry(self, name: str, pattern: Pattern) -> Meaning:
+        return self._meanings.setdefault(name, {}).setdefault(pattern, Meaning(name, pattern))
+
+    def knows(self, name: str) -> bool:
+        return any(weight in self._meanings for weight in names.weights(name))
+
+    def has_superscript(self, label: str) -> bool:
+        return any(name.endswith(f"^{{{label}}}") for name in self._meanings)
+
+    def matches(self, symbol: s.Symbol) -> Iterator[Meaning]:
+        """The meanings whose patterns begin the symbol's scripts, the most particular first."""
+        labels = labels_of(symbol)
+        found = [
+            meaning
+            for weight in names.weights(symbol.name)
+            for pattern, meaning in self._meanings.get(weight, {}).items()
+            if len(pattern) <= len(labels)
+            and all(part in (None, label) for part, label in zip(pattern, labels, strict=False))
+        ]
+        yield from sorted(found, key=lambda m: (-len(m.pattern), m.pattern.count(None)))
+
+    def pattern_of(self, symbol: s.Symbol, also: frozenset[str] = frozenset()) -> Pattern:
+        """Which scripts of a name that is being introduced are indices."""
+
+        def is_index(mark: s.Syntax) -> bool:
+            letters = self.usage.index_letters | also
+            return str(mark) in letters and not self.is_size(str(mark))
+
+        marks = zip(symbol.marks, labels_of(symbol), strict=True)
+        return tuple(None if is_index(mark) else label for mark, label in marks)
+
+    def is_distant(self, section: int) -> bool:
+        """Whether a section is so far back that its names may have been put to other uses."""
+        return self.section - section > _NEARBY_SECTIONS
+
+    def closure(self, *roots: s.Syntax) -> set[s.Symbol]:
+        """The symbols in the syntax, and in the definitions that it uses."""
+        found: set[s.Symbol] = set()
+        waiting = [symbol for root in roots for symbol in symbols_in(root)]
+        while waiting:
+            if (symbol := waiting.pop()) not in found:
+                found.add(symbol)
+                definition = next((m.definition for m in self.matches(symbol)), None)
+                if definition and definition.body:
+                    bound = definition.parameters.items if definition.parameters else ()
+                    waiting += [part for part in symbols_in(definition.body) if part not in bound]
+        return found
+
+    def is_size(self, name: str) -> bool:
+        meaning = self.exact(name)
+        return bool(meaning and meaning.declaration and meaning.declaration.domain == SIZE)
+
+    def declare(self, symbol: s.Symbol, declaration: Declaration) -> None:
+        meaning = self.entry(symbol.name, self.pattern_of(symbol))
+        declaration = replace(declaration, section=self.section)
+        earlier = meaning.declaration
+        if earlier and (declaration.sizes is None or earlier.section == self.section):
+            declaration = declaration.with_details_of(earlier)
+        meaning.declaration = declaration
+        definition = meaning.definition
+        if declaration.sizes is not None and definition and definition.section != self.section:
+            meaning.definition = None
+
+    def declare_size(self, symbol: s.Symbol) -> None:
+        meaning = self.entry(symbol.name, labels_of(symbol))
+        meaning.declaration, meaning.definition = Declaration((), SIZE, section=self.section), None
+
+
+def labels_of(symbol: s.Symbol) -> tuple[str, ...]:
+    return (*(f"({tag})" for tag in symbol.tags), *map(str, symbol.subscripts))

@@ -1,0 +1,166 @@
+"""The state of one reading of a formula.
+
+What is learnt part of the way through, such as the size of an `I` or the range of an index, may
+change what was read before. So whenever something is learnt, the reading starts again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain, count
+from typing import NoReturn, TypeVar
+
+from derivations.documents.parsing import syntax as s
+from derivations.documents.reading.alternatives import Alternative
+from derivations.documents.reading.expressions import read_expression
+from derivations.documents.reading.glossary import Definition, Glossary
+from derivations.engine.limits import check_time
+from derivations.engine.notation import terms as t
+from derivations.engine.notation.domains import SIZE
+from derivations.engine.notation.scope import free, free_indices
+
+Result = TypeVar("Result")
+_USUAL_COUNTS = "nNmM"
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reason why a claim that fails may still be no mistake, and the comment that settles it.
+
+    A doubt that is not `firm` gives way when one small edit makes the claim provable.
+    """
+
+    reason: str
+    remedy: str = "claim"
+    firm: bool = True
+    is_condition: bool = False
+
+
+class _LearntError(Exception):
+    """Start again."""
+
+
+class Reader:
+    def __init__(self, glossary: Glossary, taking: frozenset[Alternative] = frozenset()) -> None:
+        self.glossary = glossary
+        self.taking = taking | glossary.conventions
+        self.offered: dict[Alternative, None] = {}
+        self.facts: set[tuple[str, Hashable]] = set()
+        self._holes: dict[Hashable, t.Variable] = {}
+        self._letters: dict[t.Term, str] = {}
+        self._solved: dict[t.Term, t.Term] = {}
+        self._reset()
+
+    def _reset(self) -> None:
+        self.indices: Mapping[s.Syntax, t.Term] = {}
+        self.parameters: Mapping[s.Syntax, t.Term] = {}  # these reach into definitions too
+        self.expanding: list[Definition] = []
+        self.expanded: dict[Hashable, t.Term] = {}
+        self.used: dict[Definition, None] = {}
+        self.doubts: dict[Doubt, None] = {}
+        self.undeclared: dict[s.Symbol, t.Term] = {}
+        self.is_array: dict[s.Syntax, bool] = {}
+        self.summed: list[t.Index] = []
+
+    def run(self, reading: Callable[[Reader], Result]) -> Result:
+        """Repeat the reading until it learns nothing new."""
+        while True:
+            self._reset()
+            try:
+                result = reading(self)
+                self._settle_ranges()
+            except _LearntError:
+                continue
+            return result
+
+    def read(self, syntax: s.Syntax) -> t.Term:
+        check_time()
+        term = read_expression(self, syntax)
+        self.is_array[syntax] = not term.is_scalar
+        return term
+
+    def takes(self, alternative: Alternative) -> bool:
+        """Whether this reading takes an alternative. If not, another reading may try it."""
+        self.offered[alternative] = None
+        return alternative in self.taking
+
+    def doubt(self, reason: str, remedy: str = "claim", *, firm: bool = True) -> None:
+        self.doubts[Doubt(reason, remedy, firm)] = None
+
+    def knows(self, kind: str, subject: Hashable) -> bool:
+        return (kind, subject) in self.facts
+
+    def learn(self, kind: str, subject: Hashable) -> None:
+        if not self.knows(kind, subject):
+            self.facts.add((kind, subject))
+            self._solved.clear()
+            raise _LearntError
+
+    @contextmanager
+    def binding(
+        self,
+        indices: Mapping[s.Syntax, t.Term],
+        parameters: Mapping[s.Syntax, t.Term] | None = None,
+    ) -> Iterator[None]:
+        outer = self.indices, self.parameters
+        self.indices, self.parameters = indices, {**self.parameters, **(parameters or {})}
+        try:
+            yield
+        finally:
+            self.indices, self.parameters = outer
+
+    def unknown_size(self, key: Hashable, letter: str = "") -> t.Term:
+        """A size that the formula does not state. `letter` is the index that runs over it."""
+        if key not in self._holes:
+            taken = self.glossary.usage.names | {hole.name for hole in self._holes.values()}
+            spare = chain("nmpdqrs", (f"n_{number}" for number in count(1)))
+            name = next(name for name in spare if name not in taken)
+            self._holes[key] = t.Variable(name, domain=SIZE)
+            self._letters[self._holes[key]] = letter
+        size: t.Term = self._holes[key]
+        while size in self._solved:
+            size = self._solved[size]
+        return size
+
+    def is_unknown(self, size: t.Term) -> bool:
+        return size in self._letters
+
+    def fit(self, first: t.Term, second: t.Term) -> None:
+        """Make two sizes equal, if one of them is still unknown."""
+        if first == second or t.ONE in (first, second):
+            return
+        for hole, size in ((first, second), (second, first)):
+            if self.is_unknown(hole) and hole not in free(size) and not free_indices(size):
+                self._solve(hole, size)
+
+    def fit_shapes(self, first: t.Term, second: t.Term) -> None:
+        for sizes in zip(first.shape, second.shape, strict=True):
+            self.fit(*sizes)
+
+    def _solve(self, hole: t.Term, size: t.Term) -> NoReturn:
+        self._solved[hole] = size
+        if self.is_unknown(size):
+            self._letters[size] = self._letters[size] or self._letters[hole]
+        raise _LearntError
+
+    def _settle_ranges(self) -> None:
+        """An index that no array bounds has its stated range, or else runs to the count in use."""
+        for hole, letter in list(self._letters.items()):
+            if hole not in self._solved and letter in self.glossary.ranges:
+                with self.binding({}):
+                    self.fit(hole, self.size(self.glossary.ranges[letter][1]))
+        counts = [symbol for symbol in self.undeclared if str(symbol) in _USUAL_COUNTS]
+        for index in self.summed:
+            if counts and self.is_unknown(index.last):
+                self.fit(index.last, self.size(counts[0]))
+
+    def size(self, syntax: s.Syntax) -> t.Term:
+        """Read a size or a limit, in which an undeclared name is a whole number."""
+        for _, term in s.terms_of(syntax):
+            for part in s.factors_of(term):
+                is_new = isinstance(part, s.Symbol) and part not in self.indices
+                if is_new and not self.glossary.is_size(str(part)):
+                    self.learn("size", part)
+        return self.read(syntax)

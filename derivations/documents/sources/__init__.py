@@ -1,0 +1,1 @@
+"""Finding the formulas, headings and comments in files."""
