@@ -58,7 +58,7 @@ def for_each(task: Callable[[Item], None], items: Sequence[Item], most_threads: 
 
     A call from inside a task stays on its thread, since the others are already busy.
     """
-    if len(items) == 1 or hasattr(_job, "failed"):
+    if min(len(items), most_threads) <= 1 or hasattr(_job, "failed"):
         for item in items:
             stop_if_cancelled()
             task(item)

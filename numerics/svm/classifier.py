@@ -73,7 +73,7 @@ class _Classifier(ClassifierMixin, KernelMachine):
         for (first, second), fit in zip(self._pairs(), fits, strict=True):
             opponent = np.where(codes[fit.support] == first, second - 1, first)
             table[opponent, fit.support] = fit.coefficients
-        (support,) = table.any(axis=0).nonzero()
+        support = np.flatnonzero(table.any(axis=0))
         support = support[np.argsort(codes[support], kind="stable")]
         self.n_support_ = np.bincount(codes[support], minlength=len(self.classes_)).astype(np.int32)
         self._keep_support(X, support, table[:, support])

@@ -32,7 +32,7 @@ class KernelDual:
         table = np.empty((len(terms), n_rows))
         for row, term in zip(table, terms, strict=True):
             row[:] = term
-        if np.isnan(table).any():
+        if np.count_nonzero(np.isnan(table)):
             raise ValueError("The dual is undefined for these parameters and data.")
         columns = table.reshape(len(_BLOCK_FIELDS), -1)
         total = float(total) if self.generated.facts["has_equality"] else None

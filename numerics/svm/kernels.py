@@ -1,6 +1,5 @@
 """From a kernel's formula, ours or a user's, to its Gram matrix and its predictions."""
 
-import functools
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -76,10 +75,11 @@ def choose_gamma(rule: str, X: Array, weights: Array | None) -> float:
     generated = generate(_gamma_recipe, Stated("kernels", rule))
     # Measured from one of its own entries, constant data has a variance of exactly 0.
     deviations = X - X[0 if weights is None else weights.argmax(), 0]
-    average = np.mean if weights is None else functools.partial(np.average, weights=weights)
-    deviations -= average(deviations @ np.full(X.shape[1], 1 / X.shape[1]))
-    variance = average(np.einsum("ij,ij->i", deviations, deviations)) / X.shape[1]
-    if not variance and not deviations[slice(None) if weights is None else weights > 0].any():
+    shares = np.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
+    with np.errstate(all="ignore"):
+        deviations -= (shares @ deviations).sum() / X.shape[1]
+        variance = shares @ np.einsum("ij,ij->i", deviations, deviations) / X.shape[1]
+    if not variance and not deviations[shares > 0].any():
         variance = 1 / X.shape[1]
     gamma = float(generated["rule"](X.shape[1], variance))
     if not 0 < gamma < math.inf:

@@ -5,7 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +38,11 @@ class KernelMachine(BaseEstimator):
     cache_size: float = 200
     verbose: bool | int = False
     max_iter: int = -1
+
+    if TYPE_CHECKING:  # Arrays for a classifier, with an entry for each pair of classes.
+        n_iter_: Any = field(init=False)
+        dual_objective_: Any = field(init=False)
+        duality_gap_: Any = field(init=False)
 
     def _statement(self) -> tuple[Any, Mapping[str, Any]]:
         """The primal problem, and the values of its own parameters."""
@@ -73,7 +78,7 @@ class KernelMachine(BaseEstimator):
 
     def _start_fit(self, X: ArrayLike) -> Array:
         self._check_options()
-        vars(self).pop("dual_coef_", None)  # A fit that fails must not leave half a model.
+        self.__dict__.pop("dual_coef_", None)  # A fit that fails must not leave half a model.
         return check_features(self, X, reset=True)
 
     def _choose_kernel(self, X: Array, weights: Array | None) -> Any:

@@ -60,7 +60,9 @@ class Training:
     dual: KernelDual
     parameters: Mapping[str, Any]
     settings: Settings
+    #: The kernel matrix of all of X, plus `shift`.
     gram: Gram | None = None
+    shift: float = 0.0
 
     def run(self, tasks: Sequence[Task]) -> list[Fit]:
         try:
@@ -87,6 +89,10 @@ class Training:
 
     def _state(self, task: Task) -> tuple[BoxProblem, float]:
         values = {"n": len(task.rows), **task.values}
+        if "c" not in self.dual.names and (values["c"] != values.get("C", 1)).any():
+            raise ValueError(
+                "sample_weight and class_weight need a primal with a cost c[i] for each row."
+            )
         for name, given in self.parameters.items():
             value = np.asarray(given, np.float64)
             if value.shape not in ((), (len(self.X),)):
@@ -95,25 +101,25 @@ class Training:
         return self.dual.state(len(task.rows), values)
 
     def _solve_all_with_kernel(self, tasks: Sequence[Task], threads: int) -> list[Fit]:
-        shift = self._state(tasks[0])[1]
-        whole = self.gram = self._whole_gram(shift, len(tasks))
+        fits = {0: self._solve_with_kernel(tasks[0], len(tasks))}
         # Many small problems keep threads busier side by side than they do one by one.
-        small = max(len(task.rows) for task in tasks) <= _SIDE_BY_SIDE_ROWS
-        if isinstance(whole, DenseGram) or self.settings.watch or not small or len(tasks) < 6:
-            return [self._solve_with_kernel(task, whole) for task in tasks]
-        at_once, fits = min(threads, _MOST_SIDE_BY_SIDE), {}
+        many_small = len(tasks) >= 6 and max(len(task.rows) for task in tasks) <= _SIDE_BY_SIDE_ROWS
+        together = many_small and isinstance(self.gram, KernelGram) and not self.settings.watch
+        at_once = min(threads, _MOST_SIDE_BY_SIDE) if together else 1
         share = self.settings._replace(cache_bytes=self.settings.cache_bytes / at_once)
-        sharing = replace(self, settings=share)
 
         def solve(k: int) -> None:
-            fits[k] = sharing._solve_with_kernel(tasks[k], whole)
+            worker = replace(self, settings=share) if together else self
+            fits[k] = worker._solve_with_kernel(tasks[k], len(tasks))
 
-        for_each(solve, range(len(tasks)), at_once)
+        for_each(solve, range(1, len(tasks)), at_once)
         return [fits[k] for k in range(len(tasks))]
 
-    def _solve_with_kernel(self, task: Task, whole: Gram) -> Fit:
+    def _solve_with_kernel(self, task: Task, n_tasks: int) -> Fit:
         problem, shift = self._state(task)
-        gram = whole if len(task.rows) == len(whole) else whole.take(task.rows)
+        if self.gram is None or shift != self.shift:
+            self.gram, self.shift = self._whole_gram(shift, n_tasks), shift
+        gram = self.gram if len(task.rows) == len(self.gram) else self.gram.take(task.rows)
         if isinstance(gram, KernelGram) and self._can_store(len(gram), _DENSE_FOR_ONE_TASK):
             gram = DenseGram(gram.block(np.arange(len(gram))))
         return self._solve(task, problem, gram, shift)

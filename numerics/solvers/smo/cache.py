@@ -25,7 +25,6 @@ class CachedGram(KernelGram):
         self.release()
 
     def release(self) -> None:
-        # Memory is only taken as it is written to.
         self.store: Tile = np.empty((0, len(self)), self.dtype)
         self.slot_of = np.full(len(self), -1)
         self.point_in = np.full(self.capacity, -1)
@@ -45,7 +44,8 @@ class CachedGram(KernelGram):
             (self.slot_of[missing[part]], self.rows(missing[part]))
             for part in tiles(len(missing), TILE_ROWS)
         ]
-        slots, factors = self.slot_of[points], coefficients.astype(self.dtype)
+        slots = self.slot_of[points]
+        factors: Tile = coefficients.astype(self.dtype)
         total: Tile = np.zeros(len(self), self.dtype)
         add = bind(add_rows).compiled
 

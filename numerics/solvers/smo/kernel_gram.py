@@ -136,13 +136,16 @@ class KernelGram(Gram):
         matrix = np.empty((len(points), len(points)))
         parts = tiles(len(points), TILE_ROWS)
 
-        def fill(pair: tuple[slice, slice]) -> None:
-            top, side = pair
-            matrix[top, side] = values = finite(self.rows(points[top])(points[side]))
-            if top != side:
+        chosen = self.lay_out(self.X[points])
+
+        def fill(k: int) -> None:
+            top, tile = parts[k], self.rows(points[parts[k]], chosen)
+            matrix[top, top] = finite(tile(top))
+            for side in parts[k + 1 :]:
+                matrix[top, side] = values = finite(tile(side))
                 matrix[side, top] = values.T
 
-        for_each(fill, [(top, side) for k, top in enumerate(parts) for side in parts[k:]])
+        for_each(fill, range(len(parts)))
         return matrix
 
     def product(self, points: Indices, coefficients: Array) -> Array:
@@ -156,7 +159,7 @@ class KernelGram(Gram):
     def expansion(self, points: Indices, coefficients: Array, others: Points) -> Array:
         """Σ_k coefficients[..., k] kernel(x_points[k], z) for each z among the others."""
         total = np.zeros((*coefficients.shape[:-1], len(others.X)))
-        terms = [
+        terms: list[tuple[Tile, Callable[[Selection], Tile]]] = [
             (coefficients[..., part].astype(self.dtype), self.rows(points[part], others))
             for part in tiles(len(points), TILE_ROWS)
         ]
@@ -189,7 +192,7 @@ def column_tiles(columns: int, rows: int, rows_read: int = 0) -> list[slice]:
 
 
 def finite(values: Any) -> Any:
-    if not np.isfinite(values).all():
+    if np.count_nonzero(np.isfinite(values)) < values.size:
         raise ValueError(
             "The kernel is NaN or infinite on these data. If its values overflow, scale the "
             "columns of X; otherwise check that it is defined for every pair of rows."

@@ -74,5 +74,10 @@ class Solution:
     converged: bool
 
 
+def totals(point: Indices, values: Array, n_points: int = 0) -> Array:
+    """The sum of the values that belong to each point."""
+    return np.bincount(point, values, n_points).astype(np.float64, copy=False)
+
+
 class PrecisionError(ValueError):
     """The optimum is at infinity, or rounding in float64 hides it."""

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from numerics.solvers.smo import working_set
+from numerics.solvers.smo import optimality, working_set
 from numerics.solvers.smo.cache import CachedGram
 from numerics.solvers.smo.direct import solve_jointly
 from numerics.solvers.smo.formulas import smo_formulas
 from numerics.solvers.smo.gram import Gram
-from numerics.solvers.smo.iterate import Iterate
+from numerics.solvers.smo.iterate import Iterate, greatest, least
 from numerics.solvers.smo.kernel_gram import KernelGram
 from numerics.solvers.smo.pairs import step_in_pairs
 from numerics.solvers.smo.problem import (
@@ -21,7 +21,9 @@ from numerics.solvers.smo.problem import (
     Progress,
     Settings,
     Solution,
+    totals,
 )
+from numerics.solvers.smo.start import multipliers, start
 
 #: Up to this many variables, seven more digits cost next to nothing.
 _TINY = 128
@@ -43,12 +45,12 @@ def solve_box(problem: BoxProblem, gram: Gram, settings: Settings) -> Solution:
 class _Search:
     def __init__(self, problem: BoxProblem, gram: Gram, settings: Settings) -> None:
         self.problem, self.settings, self.formulas = problem, settings, smo_formulas()
-        self.iterate, self.unit = Iterate.start(problem, gram)
+        self.iterate, self.unit = start(problem, gram)
         self.iterations = self.steps_since_direct = 0
         self.in_float32, self.patience = False, 1.0
         self.objective_after_direct = self.iterate.objective
 
-        low, high = float(self.iterate.gradient.min()), float(self.iterate.gradient.max())
+        low, high = least(self.iterate.gradient), greatest(self.iterate.gradient)
         self.magnitude = max(-low, high)
         floor = 16 * EPSILON * self.magnitude
         # In small units an absolute tolerance would accept anything.
@@ -177,36 +179,33 @@ class _Search:
     def check_precision(self, iterate: Iterate) -> float:
         """The rounding error in the gradient. It is an error for that to hide the optimum."""
         if (
-            not (noise := iterate.rounding_error())
+            not (noise := optimality.rounding_error(iterate))
             <= max(self.settings.tolerance, 1e-3) * self.magnitude
         ):
             raise PrecisionError("The multipliers are unbounded, or too large for float64.")
         return noise
 
+    def gap(self, iterate: Iterate, multiplier: float) -> float:
+        return optimality.gap(iterate, multiplier, self.tolerance, self.formulas)
+
     def report(self, iterate: Iterate, finished: bool = False) -> None:
         if self.settings.watch:
             dual = self.problem.constant - iterate.objective
-            gap = iterate.gap(iterate.multiplier(self.formulas)[0], self.tolerance, self.formulas)
+            primal = dual + self.gap(iterate, optimality.multiplier(iterate, self.formulas)[0])
             violation = max(iterate.violation()[0], 0.0)
-            self.settings.watch(Progress(self.iterations, dual, dual + gap, violation, finished))
+            self.settings.watch(Progress(self.iterations, dual, primal, violation, finished))
 
     def solution(self, converged: bool) -> Solution:
         iterate, problem = self.iterate, self.problem
-        values = np.empty(len(iterate.value))
-        values[iterate.origin] = iterate.value
-        scaled = values[: len(self.unit)]
-        multipliers = scaled / self.unit
-        for bound in (problem.lower, problem.upper):
-            # Dividing need not undo multiplying exactly.
-            np.copyto(multipliers, bound, where=scaled == bound * self.unit)
-        multiplier, errors = iterate.multiplier(self.formulas)
+        values = multipliers(iterate, problem, self.unit)
+        multiplier, errors = optimality.multiplier(iterate, self.formulas)
         return Solution(
-            multipliers,
-            np.bincount(problem.point, problem.expansion * multipliers, len(iterate.gram)),
+            values,
+            totals(problem.point, problem.expansion * values, len(iterate.gram)),
             multiplier,
             errors if converged else (0.0, 0.0),
             problem.constant - iterate.objective,
-            iterate.gap(multiplier, self.tolerance, self.formulas),
+            self.gap(iterate, multiplier),
             self.iterations,
             converged,
         )
