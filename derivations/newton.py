@@ -75,12 +75,10 @@ J = define("J", diff(residual, v))
 step = -inverse(J) @ residual
 
 system_step = Derivation(
-    "For a system, the step zeroes the linear model F(v) + Jd",
-    d,
-    equals(inverse(J) @ J @ d, "J⁻¹J is the identity"),
-    equals(inverse(J) @ (residual + J @ d) - inverse(J) @ residual, "add and subtract J⁻¹F(v)"),
-    equals(step, "the linear model is zero"),
-    assuming=[Eq(residual + J @ d, 0)],
+    "For a system, the tangent is the linear model F(v) + Jd, and it has one root",
+    residual + J @ d,
+    equals(J @ inverse(J) @ residual + J @ d, "JJ⁻¹ is the identity, if J is not singular"),
+    equals(J @ (d - step), "this is zero exactly when d is the step −J⁻¹F(v)"),
 )
 system_check = Derivation(
     "That step does zero the linear model",

@@ -9,7 +9,6 @@ import sympy
 from derivations.engine import (
     POSITIVE,
     Derivation,
-    Eq,
     Exercise,
     Sum,
     apply,
@@ -79,14 +78,13 @@ ridge_solution = Derivation(
     equals(A @ inverse(A) @ X.T @ y - X.T @ y, "the definition of the estimate"),
     equals(0, "AA⁻¹ is the identity"),
 )
+g = define("g", A @ beta - X.T @ y)
 ridge_minimum = Derivation(
-    "Where the gradient is zero, no other coefficients do better",
+    "Where the gradient g is zero, no move v does better",
     J(beta + v),
-    equals(J(beta) + v.T @ (A @ beta - X.T @ y) + half * (v.T @ A @ v), "multiply out"),
-    equals(J(beta) + half * (v.T @ A @ v), "the gradient is zero"),
-    equals(J(beta) + half * norm(X @ v) ** 2 + strength / 2 * norm(v) ** 2, "write out A"),
-    at_least(J(beta), "squared norms are not negative"),
-    assuming=[Eq(A @ beta, X.T @ y)],
+    equals(J(beta) + v.T @ g + half * (v.T @ A @ v), "multiply out"),
+    equals(J(beta) + v.T @ g + half * (norm(X @ v) ** 2 + strength * norm(v) ** 2), "write out A"),
+    at_least(J(beta) + v.T @ g, "squared norms are not negative"),
 )
 
 K = define("K", X @ X.T)

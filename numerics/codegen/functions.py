@@ -62,6 +62,7 @@ class Function:
 
     It computes in float32 if every array is float32, and otherwise in float64. Results of an
     elementwise formula are new arrays of the arguments' broadcast shape, even if it is constant.
+    `bare` is the generated function itself, with none of these promises and none of their cost.
     """
 
     def __init__(self, source: Source) -> None:
@@ -69,7 +70,9 @@ class Function:
         self.source = source.numpy
         self._scalar_source = source.scalar
         self._ranks = source.ranks
-        self._function = _define(self.name, self.source, {"special": special, "power": power})
+        self.bare = self._function = _define(
+            self.name, self.source, {"special": special, "power": power}
+        )
 
     def __call__(self, *arguments: Any) -> Any:
         given = [np.asarray(argument) for argument in arguments]
@@ -82,7 +85,7 @@ class Function:
         arrays = [array.astype(real, copy=False) for array in given]
         # `np.where` computes the branch that it drops, so a warning here would mean nothing.
         with np.errstate(all="ignore"):
-            results = self._function(*arrays)
+            results = self.bare(*arrays)
         shape = np.broadcast(0, *arrays).shape if self._ranks is None else None
         finished: list[np.ndarray] = []
         for result in results if isinstance(results, tuple) else [results]:

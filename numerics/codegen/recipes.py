@@ -15,7 +15,7 @@ from numerics.codegen.functions import Function, Generated
 
 Recipe = Callable[..., Mapping[str, Any]]
 
-# The contents of each chapter that a recipe imported, taken before anyone could replace them.
+# The contents of each module that a recipe imported, taken before anyone could replace them.
 _as_written: dict[str, dict[str, Any]] = {}
 
 
@@ -64,7 +64,9 @@ def to_function(name: str, formula: Formula) -> Function:
 def _current(given: Any) -> Any:
     if not isinstance(given, Stated) or given.module not in sys.modules:
         return given
-    value = given.get()
+    # The import is slower, but it waits for a thread that is still running the chapter.
+    stated = vars(sys.modules[given.module])
+    value = stated[given.name] if given.name in stated else given.get()
     if value is _as_written.get(given.module, {}).get(given.name):
         return given
     return _Live(id(value), lambda: value)
@@ -76,10 +78,12 @@ def _generate(recipe: Recipe, *inputs: Any) -> Generated:
     record = cache.load(key) if key else None
     if record is None:
         trusted = all(_is_as_written(name) for name in _imported_chapters())
+        before = set(sys.modules)
         record = _run(recipe, inputs)
         if trusted:
-            for name in _imported_chapters():
-                _as_written.setdefault(name, dict(vars(sys.modules[name])))
+            for name in set(sys.modules) - before:
+                if name.startswith("derivations."):
+                    _as_written[name] = dict(vars(sys.modules[name]))
             if key:
                 cache.store(key, record)
     return Generated([Source(**fields) for fields in record["sources"]], record["facts"])

@@ -10,6 +10,7 @@ import sympy
 from sympy import Expr, FiniteSet, Interval, S
 
 from derivations.engine.losses.breaks import Break
+from derivations.engine.losses.exponentials import factored
 from derivations.engine.losses.pieces import Piece
 from derivations.engine.losses.reading import y, z
 
@@ -22,9 +23,6 @@ _TARGETS = (
     FiniteSet(1),
     FiniteSet(-1),
 )
-
-#: Factoring a longer formula takes seconds, and hardly ever shows a sign.
-_LONGEST = 60
 
 
 def convex_targets(curvatures: Sequence[Piece], breaks: Sequence[Break]) -> sympy.Set:
@@ -73,7 +71,5 @@ def _is_signed(expression: Expr) -> bool:
         return all(_is_signed(value) for value, _ in expression.args)
     if expression.is_nonnegative is not None or expression is S.NaN:
         return bool(expression.is_nonnegative)
-    if sympy.count_ops(expression) > _LONGEST:
-        return False
     # What is left of a sum after its common factors are taken out often has a plain sign.
-    return bool(sympy.factor(expression, deep=expression.is_Mul).is_nonnegative)
+    return bool(factored(expression).is_nonnegative)

@@ -15,6 +15,8 @@ from derivations.engine.losses.functions import Safe, expit
 
 #: Exponents in a ratio beyond this are taken as unrelated, which keeps the polynomials small.
 _HIGHEST_DEGREE = 24
+#: Factoring in more unknowns than this takes seconds.
+_MOST_UNKNOWNS = 6
 
 
 def outermost(expression: Expr, symbols: set[Expr]) -> Iterator[Expr]:
@@ -59,7 +61,10 @@ def factored(expression: Expr) -> Expr:
     names = {
         call: sympy.Dummy(real=True, positive=call.is_positive) for call in sympy.ordered(calls)
     }
-    product = sympy.factor(expression.xreplace(names))
+    named = expression.xreplace(names)
+    if len(named.free_symbols) > _MOST_UNKNOWNS:
+        return expression
+    product = sympy.factor(named)
     return product.xreplace({name: call for call, name in names.items()})
 
 

@@ -5,11 +5,11 @@ from fractions import Fraction
 from typing import Any
 
 import sympy
-from sympy.core.function import AppliedUndef
 
 y, z = sympy.symbols("y z", real=True)
 
 _FACTORIALS = (sympy.gamma, sympy.factorial, sympy.binomial, sympy.beta)
+_KNOWN_PACKAGES = ("sympy.functions", "sympy.codegen", "sympy.core.mod", "derivations")
 _EXAMPLE = "sympy.Lambda((y, z), (y - z)**2 / 2)"
 
 
@@ -28,6 +28,7 @@ def read(loss: Any) -> sympy.Expr:
     exact = {number: _fraction(float(number)) for number in body.atoms(sympy.Float)}
     # The user's assumptions are dropped, since nothing makes the data obey them.
     value = body.xreplace(exact | dict(zip(loss.variables, (y, z), strict=True))).doit()
+    value = value.replace(lambda part: _package(part).startswith("sympy.codegen"), _in_plain_words)
     value = value.replace(sympy.log, _with_loggamma)
     if value.has(sympy.I, sympy.zoo):
         raise ValueError(f"The loss must be real, and {body} is not.")
@@ -37,7 +38,8 @@ def read(loss: Any) -> sympy.Expr:
 
 
 def _refuse_stray_symbols(loss: sympy.Lambda) -> None:
-    if undefined := loss.expr.atoms(AppliedUndef):
+    calls = loss.expr.atoms(sympy.Function)
+    if undefined := {call for call in calls if not _package(call).startswith(_KNOWN_PACKAGES)}:
         raise ValueError(f"The loss calls an undefined function: {_listed(undefined)}.")
     if stray := loss.free_symbols:
         twins = set(map(str, stray)) & set(map(str, loss.variables))
@@ -47,6 +49,16 @@ def _refuse_stray_symbols(loss: sympy.Lambda) -> None:
             else "Give it a value with .subs()."
         )
         raise ValueError(f"The loss has a stray symbol: {_listed(stray)}. {advice}")
+
+
+def _package(part: sympy.Basic) -> str:
+    return type(part).__module__ or ""
+
+
+def _in_plain_words(call: sympy.Expr) -> sympy.Expr:
+    """`log1p`, `logaddexp` and their like, by their definitions. The safe forms are found anew."""
+    plain = call.rewrite(sympy.log, deep=False)
+    return sympy.expand_func(call, deep=False) if plain == call else plain
 
 
 def _with_loggamma(argument: sympy.Expr) -> sympy.Expr:

@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 import sympy
 from sympy import Abs, Max, Piecewise, Rational, exp, log
+from sympy.codegen.cfunctions import expm1, log1p
+from sympy.codegen.numpy_nodes import logaddexp
 
 from derivations.engine import Verdict
 from derivations.engine.losses import Break, Loss, stability, stable
@@ -120,6 +122,11 @@ def test_a_wrong_rewrite_is_not_used(monkeypatch):
     assert stable(naive) != naive
     monkeypatch.setattr(stability, "rewritten", lambda formula, _: formula + Rational(1, 10**30))
     assert stable(naive) == naive
+
+
+def test_sympys_own_safe_functions_are_understood():
+    for spelling in (log1p(exp(-margin)), logaddexp(0, -margin), log(2 + expm1(-margin))):
+        assert Loss(sympy.Lambda((y, z), spelling)).safe_slope == analysed("logistic").safe_slope
 
 
 def test_floats_become_the_fractions_that_were_meant():
