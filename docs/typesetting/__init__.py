@@ -1,0 +1,1 @@
+"""Turns the derivations and the worked examples into the pages of the site."""

@@ -1,0 +1,48 @@
+"""The figures and reports of the worked examples, which are computed while the site is built."""
+
+from collections.abc import Iterable, Sequence
+
+from numerics import examples
+
+from .markup import prose, tag
+from .sheet import Sheet
+
+
+def figure_block(sheet: Sheet, name: str) -> str:
+    """A numbered figure with its caption."""
+    chapter, name = sheet.locate(name)
+    figure = examples.figures(chapter)[name]()
+    return captioned(sheet, f"figure-{name}", figure.caption, drawing(figure.svg))
+
+
+def drawing(svg: str) -> str:
+    return tag("div.drawing", svg, data_search_exclude="")
+
+
+def captioned(sheet: Sheet, key: str, caption: str, body: str) -> str:
+    label = tag("a.label", f"Figure {sheet.number('figure')}", href=f"#{key}")
+    return tag("figure", body, tag("figcaption", label, " ", prose(caption)), id=key)
+
+
+def report_block(sheet: Sheet, name: str) -> str:
+    """A worked example's tables and checks. One that fails a check is not published."""
+    chapter, name = sheet.locate(name)
+    report = examples.reports(chapter)[name]()
+    if not report.passed:
+        raise ValueError(f"The worked example {name!r} fails its checks.")
+    tables = [_table(table.header, table.rows) for table in report.tables]
+    if report.checks:
+        rows = (check.cells for check in report.checks)
+        tables.append(_table(("check", "found", "required"), rows))
+    title = tag("a.title", prose(report.title), href=f"#example-{name}")
+    header = tag("header", tag("span.label", "Computed"), title)
+    summary = tag("p", prose(report.summary))
+    return tag("section.entry.report", header, summary, *tables, id=f"example-{name}")
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    def row(kind: str, cells: Sequence[str]) -> str:
+        return tag("tr", *(tag(kind, prose(cell)) for cell in cells))
+
+    head, body = tag("thead", row("th", header)), tag("tbody", *(row("td", each) for each in rows))
+    return tag("div.scrolling", tag("table.numbers", head, body))

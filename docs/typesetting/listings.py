@@ -1,0 +1,80 @@
+"""Code beside the maths: what a chapter's source says, and what `lambdify` makes of it."""
+
+import ast
+import inspect
+from collections.abc import Sequence
+
+import sympy
+
+from derivations.engine import Derivation, Eq, Term, scalar
+from derivations.engine.losses import Loss
+from derivations.engine.losses.writing import written
+from derivations.engine.notation.scope import free_indices
+from numerics.codegen import Formula, to_function
+from numerics.regression.formulas import custom_formulas
+
+from .formulas import display
+from .markup import listing, tag
+from .sheet import Sheet, module_of
+
+
+def source_block(sheet: Sheet, *names: str) -> str:
+    """The lines of a chapter's module that assign these names."""
+    statements = []
+    for chapter, name in map(sheet.locate, names):
+        source = inspect.getsource(module_of(chapter))
+        found = [node for node in ast.parse(source).body if name in _assigned(node)]
+        if not found:
+            raise LookupError(f"No line of the chapter {chapter} assigns {name!r}.")
+        statements.append(ast.get_source_segment(source, found[-1]) or "")
+    return listing("\n".join(dict.fromkeys(statements)))
+
+
+def _assigned(statement: ast.stmt) -> set[str]:
+    targets = statement.targets if isinstance(statement, ast.Assign) else []
+    return {node.id for each in targets for node in ast.walk(each) if isinstance(node, ast.Name)}
+
+
+def code_block(sheet: Sheet, name: str, *arguments: str) -> str:
+    """A result, a definition or a SymPy formula, and its NumPy code as a function of `arguments`."""
+    chapter, short = sheet.locate(name)
+    subject = sheet.find(name)
+    if isinstance(subject, sympy.Lambda):
+        given = dict(zip(arguments, subject.variables, strict=True))
+        subject = subject.expr
+    else:
+        given = {key: sheet.find(f"{chapter}/{key}") for key in arguments}
+    if isinstance(subject, sympy.Expr):
+        shown, formula = written(subject), Formula(given, subject)
+    else:
+        is_chain = isinstance(subject, Derivation)
+        shown, term = (subject.conclusion, subject.result) if is_chain else (subject, subject)
+        formula = Formula(given, term, free_indices(term))
+    return _beside([shown], to_function(short.rpartition(".")[2], formula).source)
+
+
+def loss_block(sheet: Sheet, name: str = "loss") -> str:
+    """A loss with its two derivatives, and the code that the solver runs for them."""
+    stated = sheet.find(name)
+    loss, generated = Loss(stated), custom_formulas(stated)
+    derived = {"ell": loss.value, "ell'": loss.safe_slope, "ell''": loss.safe_curvature}
+    shown = [Eq(scalar(symbol), written(formula)) for symbol, formula in derived.items()]
+    return _beside(
+        shown, "\n".join(generated[key].source for key in ("loss_and_slope", "curvature"))
+    )
+
+
+def _beside(terms: Sequence[Term], code: str) -> str:
+    label = tag("span.label", "NumPy, written by ", tag("code", "lambdify"))
+    return tag(
+        "div.lambdified", display(terms), tag("div.generated", label, listing(_folded(code)))
+    )
+
+
+def _folded(code: str) -> str:
+    """The same code, with one line for each member of a tuple that is returned."""
+    for node in ast.walk(ast.parse(code)):
+        if isinstance(node, ast.Return) and isinstance(node.value, ast.Tuple):
+            members = "".join(f"        {ast.unparse(member)},\n" for member in node.value.elts)
+            code = code.replace(ast.unparse(node), f"return (\n{members}    )")
+    return code

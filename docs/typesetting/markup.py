@@ -1,0 +1,61 @@
+"""Small pieces of HTML: elements, prose, formulas and code."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from html import escape
+from itertools import groupby
+
+from math_core import LatexToMathML
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+_CONVERTER = LatexToMathML()
+
+
+def tag(name: str, /, *children: str, **attributes: str) -> str:
+    """An element, named as in CSS (`p.note`). Children are HTML; attribute values are text."""
+    name, *classes = name.split(".")
+    named = ({"class": " ".join(classes)} if classes else {}) | attributes
+    listed = "".join(f' {key.replace("_", "-")}="{escape(value)}"' for key, value in named.items())
+    return f"<{name}{listed}>{''.join(children)}</{name}>"
+
+
+def prose(text: str) -> str:
+    """Plain text. Few fonts have a good ᵢ or ᵀ, so such characters become real scripts."""
+    pieces = []
+    for script, run in groupby(text, _script_of):
+        piece = "".join(run)
+        pieces.append(
+            tag(script, unicodedata.normalize("NFKC", piece)) if script else escape(piece)
+        )
+    return "".join(pieces)
+
+
+def _script_of(character: str) -> str:
+    kind = unicodedata.decomposition(character).partition(" ")[0]
+    return {"<sub>": "sub", "<super>": "sup"}.get(kind, "")
+
+
+def sentence(text: str) -> str:
+    """A label with a capital, unless it opens with a symbol, whose case has a meaning."""
+    return prose(re.sub(r"^(?=[a-z][a-z-]|a [a-z])[a-z]", lambda first: first[0].upper(), text))
+
+
+def mathml(latex: str, *, block: bool = False) -> str:
+    """A formula as MathML. Malformed LaTeX raises an error."""
+    return _CONVERTER.convert_with_local_state(latex, displaystyle=block)
+
+
+def wrapping(pieces: Iterable[str]) -> str:
+    """A displayed formula that can break between its pieces. `{}` keeps the space at a sign."""
+    shown = (
+        mathml(rf"\displaystyle {'{}' * bool(place)}{piece}") for place, piece in enumerate(pieces)
+    )
+    return tag("span.formula", *shown, data_search_exclude="")
+
+
+def listing(code: str) -> str:
+    """Python, highlighted like a fenced block."""
+    return highlight(code, PythonLexer(), HtmlFormatter(wrapcode=True))

@@ -1,0 +1,128 @@
+"""Figures to play with. Their scripts only draw: the maths comes from SymPy or from the solver."""
+
+from collections.abc import Callable, Iterable
+
+import sympy
+
+from derivations import logistic, newton
+from derivations.engine import text, to_sympy
+from numerics import examples
+from numerics.examples.style import BLUE, ORANGE
+
+from .figures import captioned, drawing
+from .markup import prose, tag
+from .sheet import Sheet
+
+#: The curves that Newton's method can be tried on, each with a start that shows its character.
+_EQUATIONS = ((newton.cubic, -1.0), (newton.parabola, 2.5), (newton.levelling, 0.9))
+
+
+def maths() -> str:
+    """A JavaScript module of every formula that the figures evaluate."""
+    intercept, slope, x = sympy.symbols("intercept slope x", real=True)
+    probability = _arrow(logistic.probability(intercept + slope * x), intercept, slope, x)
+    guess = to_sympy(newton.x)
+    equations = "".join(
+        f"  {{ start: {start}, value: {_arrow(to_sympy(equation(newton.x)), guess)},"
+        f" improved: {_arrow(to_sympy(newton.improved(equation)), guess)} }},\n"
+        for equation, start in _EQUATIONS
+    )
+    return (
+        "// Printed by SymPy from the chapters.\n"
+        f"export const probability = {probability};\n"
+        f"export const equations = [\n{equations}];\n"
+    )
+
+
+def _arrow(formula: sympy.Expr, *arguments: sympy.Symbol) -> str:
+    return f"({', '.join(map(str, arguments))}) => {sympy.jscode(formula)}"
+
+
+def play_block(sheet: Sheet, name: str) -> str:
+    """A figure with controls. Its script hides the still figure, and shows the live one."""
+    caption, still, live = _FIGURES[name]()
+    status = tag("p.status", aria_live="polite")
+    body = tag(
+        "div.play",
+        tag("div.still", drawing(still)),
+        tag("div.live", live, status, hidden=""),
+        tag("script", type="module", src=sheet.link(f"assets/play/{name}.js")),
+        style=f"--curve: {BLUE}; --mark: {ORANGE}",
+        data_play=name,
+        data_search_exclude="",
+    )
+    return captioned(sheet, f"play-{name}", caption, body)
+
+
+def _logistic() -> tuple[str, str, str]:
+    controls = tag(
+        "div.controls",
+        _slider("intercept", "intercept b₀", -10, 10, 0.1, 0),
+        _slider("slope", "slope b", -5, 5, 0.1, 1),
+    )
+    caption = (
+        "The probability of class 1 at the score b₀ + bx. The slope sets how quickly the model "
+        "makes up its mind, and the intercept moves the point at which it is undecided."
+    )
+    canvas = _canvas("A logistic curve, which the two sliders reshape.")
+    return caption, examples.figures("logistic")["curves"]().svg, canvas + controls
+
+
+def _newton() -> tuple[str, str, str]:
+    options = (tag("option", prose(text(equation.body))) for equation, _ in _EQUATIONS)
+    buttons = (tag("button", name.title(), type="button", name=name) for name in ("step", "back"))
+    controls = tag(
+        "div.controls",
+        _slider("start", "start", -3, 3, 0.05, _EQUATIONS[0][1]),
+        tag("div.buttons", tag("select", *options, name="equation", aria_label="curve"), *buttons),
+    )
+    caption = (
+        "Newton's method, one tangent at a time. From most starts it finds a root in a few steps, "
+        "but from some it wanders, cycles or flies off."
+    )
+    canvas = _canvas("A curve, and the tangents that lead from each guess to the next.")
+    return caption, examples.figures("newton")["tangents"]().svg, canvas + controls
+
+
+def _svm() -> tuple[str, str, str]:
+    from numerics.examples.kernels import frames
+
+    film = frames()
+    middle = len(film.C) // 2, len(film.gamma) // 2
+    templates = (
+        tag(
+            "template", tag("svg", layer.svg), data_at=f"{row} {column}", data_summary=layer.summary
+        )
+        for (row, column), layer in film.layers.items()
+    )
+    controls = tag(
+        "div.controls",
+        _choice("C", "cost C", film.C, middle[0]),
+        _choice("gamma", "gamma γ", film.gamma, middle[1]),
+    )
+    still = examples.figures("kernels")["boundaries"]().svg
+    return film.caption, still, drawing(film.backdrop) + controls + "".join(templates)
+
+
+def _canvas(description: str) -> str:
+    return drawing(tag("svg", role="img", aria_label=description))
+
+
+def _choice(name: str, label: str, values: Iterable[float], place: int) -> str:
+    """A slider whose positions stand for the given values."""
+    listed = [f"{value:g}" for value in values]
+    return _slider(name, label, 0, len(listed) - 1, 1, place, data_values=" ".join(listed))
+
+
+def _slider(name: str, label: str, *numbers: float, **attributes: str) -> str:
+    """`numbers` are the least value, the greatest, the step, and the value to start at."""
+    ranged = dict(zip(("min", "max", "step", "value"), map(str, numbers), strict=True))
+    control = tag("input", type="range", name=name, **ranged, **attributes)
+    return tag("label", tag("span", prose(label)), control.removesuffix("</input>"), tag("output"))
+
+
+_FIGURES: dict[str, Callable[[], tuple[str, str, str]]] = {
+    "logistic": _logistic,
+    "newton": _newton,
+    "svm": _svm,
+}
