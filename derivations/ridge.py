@@ -9,7 +9,9 @@ import sympy
 from derivations.engine import (
     POSITIVE,
     Derivation,
+    Eq,
     Exercise,
+    Primal,
     Sum,
     apply,
     at_least,
@@ -87,14 +89,29 @@ ridge_minimum = Derivation(
     at_least(J(beta) + v.T @ g, "squared norms are not negative"),
 )
 
-K = define("K", X @ X.T)
-alpha = define("alpha", inverse(K + strength * identity(n)) @ y)
+# The same problem, divided by λ, with each residual as a variable of its own.
+r = vector("r", n)
+primal = Primal(
+    half * norm(beta) ** 2 + Sum(r[i] ** 2, i) / (2 * strength),
+    over=[beta, r],
+    subject_to={"alpha": Eq(X[i].T @ beta + r[i], y[i])},
+    shown=["problem", "lagrangian", "kkt", "dual_function", "dual_problem", "way_back"],
+)
+
+K, multipliers = define("K", X @ X.T), primal.multipliers["alpha"]
+dual_gradient = Derivation(
+    "The dual has no constraints, so its maximum is where its gradient is zero",
+    diff(primal.dual.objective, multipliers),
+    equals(y - K @ multipliers - strength * multipliers, "differentiate each term"),
+    equals(y - (K + strength * identity(n)) @ multipliers, "collect the terms in α"),
+)
+alpha = define(r"\hat{\alpha}", inverse(K + strength * identity(n)) @ y)
 dual_solution = Derivation(
-    "Xᵀα solves the same equations, from a system of n unknowns",
+    "The way back from the dual's solution solves the primal's equations",
     A @ (X.T @ alpha),
     equals(X.T @ X @ X.T @ alpha + strength * (X.T @ alpha), "write out A"),
     equals(X.T @ (K + strength * identity(n)) @ alpha, "take Xᵀ out on the left"),
-    equals(X.T @ y, "the definition of α"),
+    equals(X.T @ y, "the dual's gradient is zero"),
 )
 
 x = vector("x", n)
@@ -116,8 +133,8 @@ projection = Exercise(
 residuals = Exercise(
     "Show that the dual variables are the residuals, divided by λ.",
     y - X @ (X.T @ alpha),
-    equals((K + strength * identity(n)) @ alpha - K @ alpha, "the definition of α"),
-    equals(strength * alpha, "Kα cancels"),
+    equals((K + strength * identity(n)) @ alpha - K @ alpha, "the dual's gradient is zero"),
+    equals(strength * alpha, "the terms in K cancel"),
 )
 
 if __name__ == "__main__":

@@ -29,9 +29,6 @@ formula = slot("formula")
 def loop(z):
     return formula(z)
 
-if "patch" in sys.argv:
-    from derivations import toy
-    toy.loss = toy.sympy.Lambda(toy.z, -toy.z)
 loss = generate(recipe, Stated("toy", "loss"))["loss"]
 report = [loss(3), "derived" if "sympy" in sys.modules else "read"]
 if "compile" in sys.argv:
@@ -85,7 +82,6 @@ def test_editing_a_chapter_changes_what_later_processes_compute(tmp_path):
     assert project.run("compile") == "9.0 derived 9.0 loaded"
 
     project.state("z**3")
-    assert project.run("patch") == "-3.0 derived"
     assert project.run("compile") == "27.0 derived 27.0 compiled"
 
 
@@ -93,7 +89,8 @@ def recipe(loss):
     return {"loss": Formula({"z": loss.variables[0]}, loss.expr), "sizes": (1, 2)}
 
 
-def test_patching_a_chapter_changes_what_this_process_computes(monkeypatch):
+def test_patching_a_chapter_changes_what_this_process_computes(monkeypatch, tmp_path):
+    monkeypatch.setenv("CHALKPROOF_CACHE_DIR", str(tmp_path))
     z = sympy.Symbol("z")
     chapter = types.ModuleType("derivations.toy")
     monkeypatch.setitem(sys.modules, chapter.__name__, chapter)
@@ -103,6 +100,7 @@ def test_patching_a_chapter_changes_what_this_process_computes(monkeypatch):
         assert generated["loss"](3) == 3**power
         assert generate(recipe, Stated("toy", "loss")) is generated
     assert generated.facts == {"sizes": [1, 2]}
+    assert not list(tmp_path.iterdir()), "a patch must not reach later processes"
 
 
 @pytest.mark.parametrize("fault", ["a file in the way", "a truncated entry"])
