@@ -109,8 +109,8 @@ class Printer(ABC):
             case t.Multiply(factors):
                 is_entrywise = sum(not _is_scalar(factor) for factor in factors) > 1
                 return self._product(factors, is_entrywise)
-            case t.MatrixProduct(left, right):
-                return self._product((left, right), is_entrywise=False)
+            case t.MatrixProduct():
+                return self._product(_in_a_row(term), is_entrywise=False)
             case t.Quotient(numerator, denominator):
                 return self.fraction(self.print(numerator), self.print(denominator))
             case t.Power(base, exponent):
@@ -214,6 +214,11 @@ class Printer(ABC):
 
 
 _OPERATORS = {t.Determinant: "det", t.Trace: "tr", t.Diagonal: "diag"}
+
+
+def _in_a_row(term: Term) -> list[Term]:
+    """The factors of `A @ B @ C`, so that brackets go around a factor and not around `A @ B`."""
+    return [*_in_a_row(term.left), term.right] if isinstance(term, t.MatrixProduct) else [term]
 
 
 def _shape(term: Term) -> t.Shape:
