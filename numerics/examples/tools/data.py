@@ -85,5 +85,5 @@ def moons() -> Data:
 
 def clouds() -> Data:
     """Two clouds that overlap a little."""
-    centres = [[-1.3, -0.6], [1.3, 0.6]]
-    return Data(*datasets.make_blobs(36, centers=centres, cluster_std=0.9, random_state=3))
+    X, y = datasets.make_blobs(36, centers=[[-1.3, -0.5], [1.3, 0.5]], random_state=12)
+    return Data(X * [1.1, 0.7], y)

@@ -9,7 +9,8 @@ from matplotlib.figure import Figure as Sheet
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
-from numerics.examples.style import CLASSES, DASHED, INK
+from numerics.examples.style import CLASSES, DASHED, INK, PURPLE
+from numerics.examples.tools.data import Data
 from numerics.validation import Array
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -67,9 +68,11 @@ def surface(axes: Axes, function: Callable[[Array], Array], steps: int = 70) -> 
     return across, up, values.reshape(steps, steps, *values.shape[1:])
 
 
-def boundary(axes: Axes, model: Any, *, margins: bool = True, steps: int = 70) -> list[Any]:
+def boundary(
+    axes: Axes, score: Callable[[Array], Array], *, margins: bool = True, steps: int = 70
+) -> list[Any]:
     """Tint both sides of a two-class model, and draw where its score is 0, and where it is ±1."""
-    grid = surface(axes, model.decision_function, steps)
+    grid = surface(axes, score, steps)
     sides = [colour for colour, _ in CLASSES[:2]]
     marks = [
         axes.contourf(*grid, [-np.inf, 0, np.inf], colors=sides, alpha=TINT),
@@ -87,3 +90,18 @@ def territories(axes: Axes, score: Callable[[Array], Array], steps: int = 90) ->
         lead = scores[..., place] - np.delete(scores, place, axis=-1).max(axis=-1)
         axes.contourf(across, up, lead, [0, np.inf], colors=colour, alpha=TINT)
         axes.contour(across, up, lead, [0], colors=INK, linewidths=1)
+
+
+def slack(axes: Axes, model: Any, rows: Data) -> None:
+    """Join each point that is past its own margin to that margin, for a linear model."""
+    shortfall = np.maximum(0, 1 - rows.signs * model.decision_function(rows.X))
+    moves = np.outer(rows.signs * shortfall, model.coef_) / np.sum(model.coef_**2)
+    slack_lines(axes, rows.X, rows.X + moves)
+
+
+def slack_lines(axes: Axes, points: Array, allowed: Array) -> None:
+    """Join each point to the nearest place where it would need no slack."""
+    # A NaN lifts the pen, so that all the segments are one line with one entry in the legend.
+    segments = np.stack([points, allowed, np.full_like(points, np.nan)], axis=1)
+    visible = np.linalg.norm(points - allowed, axis=1) > 0.01
+    axes.plot(*segments[visible].reshape(-1, 2).T, color=PURPLE, label="slack", zorder=1.5)

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import defaultdict
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -38,6 +39,17 @@ def to_text(element: Element) -> str:
     return ElementTree.tostring(element, encoding="unicode")
 
 
+def lift_out(root: Element, slot: str) -> dict[str, str]:
+    """Remove the kept groups, and leave an empty group of class `slot` beneath what remains."""
+    layers: dict[str, str] = defaultdict(str)
+    for group in [child for child in root if child.get("id", "").startswith(KEPT)]:
+        root.remove(group)
+        name = group.attrib.pop("id").removeprefix(KEPT)
+        layers[name] += to_text(group)
+    root.insert(0, Element("g", {"class": slot}))
+    return layers
+
+
 def _simplify(element: Element) -> None:
     element.tag = element.tag.removeprefix(f"{{{_NAMESPACE}}}")
     element.tail = None
@@ -52,6 +64,9 @@ def _simplify(element: Element) -> None:
     # A marker's outline is only a few points wide, so it keeps its digits.
     for key in {"d", "x", "y"} & set(element.attrib) if "id" not in element.attrib else ():
         element.set(key, _EXCESS_DIGITS.sub(r"\1", " ".join(element.attrib[key].split())))
+    # After a move or a line, a further pair of coordinates is a line anyway.
+    if "d" in element.attrib and not {"C", "Q"} & set(element.attrib["d"]):
+        element.set("d", element.attrib["d"].replace(" L ", " "))
 
 
 def _content(parent: Element) -> list[Element]:

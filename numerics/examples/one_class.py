@@ -1,0 +1,79 @@
+"""The one-class SVM on iris, with no labels."""
+
+from functools import cache
+
+import numpy as np
+from matplotlib.figure import Figure as Sheet
+
+from numerics.examples.style import BLUE, INK
+from numerics.examples.tools import data, plots
+from numerics.examples.tools.figure import figure
+from numerics.examples.tools.optimality import TIGHT
+from numerics.examples.tools.report import Report, Table, same
+from numerics.svm import OneClassSVM
+from numerics.validation import Array
+
+_NU = 0.1
+
+
+def _flowers() -> data.Data:
+    return data.iris().only_columns(0, 2)
+
+
+@cache
+def _fit(nu: float) -> OneClassSVM:
+    return OneClassSVM(nu=nu, gamma=0.5, tol=TIGHT).fit(_flowers().X)
+
+
+def _outside(model: OneClassSVM) -> Array:
+    """A row on the frontier scores 0 only up to the solver's tolerance."""
+    return model.decision_function(_flowers().X) < -100 * TIGHT
+
+
+@cache
+def shares() -> Report:
+    n = len(_flowers().X)
+    found = [
+        (nu, _outside(_fit(nu)).mean(), len(_fit(nu).support_) / n) for nu in (0.05, _NU, 0.25, 0.5)
+    ]
+    return Report(
+        "ν bounds two shares",
+        f"The sepal and petal lengths of {n} irises, with the RBF kernel and gamma = 0.5. At most a "
+        f"share ν is outside, and at least that share are support vectors. The KKT checks are for ν = {_NU}.",
+        [
+            Table(
+                ("ν", "outside", "support vectors"),
+                [(f"{nu:g}", f"{few:.3f}", f"{many:.3f}") for nu, few, many in found],
+            )
+        ],
+        [
+            same(
+                "fits in which ν lies between the two",
+                sum(few <= nu <= many for nu, few, many in found),
+                len(found),
+            )
+        ],
+    )
+
+
+@figure(
+    caption=f"The region that a one-class SVM draws around the irises, for ν = {_NU}. It is given "
+    "no species, and leaves at most that share of the flowers outside.",
+    alt="Irises by sepal and petal length, in a small cluster and a long one. A closed curve "
+    "with a narrow waist surrounds both, and a few points at their fringes are marked as outside.",
+    height=3.6,
+)
+def frontier(sheet: Sheet) -> None:
+    axes, flowers, model = sheet.subplots(), _flowers(), _fit(_NU)
+    plots.frame_around(axes, flowers.X)
+    grid, outside = plots.surface(axes, model.decision_function), _outside(model)
+    axes.contourf(*grid, [0, np.inf], colors=BLUE, alpha=plots.TINT)
+    axes.contour(*grid, [0], colors=INK, linewidths=1.4)
+    plots.classes(axes, flowers.X, outside, ("inside, or on the frontier", "outside"))
+    axes.set(xlabel=flowers.columns[0], ylabel=flowers.columns[1], xticks=range(4, 9))
+    plots.legend(sheet)
+
+
+HEADLINES = ()
+REPORTS = (shares,)
+FIGURES = (frontier,)

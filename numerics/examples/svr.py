@@ -1,0 +1,72 @@
+"""Support vector regression on a noisy wave."""
+
+from functools import cache
+
+import numpy as np
+from matplotlib.figure import Figure as Sheet
+
+from numerics.examples.style import BLUE, DASHED, INK
+from numerics.examples.tools import plots
+from numerics.examples.tools.data import Data
+from numerics.examples.tools.figure import figure
+from numerics.examples.tools.optimality import TIGHT
+from numerics.examples.tools.report import Report, Table, fixed
+from numerics.svm import SVR
+
+_EPSILON = 0.25
+
+
+@cache
+def _wave() -> Data:
+    random = np.random.default_rng(5)
+    x = np.sort(random.uniform(0, 7, 50))
+    return Data(x[:, None], np.sin(x) + random.laplace(0, 0.22, x.size))
+
+
+@cache
+def _fit(epsilon: float) -> SVR:
+    return SVR(epsilon=epsilon, gamma=0.5, tol=TIGHT).fit(_wave().X, _wave().y)
+
+
+@cache
+def widths() -> Report:
+    wave = _wave()
+    rows = [
+        (f"{model.epsilon:g}", str(len(model.support_)), *fixed([model.score(wave.X, wave.y)], 3))
+        for model in map(_fit, (0, 0.1, _EPSILON, 0.5))
+    ]
+    return Report(
+        "A wider tube keeps fewer rows",
+        f"{len(wave.y)} simulated points on a sine wave, with the RBF kernel, gamma = 0.5 and C = 1. "
+        f"The checks are on the fit with ε = {_EPSILON}.",
+        [Table(("ε", "support vectors", "R²"), rows)],
+        [],
+    )
+
+
+@figure(
+    caption="Errors inside the tube cost nothing, and those rows drop out of the model. The "
+    "ringed points, on the tube's edge or outside it, alone decide the curve.",
+    alt="Noisy points along a wave, with a fitted curve inside a shaded band. Points on or outside "
+    "the band are ringed, and short vertical lines join the outer ones to its edge.",
+)
+def tube(sheet: Sheet) -> None:
+    axes, wave, model = sheet.subplots(), _wave(), _fit(_EPSILON)
+    x = np.linspace(0, 7, 90)
+    curve, fitted = model.predict(x[:, None]), model.predict(wave.X)
+    edges = curve - _EPSILON, curve + _EPSILON
+    axes.fill_between(x, *edges, color=BLUE, alpha=plots.TINT, linewidth=0)
+    axes.plot(x, np.transpose(edges), color=BLUE, linewidth=0.8, linestyle=DASHED)
+    axes.plot(x, curve, color=BLUE, label="fit ± ε")
+    points = np.column_stack([wave.X, wave.y])
+    axes.plot(*points.T, "o", color=INK, markersize=3.5)
+    plots.rings(axes, points[model.support_], size=9)
+    nearest = np.clip(wave.y, fitted - _EPSILON, fitted + _EPSILON)
+    plots.slack_lines(axes, points, np.column_stack([wave.X, nearest]))
+    axes.set(xlabel="x", ylabel="y", yticks=[-1, 0, 1])
+    plots.legend(sheet)
+
+
+HEADLINES = ()
+REPORTS = (widths,)
+FIGURES = (tube,)
