@@ -57,7 +57,9 @@ class _Classifier(ClassifierMixin, KernelMachine):
             positive = members[second if len(members) == 2 else first][chosen]
             values = {"y": 2.0 * positive - 1, "c": self.C * shares[chosen], "C": self.C}
             tasks.append(Task(chosen, values))
-        fits = self._solve(rows, weights, tasks)
+        fits = self._solve(
+            rows, weights, tasks, codes.argsort(kind="stable") if len(tasks) > 3 else None
+        )
         self.n_iter_ = np.array([fit.iterations for fit in fits])
         self.dual_objective_ = np.array([fit.objective for fit in fits])
         self.duality_gap_ = np.array([fit.gap for fit in fits])

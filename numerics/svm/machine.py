@@ -96,11 +96,15 @@ class KernelMachine(BaseEstimator):
             gamma=float(kernels.choose_gamma(rule, X, weights) if isinstance(rule, str) else rule),
         )
 
-    def _solve(self, X: Array, weights: Array | None, tasks: Sequence[Task]) -> list[Fit]:
+    def _solve(
+        self, X: Array, weights: Array | None, tasks: Sequence[Task], order: Indices | None = None
+    ) -> list[Fit]:
         """Solve one dual for each task, and record all that does not depend on their layout."""
         primal, parameters = self._statement()
         self._kernel = self._choose_kernel(X, weights)
-        training = Training(X, self._kernel, KernelDual(primal), parameters, self._settings())
+        training = Training(
+            X, self._kernel, KernelDual(primal), parameters, self._settings(), order
+        )
         fits = training.run(tasks)
         if training.is_indefinite(fits):
             warn_indefinite()

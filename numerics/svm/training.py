@@ -60,6 +60,8 @@ class Training:
     dual: KernelDual
     parameters: Mapping[str, Any]
     settings: Settings
+    #: An order of the rows that puts those of each task near each other in memory.
+    order: Indices | None = None
     #: The kernel matrix of all of X, plus `shift`.
     gram: Gram | None = None
     shift: float = 0.0
@@ -106,7 +108,7 @@ class Training:
         many_small = len(tasks) >= 6 and max(len(task.rows) for task in tasks) <= _SIDE_BY_SIDE_ROWS
         together = many_small and isinstance(self.gram, KernelGram) and not self.settings.watch
         at_once = min(threads, _MOST_SIDE_BY_SIDE) if together else 1
-        share = self.settings._replace(cache_bytes=self.settings.cache_bytes / at_once)
+        share = replace(self.settings, cache_bytes=self.settings.cache_bytes / at_once)
 
         def solve(k: int) -> None:
             worker = replace(self, settings=share) if together else self
@@ -132,7 +134,9 @@ class Training:
             function = self.kernel.function(shift)
             most = _DENSE_FOR_ONE_TASK if n_tasks == 1 else _DENSE_FOR_MANY_TASKS
             if self._can_store(len(self.X), most):
-                return DenseGram(function.matrix(self.X))
+                if self.order is None:
+                    return DenseGram(function.matrix(self.X))
+                return DenseGram(function.matrix(self.X[self.order]), self.order.argsort())
             return KernelGram(function, self.X)
         matrix = self.X
         if self.kernel is not None:

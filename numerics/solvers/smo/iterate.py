@@ -26,21 +26,20 @@ class Iterate:
     gradient: Array
     objective: float = 0.0
 
-    def response(self, variables: Indices, change: Array) -> Array:
-        """How the gradient moves when these variables do."""
+    def move(self, variables: Indices, change: Array) -> None:
+        """Add a change to some variables, and update the gradient."""
         coefficients = totals(self.point[variables], self.scale[variables] * change)
         (points,) = coefficients.nonzero()
         response = self.scale * self.gram.product(points, coefficients[points])[self.point]
         response[variables] += self.diagonal[variables] * change
-        return response
+        self.apply(variables, change, response)
 
-    def move(self, variables: Indices, change: Array, response: Array | None = None) -> None:
-        """Add a change. One that uses all the room that there is lands exactly on the bound."""
+    def apply(self, variables: Indices | slice, change: Array, response: Array) -> None:
+        """Add a change whose effect on the gradient is known."""
         value, lower, upper = self.value[variables], self.lower[variables], self.upper[variables]
+        # A change that uses all the room that there is lands exactly on the bound.
         moved = np.where(change >= upper - value, upper, value + change)
         self.value[variables] = np.where(change <= lower - value, lower, moved)
-        if response is None:
-            response = self.response(variables, change)
         self.objective += float(change @ (self.gradient[variables] + response[variables] / 2))
         self.gradient += response
 

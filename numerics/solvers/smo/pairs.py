@@ -22,18 +22,21 @@ def step_in_pairs(
     iterate: Iterate, chosen: Indices, tolerance: float, budget: int, formulas: Generated
 ) -> int:
     """Take at most `budget` steps among the chosen variables, and return how many."""
-    matrix, places = iterate.gram.lookup(iterate.point[chosen])
+    whole = len(chosen) == len(iterate.value)
+    part: Indices | slice = slice(None) if whole else chosen
+    matrix, places = iterate.gram.lookup(iterate.point[part])
     matrix = matrix.view()
     matrix.flags.writeable = False  # Or Numba would compile again for a read-only matrix.
-    value, gradient, change = iterate.value[chosen], iterate.gradient[chosen], np.zeros(len(chosen))
+    value, gradient = iterate.value[part], iterate.gradient[part].copy()
+    change = np.zeros(len(chosen))
     taken = _compiled(formulas["curvature"], formulas["gain"], formulas["step"])(
         matrix,
         places,
-        iterate.scale[chosen],
-        iterate.diagonal[chosen],
+        iterate.scale[part],
+        iterate.diagonal[part],
         gradient,
-        iterate.lower[chosen] - value,
-        iterate.upper[chosen] - value,
+        iterate.lower[part] - value,
+        iterate.upper[part] - value,
         change,
         np.empty((len(chosen) + 1, len(chosen))),
         tolerance,
@@ -41,8 +44,8 @@ def step_in_pairs(
     )
     if not change @ change < 1 / FLAT:
         raise PrecisionError("The multipliers grow without bound.")
-    if len(chosen) == len(iterate.value) and isinstance(iterate.gram, DenseGram):
-        iterate.move(chosen, change, gradient - iterate.gradient)  # The loop saw all of the matrix.
+    if whole and isinstance(iterate.gram, DenseGram):
+        iterate.apply(part, change, gradient - iterate.gradient)  # The loop saw the whole matrix.
     else:
         (moved,) = change.nonzero()
         iterate.move(chosen[moved], change[moved])

@@ -1,11 +1,14 @@
 """What goes into the SMO solver, and what comes out."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from numerics.codegen.functions import Generated
+from numerics.solvers.smo.formulas import smo_formulas
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
@@ -45,7 +48,8 @@ class Progress(NamedTuple):
     finished: bool
 
 
-class Settings(NamedTuple):
+@dataclass(frozen=True)
+class Settings:
     """When to stop, what memory to use, and who is told of progress."""
 
     tolerance: float = 1e-3
@@ -55,6 +59,7 @@ class Settings(NamedTuple):
     watch: Callable[[Progress], None] | None = None
     #: Call `watch` after every step, and not after every working set.
     stepwise: bool = False
+    formulas: Generated = field(default_factory=smo_formulas)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,6 @@ import numpy as np
 from numerics.solvers.smo import optimality, working_set
 from numerics.solvers.smo.cache import CachedGram
 from numerics.solvers.smo.direct import solve_jointly
-from numerics.solvers.smo.formulas import smo_formulas
 from numerics.solvers.smo.gram import Gram
 from numerics.solvers.smo.iterate import Iterate, greatest, least
 from numerics.solvers.smo.kernel_gram import KernelGram
@@ -44,7 +43,7 @@ def solve_box(problem: BoxProblem, gram: Gram, settings: Settings) -> Solution:
 
 class _Search:
     def __init__(self, problem: BoxProblem, gram: Gram, settings: Settings) -> None:
-        self.problem, self.settings, self.formulas = problem, settings, smo_formulas()
+        self.problem, self.settings, self.formulas = problem, settings, settings.formulas
         self.iterate, self.unit = start(problem, gram)
         self.iterations = self.steps_since_direct = 0
         self.in_float32, self.patience = False, 1.0

@@ -39,7 +39,9 @@ def start(problem: BoxProblem, gram: Gram) -> tuple[Iterate, Array]:
 
 def multipliers(iterate: Iterate, problem: BoxProblem, unit: Array) -> Array:
     """The way back from `start`."""
-    scaled = iterate.value[iterate.origin.argsort(kind="stable")[: len(unit)]]
+    scaled = iterate.value
+    if len(scaled) > len(unit):
+        scaled = scaled[iterate.origin.argsort()[:-1]]
     unscaled = scaled / unit
     for bound in (problem.lower, problem.upper):
         # Dividing need not undo multiplying exactly.
