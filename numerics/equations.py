@@ -81,6 +81,8 @@ def _check_square(sides: list[sympy.Expr], symbols: list[Any]) -> None:
 
 
 def _slope(side: sympy.Expr, unknown: sympy.Symbol) -> sympy.Expr:
+    if unknown not in side.free_symbols:
+        return sympy.S.Zero
     return side.diff(unknown).replace(sympy.DiracDelta, lambda *_: sympy.S.Zero)
 
 

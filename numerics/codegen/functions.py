@@ -87,14 +87,15 @@ class Function:
         with np.errstate(all="ignore"):
             results = self.bare(*arrays)
         shape = np.broadcast(0, *arrays).shape if self._ranks is None else None
-        finished: list[np.ndarray] = []
+        finished, taken = [], set(map(id, arrays))
         for result in results if isinstance(results, tuple) else [results]:
             array = np.asarray(result, real)
             if shape is not None and array.shape != shape:
                 array = np.full(shape, array)
-            elif any(array is other for other in arrays + finished):
+            elif id(array) in taken:
                 array = array.copy()
             finished.append(array)
+            taken.add(id(array))
         values = tuple(array if array.ndim else array[()] for array in finished)
         return values if isinstance(results, tuple) else values[0]
 

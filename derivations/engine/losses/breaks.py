@@ -1,7 +1,9 @@
 """Where the pieces of a loss meet, and whether they meet smoothly."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import sympy
@@ -10,6 +12,8 @@ from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from derivations.engine.losses.pieces import Piece, joined, split
 from derivations.engine.losses.reading import y, z
+
+_PROBES = [sympy.Rational(numerator, 17) for numerator in (-41, 6, 131)]
 
 
 @dataclass(frozen=True)
@@ -60,29 +64,30 @@ def _is_lone_point(piece: Piece) -> bool:
 
 def _roots(boundary: Expr) -> list[Expr]:
     """The real z at which `boundary` can change sign: all of them, or else an error."""
-    refusal = f"Cannot find where the loss changes formula: no closed form for z in {boundary} = 0."
-    roots = []
-    for side in sympy.together(boundary).as_numer_denom():
-        for factor in sympy.Mul.make_args(sympy.factor(side)):
-            if factor.has(z) and not factor.is_positive:
-                if not _is_solvable(factor.base if factor.is_Pow else factor):
-                    raise ValueError(refusal)
-                try:
-                    roots += sympy.solve(factor, z, check=False, simplify=False)
-                except NotImplementedError as error:
-                    raise ValueError(refusal) from error
-    return [root for root in roots if root.is_real is not False and not root.has(sympy.I)]
+    above, below = sympy.together(boundary).as_numer_denom()
+    factors = [each for each in sympy.Mul.make_args(sympy.factor(above)) if _can_vanish(each)]
+    if not _can_vanish(below) and all(map(_is_solvable, factors)):
+        with suppress(NotImplementedError):
+            solved = (sympy.solve(factor, z, check=False, simplify=False) for factor in factors)
+            roots = chain.from_iterable(solved)
+            return [root for root in roots if root.is_real is not False and not root.has(sympy.I)]
+    raise ValueError(
+        f"Cannot find where the loss changes formula, from {boundary} = 0. "
+        "Write that condition as a comparison of z with an expression in y."
+    )
+
+
+def _can_vanish(factor: Expr) -> bool:
+    return factor.has(z) and not factor.is_positive
 
 
 def _is_solvable(factor: Expr) -> bool:
     """Beyond these cases `solve` is slow, misses roots, or writes real ones as complex."""
     if any(part.has(z) for part in factor.atoms(TrigonometricFunction)):
         return False
-    polynomial = factor.as_poly()
+    polynomial = (factor.base if factor.is_Pow else factor).as_poly()
     varying = [part for part in polynomial.gens if part.has(z)]
-    if len(varying) != 1:
-        return False
-    return polynomial.degree(varying[0]) <= 2 or sympy.Poly(factor, *varying).length() == 2
+    return len(varying) == 1 and polynomial.degree(varying[0]) <= 2
 
 
 def _jump(expression: Expr, at: Expr, side: int = 1) -> Expr:
@@ -131,9 +136,18 @@ def _limit(expression: Expr, at: Expr, side: int) -> Expr:
 def _beside(relation: sympy.Rel, at: Expr, side: int) -> Any:
     """Whether the relation holds just to one side: the first derivative that is not 0 decides."""
     gap = relation.lhs - relation.rhs
-    *earlier, last = (sympy.simplify(side**k * gap.diff(z, k).subs(z, at)) for k in range(3))
+    *earlier, last = (_tidied(side**k * gap.diff(z, k).subs(z, at)) for k in range(3))
     holds = relation.func(last, 0)
     for term in reversed(earlier):
         tied = sympy.Eq(term, 0)
         holds = (tied & holds) | (~tied & relation.func(term, 0))
     return holds
+
+
+def _tidied(gap: Expr) -> Expr:
+    """A gap that looks like 0 is taken as 0, since to miss a tie would be to miss a kink."""
+    gap = sympy.cancel(gap)
+    sizes = (abs(gap.subs(y, target).evalf(40)) for target in _PROBES)
+    return (
+        S.Zero if all(size.is_Number and size.is_finite and size < 1e-30 for size in sizes) else gap
+    )

@@ -98,6 +98,7 @@ def test_kinks_and_jumps_are_located_and_measured():
     assert breaks(Piecewise((r**2, r < 1), (2 * r, True))) == (Break(Loss.y - 1, -1, 0),)
     assert breaks(Piecewise((0, sympy.Eq(y, z)), (1, True)))[0].value_jump == -1
     assert breaks(sympy.sqrt(Abs(r)))[0].slope_jump == sympy.oo
+    assert [point.is_smooth for point in breaks(Max(2, sympy.cosh(z)))] == [False, False]
     assert breaks(Abs(y - exp(z)))[0].at == log(Loss.y)
 
 
@@ -148,6 +149,7 @@ def test_floats_become_the_fractions_that_were_meant():
         (sympy.Lambda((y, z), y**2), "does not depend"),
         (sympy.Lambda((y, z), sympy.floor(r)), "jumps"),
         (sympy.Lambda((y, z), Max(sympy.sin(margin), 0)), "Cannot find"),
+        (sympy.Lambda((y, z), Max(z**3, y)), "Cannot find"),
         (sympy.Lambda((y, z), Max(exp(z), y + z)), "Cannot find"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
