@@ -114,18 +114,19 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         weights = check_weights(sample_weight, len(features))
         labels = check_targets(y, len(features))
         classes, codes, class_weights = encode_classes(labels, weights, self.class_weight)
+        totals = np.bincount(codes, weights)
         if self.class_weight is not None:
             weights = class_weights[codes] * (1 if weights is None else weights)
-        if weights is not None:
-            _refuse_weightless_classes(classes, np.bincount(codes, weights))
+        totals = totals * class_weights
+        _refuse_weightless_classes(classes, totals)
 
         loss: RowLoss
         if len(classes) == 2:
-            loss, targets = ScalarLoss(logistic_formulas()), 2.0 * codes - 1
+            loss, targets = ScalarLoss(logistic_formulas(), kept_on_disk=True), 2.0 * codes - 1
         else:
             loss, targets = SoftmaxLoss(softmax_formulas(), len(classes)), codes
-        start = self._previous(loss.n_scores)
-        fit = fit_coefficients(features, targets, weights, loss, options, start)
+        start, hint = self._previous(loss.n_scores), _base_rates(totals)
+        fit = fit_coefficients(features, targets, weights, loss, options, start, hint)
         warn_if_stopped(fit, options)
 
         path = fit.design.to_original(np.hstack(fit.path)).T
@@ -154,7 +155,7 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
             return None
         if self.coef_.shape != (n_scores, self.n_features_in_):
             raise ValueError("warm_start needs as many classes and features as the last fit had.")
-        start = np.vstack([self.intercept_, self.coef_.T])
+        start = self._coefficients()
         return start - start.mean(axis=1, keepdims=True) if n_scores > 1 else start
 
     def decision_function(self, X: ArrayLike) -> Array:
@@ -187,6 +188,12 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         if self._inference is None:
             raise ValueError("Standard errors need a converged fit with no penalty: use C=np.inf.")
         return self._inference
+
+
+def _base_rates(totals: Array) -> Array:
+    """Intercepts to start from, so that no steps are spent on learning that a class is rare."""
+    logs = np.log(totals)
+    return np.diff(logs) if len(totals) == 2 else logs - logs.mean()
 
 
 def _refuse_weightless_classes(classes: NDArray[Any], totals: Array) -> None:

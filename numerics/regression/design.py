@@ -1,7 +1,7 @@
 """The coordinates that the solver works in: columns centred, and scaled to a spread near 1."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,8 @@ from numerics.regression.rows import Rows, Selection, map_blocks
 from numerics.validation import Array
 
 _SMALL = 50_000
+_NARROW = 32
+_MOST_KEPT = 25_000_000
 _PROBE_ROWS = 101
 # Up to this many spreads from zero, centring is folded into the intercept at no cost in time.
 _HARMLESS_OFFSET = 1e4
@@ -41,6 +43,7 @@ class Design:
     stretch: Array
     penalty: Array
     sample: Sample | None = None
+    _blocks: dict[Any, NDArray[Any]] = field(default_factory=dict, init=False)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -55,37 +58,48 @@ class Design:
     def spread(self) -> Array:
         return np.divide(1, self.stretch, out=np.zeros(self.rows.width), where=self.stretch > 0)
 
-    def block(self, rows: Selection, dtype: type = np.float64) -> NDArray[Any]:
-        """Some rows of the matrix."""
-        if math.prod(self.shape) <= _SMALL:
-            return self._whole[rows].astype(dtype, copy=False)
-        return self._standardise(self.rows[rows], dtype)
+    @property
+    def keeps_blocks(self) -> bool:
+        """Whether the matrix is small enough for its float32 blocks to be kept."""
+        return math.prod(self.shape) <= _MOST_KEPT
 
-    @cached_property
-    def _whole(self) -> Array:
-        return self._standardise(self.rows[:], np.float64)
+    def block(self, rows: Selection, dtype: type = np.float64) -> NDArray[Any]:
+        """Some rows of the matrix. Do not write to them."""
+        keep = self.rows.held is not None or (self.keeps_blocks and dtype is np.float32)
+        if not keep or not isinstance(rows, slice):
+            return self._standardise(self.rows[rows], dtype)
+        key = rows.start, rows.stop, rows.step, dtype
+        if key not in self._blocks:
+            self._blocks[key] = self._standardise(self.rows[rows], dtype)
+        return self._blocks[key]
 
     def _standardise(self, raw: Array, dtype: type) -> NDArray[Any]:
-        block: NDArray[Any] = np.empty((len(raw), 1 + raw.shape[1]), dtype)
+        # NumPy is slow on short runs of memory, so a narrow block is laid out by columns.
+        narrow = raw.shape[1] < _NARROW or raw.flags.f_contiguous
+        block: NDArray[Any] = np.empty((len(raw), 1 + raw.shape[1]), dtype, "F" if narrow else "C")
         block[:, 0] = self.unit
         np.subtract(raw, self.centre, out=block[:, 1:], casting="same_kind")
-        block *= np.append(1, self.stretch).astype(dtype)
+        block *= self._scales.T.astype(dtype)
         return block
 
-    def unscale(self, x: Array) -> tuple[Array, Array]:
-        """The intercept and slopes that give the same scores on `rows`."""
-        slopes = self.stretch[:, None] * x[1:]
-        return self.unit * x[0] - self.centre @ slopes, slopes
+    def unscale(self, x: Array) -> Array:
+        """The coefficients that give the same scores on `rows`."""
+        coefficients = self._scales * x
+        coefficients[0] -= np.dot(self.centre, coefficients[1:])
+        return coefficients
 
     def scale_gradient(self, gradient: Array) -> Array:
-        """The chain rule through `unscale`."""
-        scaled = np.empty_like(gradient)
-        scaled[0] = self.unit * gradient[0]
-        scaled[1:] = self.stretch[:, None] * (gradient[1:] - self.centre[:, None] * gradient[0])
-        return scaled
+        """The chain rule through `unscale`, in place."""
+        gradient[1:] -= self.centre[:, None] * gradient[0]
+        gradient *= self._scales
+        return gradient
+
+    @cached_property
+    def _scales(self) -> Array:
+        return np.append(self.unit, self.stretch)[:, None]
 
     def to_original(self, x: Array) -> Array:
-        return self.rows.restore(np.vstack(self.unscale(x)))
+        return self.rows.restore(self.unscale(x))
 
     def from_original(self, coefficients: Array) -> Array:
         """The inverse of `to_original`."""
@@ -95,7 +109,7 @@ class Design:
 
     def restricted(self, rows: Selection) -> "Design":
         """A copy of some of the rows, in the same coordinates."""
-        return replace(self, rows=Rows(np.ascontiguousarray(self.rows[rows])), sample=None)
+        return replace(self, rows=Rows(self.rows[rows]).hold(), sample=None)
 
 
 def standardise(rows: Rows, *, intercept: bool, ridge: float, sample_size: int) -> Design:

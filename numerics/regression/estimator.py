@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
 from numerics.regression.fitting import Fit, Options
-from numerics.regression.formulas import apply_to_columns, linear_formulas
+from numerics.regression.formulas import products
 from numerics.regression.rows import Rows, map_blocks
 from numerics.validation import Array, check_features, check_finite, check_number, check_option
 
@@ -49,18 +49,21 @@ class LinearEstimator(BaseEstimator):
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
+    def _coefficients(self) -> Array:
+        return np.column_stack([self.intercept_, np.atleast_2d(self.coef_)]).T
+
     def _scores(self, X: ArrayLike) -> Array:
         """A row for each row of X, and a column for each row of `coef_`."""
         self._check_fitted()
         rows = Rows(self._read(X, reset=False))
-        slopes, formulas = np.atleast_2d(self.coef_).T, linear_formulas()
-        scores = np.empty((len(rows), slopes.shape[1]), order="F")
+        coefficients, compute = self._coefficients(), products().scores
+        scores = np.empty((len(rows), coefficients.shape[1]), order="F")
 
         def fill(block: slice) -> None:
-            products = apply_to_columns(formulas, "scores", rows[block], slopes)
-            np.add(products, self.intercept_, out=scores[block])
+            scores[block] = compute(rows[block], coefficients)
 
-        map_blocks(fill, len(rows), rows.width)
+        with np.errstate(all="ignore"):
+            map_blocks(fill, len(rows), rows.width)
         if not np.isfinite(scores).all():
             check_finite(rows.X)
         return scores

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from numerics.regression.design import Design, standardise
 from numerics.regression.diagnosis import refuse_collinear, refuse_separated
 from numerics.regression.hessians import ROWS_PER_COLUMN
-from numerics.regression.losses import RowLoss
+from numerics.regression.losses import RowLoss, ScalarLoss
 from numerics.regression.objective import LinearObjective
 from numerics.regression.rank import Factorisation
 from numerics.regression.rows import Rows
-from numerics.solvers.newton import ConvergenceError, Iterate, Point, minimise
+from numerics.regression.sweep import Sweep, compiled_sweep
+from numerics.solvers.newton import ConvergenceError, Goal, Iterate, Point, minimise
 from numerics.threads import blas_threads_taken
 from numerics.validation import Array, check_finite
 
@@ -24,9 +25,10 @@ from numerics.validation import Array, check_finite
 _SMALL_HESSIAN = 3e6
 # So low a limit on iterations is best spent on exact steps.
 _FEW_ITERATIONS = 20
-_TIGHT, _LOOSEST_REACHABLE = 1e-8, 1e-14
+_TOL_IF_SMALL, _TOL_IF_UNPENALISED, _LEAST_TOL = 1e-6, 1e-8, 1e-14
 _ILL_CONDITIONED = 1e-10
 _WARM_UP_STEPS = 30
+_WORTH_COMPILING = 300_000
 
 
 @dataclass(frozen=True)
@@ -77,8 +79,12 @@ def fit_coefficients(
     loss: RowLoss,
     options: Options,
     start: Array | None = None,
+    hint: Array | float = 0.0,
 ) -> Fit:
-    """Minimise C Σ weight · loss + |w|² / 2, from the coefficients `start` or else from zero."""
+    """Minimise C Σ weight · loss + |w|² / 2, from the coefficients `start`.
+
+    Without them, plain Newton starts from zero, and any other fit from the intercepts `hint`.
+    """
     kept = None
     if weights is not None and not weights.all():
         check_finite(X)
@@ -87,7 +93,8 @@ def fit_coefficients(
     (n_rows, width), n_scores = (len(y), X.shape[1] + 1), loss.n_scores
     is_small = n_rows * n_scores * (n_scores * width**2 + 100) <= _SMALL_HESSIAN
     plain = options.plain or is_small or (options.max_iter or math.inf) < _FEW_ITERATIONS
-    tol = min(options.tol, _TIGHT) if is_small or not options.ridge else options.tol
+    tol = min(options.tol, _TOL_IF_SMALL) if is_small else options.tol
+    tol = tol if options.ridge else min(tol, _TOL_IF_UNPENALISED)
     with np.errstate(all="ignore"), blas_threads_taken():
         design = standardise(
             Rows(X, kept),
@@ -95,10 +102,19 @@ def fit_coefficients(
             ridge=options.ridge,
             sample_size=_sample_size(n_rows, width),
         )
-        objective = LinearObjective(design, loss, y, weights, plain=plain)
+        objective = LinearObjective(design, loss, y, weights, plain=plain, sweep=_sweep(X, loss))
         x = np.zeros(objective.shape) if start is None else design.from_original(start)
-        run = _Run(objective, options, max(tol, _LOOSEST_REACHABLE))
+        if start is None and not plain:
+            x[0] = design.unit * hint
+        run = _Run(objective, options, max(tol, _LEAST_TOL))
         return run.solve(_first_point(objective, x, X))
+
+
+def _sweep(X: NDArray[Any], loss: RowLoss) -> Sweep | None:
+    if isinstance(loss, ScalarLoss) and loss.kept_on_disk and X.size >= _WORTH_COMPILING:
+        suits = X.flags.c_contiguous and loss.formulas["loss_and_slope"].compilable
+        return compiled_sweep(loss.formulas) if suits else None
+    return None
 
 
 def _sample_size(n_rows: int, width: int) -> int:
@@ -113,10 +129,10 @@ def _first_point(objective: LinearObjective, x: Array, X: NDArray[Any]) -> Point
     sample = objective if objective.plain else objective.sample
     if sample is not objective and len(sample.y) >= ROWS_PER_COLUMN * len(x):
         # There is no use in fitting the sample more closely than it resembles the whole.
-        tol = math.sqrt(x.size / len(sample.y)) / 3
+        decrease = x.size / len(sample.y) / 4
         with contextlib.suppress(ConvergenceError):
-            steps = itertools.islice(minimise(sample, sample.evaluate(x), tol), _WARM_UP_STEPS)
-            for iterate in steps:
+            steps = minimise(sample, sample.evaluate(x), Goal(decrease, precise=False))
+            for iterate in itertools.islice(steps, _WARM_UP_STEPS):
                 if iterate.converged and (point := objective.evaluate(iterate.x)).is_finite:
                     return point
     point = objective.evaluate(x)
@@ -130,7 +146,8 @@ class _Run:
     """Watches the solver, and steps in when the data is at fault."""
 
     def __init__(self, objective: LinearObjective, options: Options, tol: float) -> None:
-        self.objective, self.options, self.tol = objective, options, tol
+        self.objective, self.options = objective, options
+        self.goal = Goal(tol**2, 10 * tol, confirm=not options.ridge)
         self.separation_checked = False
 
     def solve(self, start: Point) -> Fit:
@@ -159,7 +176,7 @@ class _Run:
         if can_whiten and n_rows < width and (objective.plain or not options.ridge):
             return None
         try:
-            iterates = minimise(objective, start, self.tol, confirm=not options.ridge)
+            iterates = minimise(objective, start, self.goal)
             for steps, iterate in enumerate(iterates, 1):
                 if can_whiten and (steps > patience or _is_singular(iterate)):
                     return None
@@ -176,7 +193,7 @@ class _Run:
 
     def _is_running_off(self, objective: LinearObjective, start: Point, iterate: Iterate) -> bool:
         """Whether the objective has gone flat while the steps have stayed long."""
-        if self.separation_checked or not iterate.curvature.exact:
+        if self.separation_checked or iterate.converged or not iterate.curvature.exact:
             return False
         return iterate.proposal.decrease <= 1e-9 * abs(start.value) and (
             _is_singular(iterate)

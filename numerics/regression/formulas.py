@@ -17,16 +17,42 @@ _SOFTMAX_RESULTS = (
 )
 
 
-def linear_formulas() -> Generated:
+class Products:
     """The products with X and the ridge, which are the same for every loss."""
+
+    def __init__(self, formulas: Generated) -> None:
+        self._times = formulas["scores"]._function
+        self._gradient = formulas["gradient"]._function
+        self.hessian = formulas["hessian"]._function
+        self.ridge = formulas["ridge"]._function
+        self.ridge_curvature = formulas["ridge_curvature"]._function
+
+    def times(self, X: Any, coefficients: Any) -> Any:
+        # The transpose of the transposed product, so that sums over scores run along memory.
+        return self._times(coefficients.T, X.T).T
+
+    def gradient(self, X: Any, u: Any) -> Any:
+        # BLAS is faster with the narrow factor on the left.
+        return self._gradient(u, X).T
+
+    def scores(self, X: Any, coefficients: Any) -> Any:
+        """The same, where X lacks the intercept's column."""
+        scores = self.times(X, coefficients[1:])
+        scores += coefficients[0]
+        return scores
+
+
+def products() -> Products:
+    return Products(linear_formulas())
+
+
+def linear_formulas() -> Generated:
     return generate(_linear)
 
 
-def apply_to_columns(formulas: Generated, name: str, X: Any, columns: Any) -> Any:
-    """Compute "scores" or "gradient" for each column of a matrix."""
-    if columns.shape[1] == 1:
-        return formulas[name](X, columns[:, 0])[:, None]
-    return formulas[f"{name}_by_column"](X, columns)
+def summand_formulas() -> Generated:
+    """The terms of the sums in Xβ and Xᵀu, for a compiled loop."""
+    return generate(_summands)
 
 
 def logistic_formulas() -> Generated:
@@ -47,22 +73,31 @@ def custom_formulas(loss: Any) -> Generated:
 
 
 def _linear() -> dict[str, Formula]:
-    from derivations.engine import matrix, pointwise, sizes, substitute
+    from derivations.engine.pointwise import X, beta, gradient, hessian, ridge, scores, u, w
 
-    X, beta, u, w = pointwise.X, pointwise.beta, pointwise.u, pointwise.w
-    scores, gradient = pointwise.scores, pointwise.gradient.result
-    (K,) = sizes("K")
-    B, U = matrix("B", X.shape[1], K), matrix("U", X.shape[0], K)
-    weight, coefficient = pointwise.ridge.variables
-    ridge, of_ridge = pointwise.ridge.expr, {"weight": weight, "coefficient": coefficient}
+    strength, coefficient = ridge.variables
+    of_ridge = {"strength": strength, "coefficient": coefficient}
     return {
         "scores": Formula({"X": X, "beta": beta}, scores),
-        "gradient": Formula({"X": X, "u": u}, gradient),
-        "scores_by_column": Formula({"X": X, "B": B}, substitute(scores, {beta: B})),
-        "gradient_by_column": Formula({"X": X, "U": U}, substitute(gradient, {u: U})),
-        "hessian": Formula({"X": X, "w": w}, pointwise.hessian.result),
-        "ridge": Formula(of_ridge, (ridge, ridge.diff(coefficient))),
-        "ridge_curvature": Formula(of_ridge, ridge.diff(coefficient, 2)),
+        "gradient": Formula({"X": X, "u": u}, gradient.result),
+        "hessian": Formula({"X": X, "w": w}, hessian.result),
+        "ridge": Formula(of_ridge, (ridge.expr, ridge.expr.diff(coefficient))),
+        "ridge_curvature": Formula(of_ridge, ridge.expr.diff(coefficient, 2)),
+    }
+
+
+def _summands() -> dict[str, Formula]:
+    from derivations.engine import pointwise, scalar, substitute, to_sympy
+    from derivations.engine.pointwise import X, beta, i, j, k, u
+
+    def summand(total: Any, **entries: Any) -> Formula:
+        term = substitute(total.body, {entry: scalar(name) for name, entry in entries.items()})
+        return Formula({name: to_sympy(scalar(name)) for name in entries}, to_sympy(term))
+
+    score: Any = pointwise.score_derivative.steps[0].term
+    return {
+        "score_summand": summand(score.operand, x=X[i, k], beta=beta[k]),
+        "gradient_summand": summand(pointwise.gradient_entry.result, x=X[i, j], u=u[i]),
     }
 
 

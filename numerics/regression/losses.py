@@ -25,8 +25,8 @@ class RowLoss(Protocol):
     def evaluate(self, y: NDArray[Any], z: Array) -> tuple[Array, Array]:
         """The loss, as a column, and its derivative by each score."""
 
-    def mean_curvature(self, y: NDArray[Any], z: Array) -> Array:
-        """The second derivative by one score, averaged over the scores, as a column."""
+    def own_curvatures(self, y: NDArray[Any], z: Array) -> Array:
+        """The second derivative by each score."""
 
     def curvatures(self, y: NDArray[Any], z: Array) -> Array:
         """The second derivative by each pair of scores, in the order of `np.tril_indices`."""
@@ -42,6 +42,8 @@ class ScalarLoss:
     formulas: Generated
     convex: bool = True
     start: float = 0.0
+    #: Whether the formulas outlive the process, which makes them worth compiling.
+    kept_on_disk: bool = False
     n_scores = 1
 
     def evaluate(self, y: Array, z: Array) -> tuple[Array, Array]:
@@ -53,7 +55,7 @@ class ScalarLoss:
         curvatures[~np.isfinite(curvatures)] = 0
         return curvatures
 
-    mean_curvature = curvatures
+    own_curvatures = curvatures
 
     def walls(self, y: Array) -> Array:
         values, _ = self.evaluate(y, np.array([[self.start, -FAR, FAR]]))
@@ -69,15 +71,15 @@ class SoftmaxLoss:
     n_scores: int
     convex = True
 
-    def _one_hot(self, y: NDArray[np.intp]) -> Array:
-        return (np.arange(self.n_scores)[:, None] == y).T.astype(float)
+    def _one_hot(self, y: NDArray[np.intp], dtype: Any = float) -> Array:
+        return (np.arange(self.n_scores)[:, None] == y).T.astype(dtype)
 
     def evaluate(self, y: NDArray[np.intp], z: Array) -> tuple[Array, Array]:
-        values, slopes = self.formulas["loss_and_slope"](self._one_hot(y), z)
+        values, slopes = self.formulas["loss_and_slope"](self._one_hot(y, z.dtype), z)
         return values[:, None], slopes
 
-    def mean_curvature(self, y: NDArray[np.intp], z: Array) -> Array:
-        return self.formulas["own_curvature"](z).mean(axis=1, keepdims=True)
+    def own_curvatures(self, y: NDArray[np.intp], z: Array) -> Array:
+        return self.formulas["own_curvature"](z)
 
     def curvatures(self, y: NDArray[np.intp], z: Array) -> Array:
         return self.formulas["curvature"](z)[np.tri(self.n_scores, dtype=bool)].T

@@ -1,6 +1,6 @@
 """The function that is minimised: the weighted losses of the rows, plus the ridge."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,65 +9,99 @@ from numpy.typing import NDArray
 
 from numerics.regression import hessians
 from numerics.regression.design import Design
-from numerics.regression.formulas import apply_to_columns, linear_formulas
+from numerics.regression.formulas import products
 from numerics.regression.losses import RowLoss
 from numerics.regression.rows import map_blocks
+from numerics.regression.sweep import Sweep
 from numerics.solvers.newton import Curvature, Point
 from numerics.validation import Array
 
 # One score's loss takes about as long as reading this many entries of X.
-LOSS_WORK = 10
+_LOSS_WORK = 6
 
 
 class LinearObjective:
     """A `newton.Objective`. With `plain`, it offers the exact Hessian alone, at every step."""
 
     def __init__(
-        self, design: Design, loss: RowLoss, y: NDArray[Any], weights: Array | None, *, plain: bool
+        self,
+        design: Design,
+        loss: RowLoss,
+        y: NDArray[Any],
+        weights: Array | None,
+        *,
+        plain: bool,
+        sweep: Sweep | None,
     ) -> None:
-        self.design, self.loss, self.y, self.weights, self.plain = design, loss, y, weights, plain
-        self.convex = loss.convex
-        self.formulas = linear_formulas()
+        self.design, self.loss, self.y, self.weights = design, loss, y, weights
+        self.plain, self.sweep, self.convex = plain, sweep, loss.convex
+        self.products = products()
         self.shape = design.shape[1], loss.n_scores
-        self.row_work = design.shape[1] + LOSS_WORK * loss.n_scores
+        self.row_work = design.shape[1] + _LOSS_WORK * loss.n_scores
+        # With several scores arithmetic is the bottleneck, and float32 halves it.
+        self.rough = loss.n_scores > 1 and not plain and design.keeps_blocks
 
     def on(self, design: Design) -> "LinearObjective":
         """The same objective in other coordinates."""
-        return LinearObjective(design, self.loss, self.y, self.weights, plain=self.plain)
-
-    @cached_property
-    def sample(self) -> "LinearObjective":
-        """An estimate of this objective from a sample of the rows; itself if there is none."""
-        if (sample := self.design.sample) is None:
-            return self
-        weights = sample.multiplicity * (1 if self.weights is None else self.weights[sample.rows])
-        design = self.design.restricted(sample.rows)
-        return LinearObjective(design, self.loss, self.y[sample.rows], weights, plain=False)
-
-    def scores(self, block: Array, intercept: Array | float, slopes: Array) -> Array:
-        # By columns, so that sums over a row's scores run along memory.
-        return np.add(
-            apply_to_columns(self.formulas, "scores", block, slopes), intercept, order="F"
+        return LinearObjective(
+            design, self.loss, self.y, self.weights, plain=self.plain, sweep=self.sweep
         )
 
-    def weigh(self, rows: slice, terms: Array) -> Array:
-        return terms if self.weights is None else terms * self.weights[rows, None]
+    @cached_property
+    def _sample(self) -> "LinearObjective | None":
+        if (sample := self.design.sample) is None:
+            return None
+        weights = sample.multiplicity * (1 if self.weights is None else self.weights[sample.rows])
+        design, y = self.design.restricted(sample.rows), self.y[sample.rows]
+        return LinearObjective(design, self.loss, y, weights, plain=False, sweep=self.sweep)
+
+    @property
+    def sample(self) -> "LinearObjective":
+        """An estimate of this objective from a sample of the rows; itself if there is none."""
+        return self._sample or self
+
+    def weigh(self, rows: slice, terms: NDArray[Any]) -> NDArray[Any]:
+        if self.weights is None:
+            return terms
+        return terms * self.weights[rows, None].astype(terms.dtype, copy=False)
 
     def evaluate(self, x: Array) -> Point:
-        intercept, slopes = self.design.unscale(x)
+        if self.rough:
+            value, gradient = self._add_up(self._roughly, x.astype(np.float32))
+        else:
+            value, gradient = self._add_up(self._exactly, self.design.unscale(x))
+            gradient = self.design.scale_gradient(gradient)
+        ridge, ridge_slope = self.products.ridge(self.design.penalty[:, None], x)
+        return Point(x, float(value + ridge.sum()), gradient + ridge_slope)
 
-        def on_block(rows: slice) -> tuple[float, Array]:
-            block = self.design.rows[rows]
-            values, u = self.loss.evaluate(self.y[rows], self.scores(block, intercept, slopes))
-            u, gradient = self.weigh(rows, u), np.empty(self.shape)
-            gradient[0] = u.sum(axis=0)
-            gradient[1:] = apply_to_columns(self.formulas, "gradient", block, u)
-            return self.weigh(rows, values).sum(), gradient
+    def sharpen(self) -> bool:
+        was_rough, self.rough = self.rough, False
+        return was_rough
 
-        values, gradients = zip(*map_blocks(on_block, len(self.y), self.row_work), strict=True)
-        ridge, ridge_slope = self.formulas["ridge"](self.design.penalty[:, None], x)
-        gradient = self.design.scale_gradient(sum(gradients)) + ridge_slope
-        return Point(x, float(sum(values) + ridge.sum()), gradient)
+    def _add_up(self, on_block: Callable[..., Any], x: NDArray[Any]) -> tuple[float, Array]:
+        parts = map_blocks(lambda rows: on_block(rows, x), len(self.y), self.row_work)
+        values, gradients = zip(*parts, strict=True)
+        return sum(values), sum(gradients[1:], gradients[0])
+
+    def _exactly(self, rows: slice, coefficients: Array) -> tuple[float, Array]:
+        if self.sweep:
+            weights = None if self.weights is None else self.weights[rows]
+            return self.sweep(
+                self.design.rows.unconverted(rows), self.y[rows], weights, coefficients
+            )
+        block, gradient = self.design.rows[rows], np.empty(self.shape)
+        value, u = self._loss(rows, self.products.scores(block, coefficients))
+        gradient[0], gradient[1:] = u.sum(axis=0), self.products.gradient(block, u)
+        return value, gradient
+
+    def _roughly(self, rows: slice, x: NDArray[np.float32]) -> tuple[float, Array]:
+        block = self.design.block(rows, np.float32)
+        value, u = self._loss(rows, self.products.times(block, x))
+        return value, self.products.gradient(block, u).astype(float)
+
+    def _loss(self, rows: slice, z: NDArray[Any]) -> tuple[float, NDArray[Any]]:
+        values, slopes = self.loss.evaluate(self.y[rows], z)
+        return self.weigh(rows, values).sum(dtype=float), self.weigh(rows, slopes)
 
     @cached_property
     def _ladder(self) -> list[hessians.Estimate]:
@@ -78,7 +112,8 @@ class LinearObjective:
         return [estimate.cost for estimate in self._ladder]
 
     def curvature(self, point: Point, level: int) -> Curvature | None:
-        return self._ladder[level].form(point, final=level == len(self._ladder) - 1)
+        source = self.sample if self._ladder[level].sampled else self
+        return self._ladder[level].form(source, point, final=level == len(self._ladder) - 1)
 
     def movement(self, x: Array, step: Array, exact: bool) -> float:
         """The largest change in any score, beside the size of that score and of a typical one."""
@@ -87,8 +122,8 @@ class LinearObjective:
 
         def on_block(rows: slice) -> float:
             block = source.design.rows[rows]
-            size, change = (np.abs(self.scores(block, *each)) for each in both)
+            size, change = (np.abs(self.products.scores(block, each)) for each in both)
             few = np.sort(size[:: 1 + len(size) // 32], axis=None)
-            return float(np.max(change / (size + (few[len(few) // 2] + 1e-300))))
+            return float((change / (size + (few[len(few) // 2] + 1e-300))).max())
 
         return max(map_blocks(on_block, len(source.y), self.row_work))

@@ -14,8 +14,8 @@ Result = TypeVar("Result")
 Selection = slice | NDArray[np.intp]
 
 # A block is read from memory once and from the cache after that, and dwarfs Python's overhead.
-_BLOCK_ENTRIES = 400_000
-_WORTH_SHARING = 600_000
+_BLOCK_ENTRIES = 700_000
+_WORTH_SHARING = 700_000
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,24 @@ class Rows:
     def __getitem__(self, rows: Selection) -> Array:
         if self.held is not None:
             return self.held[rows]
-        block = self.X[rows if self.kept is None else self.kept[rows]]
+        block = self._raw(rows)
         if self.shift is not None:
             block = block - self.shift
         elif block.dtype != np.float64 or not block.flags.forc:
             block = block.astype(np.float64)
         return block if self.rotation is None else np.dot(block, self.rotation)
+
+    def _raw(self, rows: Selection) -> NDArray[Any]:
+        rows = rows if self.kept is None else self.kept[rows]
+        # `take` is twice as fast as indexing, but would copy the whole of any other layout.
+        if isinstance(rows, slice) or not self.X.flags.c_contiguous:
+            return self.X[rows]
+        return self.X.take(rows, axis=0)
+
+    def unconverted(self, rows: slice) -> NDArray[Any]:
+        """The same values as `self[rows]`, in float32 if that is how they are stored."""
+        as_stored = self.X.dtype == np.float32 and self.shift is None
+        return self._raw(rows) if as_stored else self[rows]
 
     def hold(self) -> "Rows":
         return replace(self, held=np.ascontiguousarray(self[:]))
@@ -72,7 +84,8 @@ def map_blocks(job: Callable[[slice], Result], n_rows: int, width: int) -> list[
     """The job's result on each block of rows, in order. `width` is the work for one row."""
     if n_rows * width <= _WORTH_SHARING:
         return [job(slice(0, n_rows))]
-    blocks = tiles(n_rows, _BLOCK_ENTRIES // width)
+    pairs = -(-n_rows * width // (2 * _BLOCK_ENTRIES))
+    blocks = tiles(n_rows, -(-n_rows // (2 * pairs)))
     results: list[Any] = [None] * len(blocks)
 
     def run(position: int) -> None:
@@ -93,5 +106,7 @@ def sum_blocks(job: Callable[[slice], Array], n_rows: int, width: int, size: int
 
         return sum(map_blocks(shifted, batch.stop - batch.start, width))
 
+    if n_rows * width <= _WORTH_SHARING:
+        return job(slice(0, n_rows))
     blocks_at_once = max(8 * _BLOCK_ENTRIES // size, 4)
     return sum(map(total, tiles(n_rows, blocks_at_once * (_BLOCK_ENTRIES // width + 1))))

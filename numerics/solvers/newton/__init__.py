@@ -1,7 +1,7 @@
 """Newton's method for minimising a smooth function. It knows no model."""
 
 from numerics.solvers.newton.curvature import Cholesky
-from numerics.solvers.newton.minimise import Iterate, minimise
+from numerics.solvers.newton.minimise import Goal, Iterate, minimise
 from numerics.solvers.newton.problem import (
     Array,
     ConvergenceError,
@@ -16,6 +16,7 @@ __all__ = [
     "Cholesky",
     "ConvergenceError",
     "Curvature",
+    "Goal",
     "Iterate",
     "Objective",
     "Point",

@@ -5,7 +5,7 @@ from collections import deque
 import numpy as np
 from scipy.linalg import lapack
 
-from numerics.solvers.newton.problem import Array, ConvergenceError, Curvature, Point
+from numerics.solvers.newton.problem import Array, Curvature, Point
 
 # A shifted step along a flat direction is this many times the size of the current point.
 _FLAT_REACH = 10.0
@@ -13,15 +13,12 @@ _REMEMBERED_STEPS = 20
 
 
 class Cholesky:
-    """A Hessian's factor. One that is not positive definite is shifted until it is.
+    """A Hessian's factor. One that is not positive definite is shifted until it is."""
 
-    A matrix as wide as a gradient has rows is applied to each of its columns.
-    """
+    slack = 1.0
 
-    def __init__(self, hessian: Array, point: Point, *, exact: bool, slack: float = 1.0) -> None:
-        if not np.isfinite(hessian).all():
-            raise ConvergenceError("The curvature is infinite or undefined.")
-        self.exact, self.slack = exact, slack
+    def __init__(self, hessian: Array, point: Point, *, exact: bool) -> None:
+        self.exact = exact
         self.conditioning = self._factorise(hessian)
         if not self.conditioning:
             flat = np.abs(point.gradient).max() / (_FLAT_REACH * max(np.abs(point.x).max(), 1))

@@ -1,6 +1,5 @@
 """The iteration: Newton steps, with each Hessian kept for as long as that is the cheaper way."""
 
-import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,8 +14,22 @@ from numerics.solvers.newton.problem import Array, ConvergenceError, Curvature, 
 _PREFERRED_FULL_STEPS = 25
 _MOST_STEPS = 20_000
 _MOST_STALLS = 5
+_NEARLY = 1
 # What is accepted when rounding puts the tolerance out of reach.
 _STALLED_DECREASE, _STALLED_MOVEMENT = 1e-10, 1e-12
+
+
+@dataclass(frozen=True)
+class Goal:
+    """A step is the last if it lowers the objective, and moves, by at most these shares.
+
+    With `confirm`, it must also come from the best Hessian that the objective has.
+    """
+
+    decrease: float
+    movement: float = math.inf
+    confirm: bool = False
+    precise: bool = True
 
 
 @dataclass(frozen=True)
@@ -40,15 +53,8 @@ class Iterate:
     converged: bool
 
 
-def minimise(
-    objective: Objective, point: Point, tol: float, *, confirm: bool = False
-) -> Iterator[Iterate]:
-    """Yield each iterate. The last has converged, or else `ConvergenceError` is raised.
-
-    It has converged when the step to it promised to lower the objective by at most tol²,
-    relatively, and made a movement of at most 10 tol. With `confirm`, that step must come from
-    the exact Hessian.
-    """
+def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate]:
+    """Yield each iterate. The last has converged, or else `ConvergenceError` is raised."""
     last = len(objective.costs) - 1
     level, hessians, stalls = -1, 0, 0
     model: Secant | None = None
@@ -56,16 +62,19 @@ def minimise(
     for _ in range(_MOST_STEPS):
         price = objective.costs[min(level + 1, last)]
         if model and price and not stalls:
-            proposal = _propose(objective, point, model, tol)
-            unconfirmed = confirm and proposal.excess <= 1
+            proposal = _propose(objective, point, model, goal)
+            unconfirmed = goal.confirm and proposal.excess <= 1
             if unconfirmed or _worth_replacing(model, price, before.excess, proposal.excess):
                 model, level = None, last if unconfirmed else level
         else:
             model = None
         if model is None:
             level, model = _next_model(objective, point, min(level + 1, last))
-            proposal, hessians = _propose(objective, point, model, tol), hessians + 1
-        settled = proposal.excess <= 1 and (level == last or not confirm)
+            proposal, hessians = _propose(objective, point, model, goal), hessians + 1
+        if goal.precise and (stalls or proposal.excess <= _NEARLY) and objective.sharpen():
+            point, stalls = objective.evaluate(point.x), 0
+            proposal = _propose(objective, point, model, goal)
+        settled = proposal.excess <= 1 and (level == last or not goal.confirm)
         if settled or (stalls and level == last and _is_rounding(objective, point, proposal)):
             x, value = point.x + proposal.step, point.value - proposal.decrease
             yield Iterate(x, value, proposal, model.curvature, hessians, converged=True)
@@ -85,19 +94,21 @@ def minimise(
 
 
 def _next_model(objective: Objective, point: Point, lowest: int) -> tuple[int, Secant]:
-    built = ((level, objective.curvature(point, level)) for level in itertools.count(lowest))
-    return next((level, Secant(curvature)) for level, curvature in built if curvature)
+    for level in range(lowest, len(objective.costs)):
+        if curvature := objective.curvature(point, level):
+            return level, Secant(curvature)
+    raise ConvergenceError("The curvature overflowed.")
 
 
-def _propose(objective: Objective, point: Point, model: Secant, tol: float) -> Proposal:
+def _propose(objective: Objective, point: Point, model: Secant, goal: Goal) -> Proposal:
     step = -model.solve(point.gradient)
     decrease = -float(np.vdot(point.gradient, step)) / 2
     if not math.isfinite(decrease):
         raise ConvergenceError("The Newton step overflowed.")
-    excess = model.curvature.slack * decrease / max(tol**2 * abs(point.value), math.ulp(0))
-    if excess <= 1:
+    excess = model.curvature.slack * decrease / max(goal.decrease * abs(point.value), math.ulp(0))
+    if excess <= 1 and goal.movement < math.inf:
         # A coefficient that few rows depend on can be far out while the objective looks done.
-        movement = objective.movement(point.x, step, model.curvature.exact) / (10 * tol)
+        movement = objective.movement(point.x, step, model.curvature.exact) / goal.movement
         excess = max(excess, movement * movement)
     return Proposal(step, decrease, excess)
 

@@ -54,8 +54,11 @@ class Objective(Protocol):
 
     def evaluate(self, x: Array) -> Point: ...
 
+    def sharpen(self) -> bool:
+        """Evaluate at full precision from now on, and say whether that is a change."""
+
     def curvature(self, point: Point, level: int) -> Curvature | None:
-        """The estimate at one level. Any but the last may turn out useless, and be None."""
+        """The estimate at one level. None if it turns out useless."""
 
     def movement(self, x: Array, step: Array, exact: bool) -> float:
         """The relative change that a step makes to what matters, estimated unless `exact`."""
