@@ -14,6 +14,7 @@ from derivations.engine.derivation import (
     less_than,
     more_than,
 )
+from derivations.engine.duality.primal import Primal
 from derivations.engine.notation.domains import (
     BINARY,
     COUNT,
@@ -85,6 +86,7 @@ __all__ = [
     "Mistake",
     "Ne",
     "Outcome",
+    "Primal",
     "Product",
     "Smallest",
     "Statement",

@@ -136,6 +136,7 @@ class Statement(Displayable):
 
     title: str
     lines: tuple[tuple[str, Term], ...]
+    note: str = ""
 
     @property
     def terms(self) -> tuple[Term, ...]:

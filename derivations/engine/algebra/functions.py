@@ -9,7 +9,12 @@ from __future__ import annotations
 import math
 from fractions import Fraction
 
-from derivations.engine.algebra.intervals import POSITIVE_REALS, Interval, Rational
+from derivations.engine.algebra.intervals import (
+    POSITIVE_REALS,
+    Interval,
+    Rational,
+    logarithm_bounds,
+)
 from derivations.engine.algebra.polynomial import (
     ONE,
     ZERO,
@@ -55,11 +60,7 @@ class Exp(Atom):
 class Log(Atom):
     def __init__(self, argument: Polynomial) -> None:
         super().__init__("", (argument,))
-        excess = (argument - 1).bounds  # log(x) has the sign of x - 1
-        if excess.is_nonnegative:
-            self.bounds = Interval(0, math.inf, excess.is_positive)
-        elif (-excess).is_nonnegative:
-            self.bounds = Interval(-math.inf, 0, open_above=(-excess).is_positive)
+        self.bounds = logarithm_bounds(argument.bounds)
 
     def rebuild(self, arguments: list[Polynomial], bound: list[Position]) -> Polynomial:
         return log(*arguments)

@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
-from operator import add, mul
+from operator import add, and_, mul
 
-from derivations.engine.algebra.intervals import POSITIVE_REALS, Interval, exactly
+from derivations.engine.algebra.intervals import POSITIVE_REALS, Interval, exactly, logarithm_bounds
 from derivations.engine.algebra.normalise import normal_form
 from derivations.engine.algebra.polynomial import Polynomial
 from derivations.engine.algebra.rewriting import Rule, instances, rewrite
@@ -28,12 +28,12 @@ class VisibleSigns:
 
     def __init__(self, assumptions: Sequence[Relation], rules: tuple[Rule, ...]) -> None:
         self._rules = rules
-        self._facts: list[tuple[Polynomial, Interval]] = []
-        for fact in assumptions:
-            if fact.kind not in "=≠":
-                with suppress(UnsupportedError):
-                    known = POSITIVE_REALS if fact.kind in "<>" else _NONNEGATIVE
-                    self._facts.append((self._form(_surplus(fact)), known))
+        self._facts = [
+            (form, POSITIVE_REALS if fact.kind in "<>" else _NONNEGATIVE)
+            for fact in assumptions
+            if fact.kind not in "=≠"
+            for form in self._forms(_surplus(fact))
+        ]
 
     def show(self, claim: Relation) -> bool:
         bounds = self._bounds(_without_like_terms(_surplus(claim)))
@@ -41,21 +41,23 @@ class VisibleSigns:
             return bounds.is_nonzero
         return bounds.is_positive if claim.kind in "<>" else bounds.is_nonnegative
 
-    def _form(self, term: Term) -> Polynomial:
-        return rewrite(normal_form(term), self._rules)
+    def _forms(self, term: Term) -> set[Polynomial]:
+        """With and without the equations, which can hide a sign as well as show one."""
+        forms = set()
+        with suppress(UnsupportedError, RecursionError):
+            for rules in ((), self._rules):
+                forms.add(rewrite(normal_form(term), rules))
+        return forms
 
     def _bounds(self, term: Term) -> Interval:
-        written = self._as_written(term)
-        if written.is_nonzero:
-            return written
-        with suppress(UnsupportedError):
-            form = self._form(term)
-            for bounds in self._by_algebra(form):
-                if bounds.is_nonzero or not _has_sign(written):
-                    written = bounds if _has_sign(bounds) else written
-        return written
+        bounds = self._as_written(term)
+        if not bounds.is_nonzero:
+            for form in self._forms(term):
+                bounds = reduce(and_, self._by_algebra(form), bounds)
+        return bounds
 
     def _by_algebra(self, form: Polynomial) -> Iterator[Interval]:
+        yield form.bounds
         for sign in (1, -1):
             for strictly, known in ((True, POSITIVE_REALS), (False, _NONNEGATIVE)):
                 if is_signed(form * sign, strictly=strictly):
@@ -93,8 +95,12 @@ class VisibleSigns:
                 return _NONNEGATIVE
             case t.Apply("exp"):
                 return POSITIVE_REALS
+            case t.Apply("log", (argument,)):
+                return logarithm_bounds(self._bounds(argument))
             case t.Apply("max", parts):
                 return Interval(max(self._bounds(part).lower for part in parts))
+            case t.Apply("min", parts):
+                return reduce(Interval.__or__, map(self._bounds, parts))
             case t.Cases(branches, otherwise):
                 values = [otherwise, *(value for value, _ in branches)]
                 return reduce(Interval.__or__, map(self._bounds, values))
@@ -102,10 +108,6 @@ class VisibleSigns:
                 is_form = term.is_scalar and u == v
                 return _NONNEGATIVE if is_form and "definite" in middle.structure else _ANY
         return _ANY
-
-
-def _has_sign(bounds: Interval) -> bool:
-    return bounds.is_nonnegative or (-bounds).is_nonnegative
 
 
 def _surplus(relation: Relation) -> Term:

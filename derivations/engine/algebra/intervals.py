@@ -50,6 +50,13 @@ class Interval:
     def __or__(self, other: Interval) -> Interval:
         return _spanning([*self._ends, *other._ends])
 
+    def __and__(self, other: Interval) -> Interval:
+        lower, open_below = max(self._ends[0], other._ends[0])
+        upper, closed_above = min(
+            (self.upper, not self.open_above), (other.upper, not other.open_above)
+        )
+        return Interval(lower, upper, open_below, not closed_above)
+
     def __pow__(self, exponent: Rational) -> Interval:
         if exponent < 0:
             return (self**-exponent)._reciprocal()
@@ -79,6 +86,16 @@ POSITIVE_REALS = Interval(0, open_below=True)
 
 def exactly(value: Rational) -> Interval:
     return Interval(value, value)
+
+
+def logarithm_bounds(argument: Interval) -> Interval:
+    """log(x) has the sign of x - 1."""
+    excess = argument + exactly(-1)
+    if excess.is_nonnegative:
+        return Interval(0, open_below=excess.is_positive)
+    if (-excess).is_nonnegative:
+        return Interval(upper=0, open_above=(-excess).is_positive)
+    return Interval()
 
 
 def _corner(first: Bound, first_open: bool, second: Bound, second_open: bool) -> tuple[Bound, bool]:

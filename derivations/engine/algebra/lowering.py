@@ -94,10 +94,7 @@ class Scope:
             case t.Apply(name, arguments):
                 return _applied(name, *map(here, arguments))
             case t.Relation(kind, left, right):
-                is_between_subscripts = range_of(left) is not None and range_of(left) == range_of(
-                    right
-                )
-                return _compared(kind, here(left), here(right), is_between_subscripts)
+                return _compared(kind, here(left), here(right), _share_a_range(left, right))
             case t.Connective("and", conditions):
                 return sympy.Mul(*map(here, conditions))
             case t.Connective("or", conditions):
@@ -275,6 +272,12 @@ def _applied(name: str, *arguments: Expr) -> Expr:
     if "gamma" in name and arguments[0].is_Rational and abs(arguments[0]) > 1000:
         raise LimitError("a factorial is too large to compute exactly")
     return FUNCTIONS[name](*arguments)
+
+
+def _share_a_range(left: Term, right: Term) -> bool:
+    """Whether two terms are subscripts from one range. Every range has 1 in it."""
+    ranges = {range_of(side) for side in (left, right) if side != ONE}
+    return len(ranges) == 1 and None not in ranges
 
 
 def _compared(kind: t.Comparison, left: Expr, right: Expr, are_subscripts: bool) -> Expr:

@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 
 from derivations.engine.algebra.identities import vanishes
 from derivations.engine.algebra.inequalities import VisibleSigns
 from derivations.engine.algebra.normalise import normal_form
-from derivations.engine.algebra.rewriting import Rule, rewrite, solved_for
+from derivations.engine.algebra.polynomial import Monomial, Polynomial
+from derivations.engine.algebra.rewriting import Rule, isolated_entries, rewrite, solved_for
 from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.notation.claims import check_claim_shapes, split_assumptions
-from derivations.engine.notation.shapes import UnsupportedError
+from derivations.engine.notation.shapes import ShapeError, UnsupportedError
 from derivations.engine.notation.terms import Indicator, Relation, Term
 
 # Rules that undo one another recurse until Python stops them.
-NO_PROOF = (UnsupportedError, LimitError, RecursionError)
+NO_PROOF = (ShapeError, UnsupportedError, LimitError, RecursionError)
 
 
 def prove(claim: Relation, assumptions: Sequence[Relation] = (), *, seconds: float = 3.0) -> bool:
@@ -29,28 +30,42 @@ def prove(claim: Relation, assumptions: Sequence[Relation] = (), *, seconds: flo
             for guard in guards:
                 difference = Indicator(guard) * difference
             return _is_zero(difference, equations)
-        signs = VisibleSigns(facts, _rules(equations, left_to_right=True))
-        return signs.show(claim)
+        return any(VisibleSigns(facts, rules).show(claim) for rules in _rule_sets(equations))
     return False
 
 
 def _is_zero(term: Term, equations: Sequence[Relation]) -> bool:
     form = normal_form(term)
-    attempts = [(), *(_rules(equations, left_to_right=way) for way in (True, False))]
-    for rules in dict.fromkeys(attempts):
+    for rules in _rule_sets(equations):
         with suppress(UnsupportedError, RecursionError):
             if vanishes(rewrite(form, rules)):
                 return True
     return False
 
 
-def _rules(equations: Sequence[Relation], *, left_to_right: bool) -> tuple[Rule, ...]:
+def _rule_sets(equations: Sequence[Relation]) -> Iterator[tuple[Rule, ...]]:
+    """The ways to use the equations: not at all, for a variable, left to right, largest first."""
+    yield ()
+    zeros = []
+    for equation in equations:
+        with suppress(UnsupportedError):
+            # The right side is multiplied by 0 to keep its indices, and so their numbering.
+            left = normal_form(equation.left - 0 * equation.right)
+            zeros.append((normal_form(equation.left - equation.right), left))
+    if zeros:
+        solvable_first = sorted(zeros, key=lambda pair: not isolated_entries(pair[0]))
+        yield _rules(solvable_first, lambda zero, _: isolated_entries(zero))
+        yield _rules(zeros, lambda _, left: left.terms)
+        yield _rules(zeros, lambda *_: ())
+
+
+def _rules(
+    zeros: list[tuple[Polynomial, Polynomial]], preferred: Callable[..., Collection[Monomial]]
+) -> tuple[Rule, ...]:
     """Each equation as a rule, simplified by those before it so that none undoes another."""
     rules: tuple[Rule, ...] = ()
-    for equation in equations:
+    for zero, left in zeros:
         with suppress(UnsupportedError, RecursionError):
-            zero = rewrite(normal_form(equation.left - equation.right), rules)
-            # The right side is multiplied by 0 to keep its indices, and so their numbering.
-            left = normal_form(equation.left - 0 * equation.right) if left_to_right else None
-            rules += tuple(solved_for(zero, left))
+            zero = rewrite(zero, rules)
+            rules += tuple(solved_for(zero, preferred(zero, left)))
     return rules

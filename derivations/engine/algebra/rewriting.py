@@ -5,7 +5,7 @@ The term may occur under any names of indices, and inside a larger sum.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from derivations.engine.algebra.entries import Entry, delta
@@ -22,6 +22,7 @@ from derivations.engine.algebra.polynomial import (
     monomial,
     scaled,
 )
+from derivations.engine.algebra.powers import Base, power
 from derivations.engine.algebra.sums import Total, pulled_outward, total
 
 Assignment = dict[Position, Polynomial]
@@ -36,21 +37,44 @@ class Rule:
     replacement: Polynomial
 
 
-def solved_for(zero: Polynomial, preferred: Polynomial | None = None) -> list[Rule]:
+def solved_for(zero: Polynomial, preferred: Collection[Monomial] = ()) -> list[Rule]:
     """The equation `zero = 0` as a rule for its largest term, one of `preferred` if possible."""
 
     def priority(factors: Monomial) -> tuple[bool, int, int, str]:
         key = Polynomial({factors: 1}).key
-        is_preferred = preferred is not None and factors in preferred.terms
-        return is_preferred, sum(len(atom.bound) for atom, _ in factors), len(key), key
+        return factors in preferred, sum(len(atom.bound) for atom, _ in factors), len(key), key
 
-    for factors in sorted(zero.terms, key=priority, reverse=True):
+    for candidate in sorted(zero.terms, key=priority, reverse=True):
+        factors, equation = _without_units(candidate, zero)
         term = Polynomial({factors: 1})
         body, bound = pulled_outward(factors)
-        is_usable = all(power > 0 for _, power in factors) and list(body.terms.values()) == [1]
-        if factors and is_usable and term.indices == zero.indices:
-            return [Rule(body.leading, tuple(bound), term - zero / zero.terms[factors])]
+        is_usable = all(e > 0 for _, e in factors) and list(body.terms.values()) == [1]
+        if factors and is_usable and term.indices == equation.indices:
+            return [Rule(body.leading, tuple(bound), term - equation / equation.terms[factors])]
     return []
+
+
+def _without_units(factors: Monomial, zero: Polynomial) -> tuple[Monomial, Polynomial]:
+    """Divide the equation by a term's nonzero factors, so that a s = 0 gives s = 0 when a > 0."""
+    units = {a: e for a, e in factors if a.bounds.is_nonzero or (a.values and 0 not in a.values)}
+    rest = tuple(pair for pair in factors if pair[0] not in units)
+    divided = zero * power(monomial(units), -1)
+    holders = [other for other in divided.terms if set(rest) <= set(other)]
+    fits = holders == [rest] and Polynomial({rest: 1}).indices == divided.indices
+    return (rest, divided) if rest and fits else (factors, zero)
+
+
+def isolated_entries(zero: Polynomial) -> list[Monomial]:
+    """The terms that are one entry of a variable which the equation mentions nowhere else."""
+    return [
+        ((atom, 1),)
+        for atom in zero.atoms
+        if isinstance(atom, Entry)
+        and ((atom, 1),) in zero.terms
+        and zero.key.count(atom.head + "(") == 1
+        and atom.indices == zero.indices
+        and not atom.variable.domain.integer
+    ]
 
 
 @memoised
@@ -81,9 +105,9 @@ def _rewrite_monomial(factors: Monomial, rules: tuple[Rule, ...]) -> Polynomial:
                 others = total(body - Polynomial({target: number}), bound)
                 return rewrite(result * number + others, rules)
     # A sum in a denominator, or under a root, is not pulled outward: rewrite it on its own.
-    if any(isinstance(atom, Total) for atom in body.atoms):
+    if kept := [atom for atom in body.atoms if isinstance(atom, Total)]:
         alone = term.map_atoms(
-            lambda a: _rewrite_monomial(((a, 1),), rules) if a in body.atoms else a.polynomial
+            lambda a: _rewrite_monomial(((a, 1),), rules) if a in kept else a.polynomial
         )
         return alone if alone == term else rewrite(alone, rules)
     return term
@@ -115,7 +139,7 @@ def _applied(rule: Rule, target: Monomial, bound: Sequence[Position]) -> Polynom
         image = Polynomial({rule.pattern: 1}).substituted(assignment)
         if len(image.terms) != 1 or len(consumed) < len(rule.bound) or not consumed <= set(bound):
             continue
-        divides = all(dict(target).get(atom, 0) >= power for atom, power in image.leading)
+        divides = all(dict(target).get(atom, 0) >= e for atom, e in image.leading)
         rest = merged(target, scaled(image.leading, -1))
         outside = [*rest, *(value for old, value in assignment.items() if old not in rule.bound)]
         if divides and all(consumed.isdisjoint(part.indices) for part in outside):
@@ -146,7 +170,9 @@ def _matches(atoms: list[Atom], target: Monomial, assignment: Assignment) -> Ite
 def _extensions(atom: Atom, candidate: Atom, assignment: Assignment) -> Iterator[Assignment]:
     index = min(atom.indices - assignment.keys(), key=lambda index: index.key, default=None)
     if index is None:
-        if atom.polynomial.substituted(assignment) == candidate.polynomial:
+        # A base is an atom only below the first power.
+        image = monomial({atom: -1}) if isinstance(atom, Base) else atom.polynomial
+        if (image.substituted(assignment).atoms if atom.indices else [atom]) == [candidate]:
             yield assignment
         return
     values = {other.polynomial for other in candidate.indices if other.size == index.size}

@@ -11,11 +11,14 @@ from fractions import Fraction
 import numpy as np
 
 from derivations.engine.evaluator.arithmetic import Arithmetic, arithmetic
+from derivations.engine.evaluator.stand_ins import StandIns
 from derivations.engine.evaluator.values import Evaluation
 from derivations.engine.notation.domains import SIZE, Domain
-from derivations.engine.notation.terms import Term, Variable
+from derivations.engine.notation.nodes import Node
+from derivations.engine.notation.scope import free
+from derivations.engine.notation.terms import Variable
 
-Point = dict[Term, np.ndarray]
+Point = dict[Variable, np.ndarray]
 _HANDY = [Fraction(value) for value in (1, 2, -1, 0, 3, -2)]
 
 
@@ -27,9 +30,9 @@ class Style:
     spread: Fraction
 
 
-def evaluation(point: Point, numbers: Arithmetic, seed: int = 0) -> Evaluation:
-    convert = np.frompyfunc(numbers.number, 1, 1)
-    return Evaluation(numbers, {name: convert(value) for name, value in point.items()}, seed)
+def variables_of(*nodes: Node) -> list[Variable]:
+    found = (part for node in nodes for part in free(node) if isinstance(part, Variable))
+    return list(dict.fromkeys(found))
 
 
 class Sampler:
@@ -37,9 +40,17 @@ class Sampler:
 
     def __init__(self, style: Style, seed: int) -> None:
         self.style, self.generator = style, random.Random(seed)
+        self.stand_ins = StandIns(seed, simple=not style.spread)
+
+    def evaluation(self, point: Point, numbers: Arithmetic) -> Evaluation:
+        convert = np.frompyfunc(numbers.number, 1, 1)
+        values = {name: convert(value) for name, value in point.items()}
+        return Evaluation(numbers, values, self.stand_ins)
 
     def extended(self, point: Point, variables: Iterable[Variable]) -> Point:
         point = dict(point)
+        # A longer point must not repeat the draws that its first part was made with.
+        self.generator.seed(f"{self.stand_ins.seed} {len(point)}")
         for variable in variables:
             if variable not in point:
                 point[variable] = self.value(variable, point)
@@ -50,7 +61,7 @@ class Sampler:
         if variable.domain == SIZE and variable.is_scalar:
             dealt = self.style.sizes[len(sizes) % len(self.style.sizes)]
             return np.array([[Fraction(dealt)]])
-        at = evaluation(sizes, arithmetic(0, 1))
+        at = self.evaluation(sizes, arithmetic(0, 1))
         rows, columns = at.dimensions(variable.shape)
         domain = variable.domain
         if domain.classes is not None:
@@ -85,5 +96,5 @@ class Sampler:
         return lower + (upper - lower) * Fraction(self.generator.randint(1, 999), 1000)
 
 
-def _is_integer_scalar(variable: Term) -> bool:
-    return isinstance(variable, Variable) and variable.is_scalar and variable.domain.integer
+def _is_integer_scalar(variable: Variable) -> bool:
+    return variable.is_scalar and variable.domain.integer

@@ -11,14 +11,15 @@ from itertools import cycle, islice
 import numpy as np
 
 from derivations.engine.evaluator.arithmetic import SIGNS_ALLOWED, OutOfRangeError, Real, arithmetic
-from derivations.engine.evaluator.constraints import derivative_order, feasible_point, variables_of
-from derivations.engine.evaluator.sampling import Sampler, Style, evaluation
-from derivations.engine.evaluator.values import Evaluation
+from derivations.engine.evaluator.constraints import feasible_point
+from derivations.engine.evaluator.sampling import Sampler, Style, variables_of
+from derivations.engine.evaluator.values import Evaluation, derivative_order
 from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.notation.claims import split_assumptions
-from derivations.engine.notation.nodes import walk
+from derivations.engine.notation.domains import SIZE
 from derivations.engine.notation.scope import free_indices
-from derivations.engine.notation.terms import Relation, Unknown
+from derivations.engine.notation.terms import Relation
+from derivations.engine.printing.names import in_unicode
 from derivations.engine.verdicts import Counterexample
 
 _TOLERANCE = 1e-45
@@ -67,8 +68,11 @@ def _try(
             if point is None:
                 findings.obstacle = "no point was found at which the assumptions hold"
                 continue
-            point = Sampler(style, -1 - seed).extended(point, variables_of(claim, *guards))
-            rough, fine = (evaluation(point, arithmetic(order, effort), seed) for effort in (1, 4))
+            sampler = Sampler(style, seed)
+            point = sampler.extended(point, variables_of(claim, *guards))
+            rough, fine = (
+                sampler.evaluation(point, arithmetic(order, effort)) for effort in (1, 4)
+            )
             results = list(_results(claim, guards, rough, fine))
         except OutOfRangeError as error:
             findings.obstacle = str(error)
@@ -105,7 +109,7 @@ def _results(
         gap = (left - right)[wrong[0]]
         again = (precisely(claim.left) - precisely(claim.right))[wrong[0]]
         if abs(again - gap) <= 1e-9 * abs(gap) + at.arithmetic.rounding * (gap == again):
-            yield _counterexample(claim, at, left, right)
+            yield _counterexample(at, left, right)
             return
         yield claim.kind in "=≤≥" and abs(again) < _TOLERANCE
 
@@ -124,16 +128,13 @@ def _sign(value: Real) -> int:
     return 1 if value > 0 else -1
 
 
-def _counterexample(
-    claim: Relation, at: Evaluation, left: np.ndarray, right: np.ndarray
-) -> Counterexample:
+def _counterexample(at: Evaluation, left: np.ndarray, right: np.ndarray) -> Counterexample:
     # Enough digits that the two sides look different.
     digits = next((d for d in (5, 10, 20, 50) if _written(left, d) != _written(right, d)), 5)
-    values = {repr(variable): _written(value, 5) for variable, value in at.variables.items()}
+    sizes_first = sorted(at.variables, key=lambda variable: variable.domain != SIZE)
+    values = {repr(variable): _written(at(variable), 5) for variable in sizes_first}
     values.update((repr(index), str(value)) for index, value in at.indices.items())
-    for node in walk(claim):
-        if isinstance(node, Unknown):
-            values[node.name] = "a random smooth function"
+    values.update((in_unicode(name), text) for name, text in at.stand_ins.described.items())
     return Counterexample(values, _written(left, digits), _written(right, digits))
 
 

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import random
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from functools import lru_cache, reduce
 from operator import add, mul
 from typing import Any
@@ -13,8 +11,10 @@ from typing import Any
 import numpy as np
 
 from derivations.engine.evaluator.arithmetic import Arithmetic, Matrix, OutOfRangeError, Real
+from derivations.engine.evaluator.stand_ins import StandIns
 from derivations.engine.limits import LimitError, check_time
 from derivations.engine.notation import terms as t
+from derivations.engine.notation.nodes import Node
 from derivations.engine.notation.scope import free_indices
 from derivations.engine.notation.shapes import differentiated, is_entrywise
 from derivations.engine.notation.terms import Term
@@ -28,8 +28,8 @@ class Evaluation:
     """A point: the values of the variables and of the indices."""
 
     arithmetic: Arithmetic
-    variables: Mapping[Term, Matrix]
-    seed: int = 0  # chooses the undefined functions
+    variables: Mapping[t.Variable, Matrix]
+    stand_ins: StandIns = field(default_factory=StandIns)
     indices: Mapping[t.Index, int] = field(default_factory=dict)
     nudges: tuple[tuple[t.Named, Matrix], ...] = ()  # what derivatives add to named quantities
     known: dict[Any, Matrix] = field(default_factory=dict)
@@ -63,6 +63,9 @@ class Evaluation:
         for value in range(self.whole(indices[0].first), self.whole(indices[0].last) + 1):
             check_time()
             yield from replace(self, indices={**self.indices, indices[0]: value}).each(*indices[1:])
+
+    def with_values(self, values: Mapping[Any, Matrix]) -> Evaluation:
+        return replace(self, variables={**self.variables, **values}, known={})
 
     def _value(self, term: Term) -> Matrix:
         numbers = self.arithmetic
@@ -192,32 +195,28 @@ class Evaluation:
     def _moved(self, quantity: t.Variable | t.Named, by: Matrix) -> Evaluation:
         if isinstance(quantity, t.Named):
             return replace(self, nudges=(*self.nudges, (quantity, by)), known={})
-        return self._with({quantity: self(quantity) + by})
-
-    def _with(self, values: Mapping[Any, Matrix]) -> Evaluation:
-        return replace(self, variables={**self.variables, **values}, known={})
+        return self.with_values({quantity: self(quantity) + by})
 
     def _call(self, call: t.Call) -> Matrix:
         def body_at(*values: Matrix) -> Matrix:
             bound = dict(zip(call.function.parameters, values, strict=True))
-            return self._with(bound)(call.function.body)
+            return self.with_values(bound)(call.function.body)
 
         if is_entrywise(call):
             return self._entrywise(lambda *xs: body_at(*map(_scalar, xs))[0, 0], *call.arguments)
         return body_at(*map(self, call.arguments))
 
     def _unknown(self, term: t.Unknown) -> Matrix:
-        """A seeded smooth function: in each entry, a plane plus a sine of another plane."""
-        inputs = [1, *(entry for argument in term.arguments for entry in self(argument).flat)]
-        generator = random.Random(f"{self.seed} {term.name}")
-
-        def plane() -> Real:
-            slopes = (Fraction(generator.randint(-97, 97), 64) for _ in inputs)
-            return sum(map(mul, map(self.arithmetic.number, slopes), inputs))
-
+        inputs = [entry for argument in term.arguments for entry in self(argument).flat]
         rows, columns = self.dimensions(term.shape)
-        sine = self.arithmetic.function("sin")
-        return np.array([plane() + sine(plane()) for _ in range(rows * columns)]).reshape(rows, -1)
+        values = self.stand_ins.values(term.name, inputs, rows * columns, self.arithmetic)
+        return np.array(values).reshape(rows, columns)
+
+
+@lru_cache(maxsize=50_000)
+def derivative_order(node: Node) -> int:
+    """How deeply derivatives are nested, which decides how many digits the differences lose."""
+    return max(map(derivative_order, node.children), default=0) + isinstance(node, t.Derivative)
 
 
 def _scalar(value: Real) -> Matrix:

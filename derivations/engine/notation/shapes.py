@@ -18,7 +18,7 @@ class UnsupportedError(ValueError):
 
 
 def describe(term: Term) -> str:
-    rows, columns = term.shape
+    rows, columns = (f"({size})" if isinstance(size, t.Add) else size for size in term.shape)
     return f"{term} is a scalar" if term.is_scalar else f"{term} is {rows} × {columns}"
 
 

@@ -68,6 +68,7 @@ class _Writer(ABC):
                     definition(printer, term) if isinstance(term, t.Named) else printer.show(term)
                 )
                 yield self.posed(label, shown, term)
+            yield self.prose(entry.note)
         else:
             yield self.assumptions(list(map(printer.show, entry.assumptions)))
             yield self.chain(entry)
