@@ -21,12 +21,15 @@ class Axis:
         return self.size
 
 
+Axes = tuple[Axis, ...]
+
+
 @dataclass(frozen=True)
 class Tensor:
     """Code for an array with these axes. Along any other axis, it is constant."""
 
     code: str
-    axes: tuple[Axis, ...] = ()
+    axes: Axes = ()
 
     def spread(self, axes: Sequence[Axis]) -> str:
         """Code that broadcasts against an array that has `axes`."""
@@ -44,7 +47,7 @@ class Tensor:
             return self.spread(axes)
         return f"np.full(({', '.join(axis.length for axis in axes)},), {self.spread(axes)})"
 
-    def without(self, axis: Axis) -> tuple[Axis, ...]:
+    def without(self, axis: Axis) -> Axes:
         return tuple(other for other in self.axes if other is not axis)
 
 
@@ -53,7 +56,7 @@ def tidy(code: str) -> str:
     return ast.unparse(ast.parse(code))
 
 
-def axes_of(tensors: Sequence[Tensor]) -> tuple[Axis, ...]:
+def axes_of(tensors: Sequence[Tensor]) -> Axes:
     """Every axis in use, in an order that leaves the largest array as it is."""
     widest_first = sorted(tensors, key=lambda tensor: -len(tensor.axes))
     return tuple(dict.fromkeys(axis for tensor in widest_first for axis in tensor.axes))

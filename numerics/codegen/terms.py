@@ -15,9 +15,9 @@ from derivations.engine.notation.scope import free_indices, substitute
 from derivations.engine.notation.shapes import range_of
 from numerics.codegen import tensors
 from numerics.codegen.printers import ArrayPrinter, UnprintableError
-from numerics.codegen.tensors import Axis, Tensor, entrywise
+from numerics.codegen.products import product_factors
+from numerics.codegen.tensors import Axes, Axis, Tensor, entrywise
 
-Axes = tuple[Axis, ...]
 Scope = Mapping[t.Index, Axis]
 
 _COMPARISONS = {"=": "==", "≠": "!=", "≤": "<=", "≥": ">=", "<": "<", ">": ">"}
@@ -90,7 +90,7 @@ class TermPrinter:
                 kept = body if where is None else t.Cases(((body, where),), t.ZERO)
                 return tensors.contracted(self.factors(kept, axes, inner), inner[index])
             case t.MatrixProduct():
-                return self.chain(self.links(term), axes, scope)
+                return product_factors(self, term, axes, scope)
         return [self.single(term, axes, scope)]
 
     def is_whole(self, subscript: t.Term, scope: Scope) -> bool:
@@ -151,66 +151,6 @@ class TermPrinter:
                 template = ", ".join(["np.intp({}) - 1"] * len(places))
                 return entrywise(f"({self.code(base)})[{template}]", *places)
         raise UnprintableError(f"{term} cannot be turned into numeric code: derive it first.")
-
-    def links(self, term: t.Term) -> list[t.Term]:
-        """The factors of a matrix product, with the names of diagonal matrices looked through."""
-        match term:
-            case _ if term in self.names:
-                return [term]
-            case t.MatrixProduct(left, right):
-                return self.links(left) + self.links(right)
-            case t.Named(_, definition) if isinstance(definition, t.Diagonal | t.Inverse):
-                return self.links(definition)
-            case t.Inverse(operand):
-                match self.links(operand):
-                    case [t.Diagonal(vector)]:
-                        return [t.Diagonal(1 / vector)]
-        return [term]
-
-    def chain(self, links: list[t.Term], axes: Axes, scope: Scope) -> list[Tensor]:
-        """Multiply towards a vector if there is one, so that no needless matrix is formed."""
-        rows = axes[:1] if links[0].shape[0] != t.ONE else ()
-        columns = axes[len(rows) :]
-        from_left = (columns and not rows) or isinstance(links[-1], t.Inverse | t.Diagonal)
-        ordered, (near, far) = (
-            (links, (rows, columns)) if from_left else (links[::-1], (columns, rows))
-        )
-        # The axis between each link and the next. A diagonal matrix has the same on both sides.
-        joints = [far]
-        for link in ordered[:0:-1]:
-            size = link.shape[0 if from_left else 1]
-            fresh = () if size == t.ONE else (self.axis(size),)
-            joints.insert(0, joints[0] if self.is_scaling(link) else fresh)
-        result = self.factors(
-            ordered[0], near + joints[0] if from_left else joints[0] + near, scope
-        )
-        for link, before, after in zip(ordered[1:], joints, joints[1:], strict=False):
-            if self.is_scaling(link):
-                result = self.factors(link.children[0], before, scope) + result  # type: ignore[arg-type]
-            elif isinstance(link, t.Inverse) and before and link not in self.names:
-                result = [
-                    self.solved(
-                        link.operand.T if from_left else link.operand,
-                        tensors.product(result),
-                        before[0],
-                        after[0],
-                    )
-                ]
-            else:
-                own = self.factors(link, before + after if from_left else after + before, scope)
-                result = result + own if from_left else own + result
-                result = tensors.contracted(result, before[0]) if before else result
-        return result
-
-    def is_scaling(self, link: t.Term) -> bool:
-        return isinstance(link, t.Diagonal) and t.ONE not in link.shape and link not in self.names
-
-    def solved(self, matrix: t.Term, known: Tensor, before: Axis, after: Axis) -> Tensor:
-        others = known.without(before)
-        if len(others) > 1:
-            raise UnprintableError(f"Cannot solve with {matrix} for more than a matrix at once.")
-        code = f"np.linalg.solve({self.code(matrix)}, {known.filled((before, *others))})"
-        return tensors.relabelled(code, (after, *others))
 
 
 def _count(axis: Axis) -> Tensor:

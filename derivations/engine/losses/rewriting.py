@@ -46,17 +46,15 @@ def _with_lines_named(expression: Expr, symbols: Symbols) -> tuple[Expr, dict[Ex
         return bool(rates) and not any(rate.free_symbols & symbols for rate in rates)
 
     lines = [part for part in sympy.ordered(expression.atoms(Add)) if is_line(part)]
-    # Lines that differ by a constant share a name, so that their exponentials can be compared.
-    shifted = Counter(line.as_coeff_Add()[1] for line in lines)
-    hidden = expression.xreplace(
-        {
-            line: name(rest) + shift
-            if shifted[rest] + shifted[-rest] > 1 and expression.has(exp)
-            else name(line)
-            for line in lines
-            for shift, rest in [line.as_coeff_Add()]
-        }
-    )
+    directions = Counter(line.as_coeff_Add()[1] for line in lines)
+
+    def hide(line: Expr) -> Expr:
+        # Lines that differ by a constant share a name, so that their exponentials can be compared.
+        shift, rest = line.as_coeff_Add()
+        has_twin = directions[rest] + directions[-rest] > 1 and expression.has(exp)
+        return name(rest) + shift if has_twin else name(line)
+
+    hidden = expression.xreplace({line: hide(line) for line in lines})
     return hidden, {symbol: line for line, symbol in names.items()}
 
 
