@@ -3,6 +3,7 @@
 from numerics.solvers.smo import PrecisionError, Progress
 from numerics.svm.classifier import SVC, KernelClassifier
 from numerics.svm.definiteness import IndefiniteKernelWarning
+from numerics.svm.general import Optimum, solve
 from numerics.svm.outliers import KernelOutlierDetector, OneClassSVM
 from numerics.svm.regressor import SVR, KernelRegressor
 
@@ -14,6 +15,8 @@ __all__ = [
     "KernelOutlierDetector",
     "KernelRegressor",
     "OneClassSVM",
+    "Optimum",
     "PrecisionError",
     "Progress",
+    "solve",
 ]

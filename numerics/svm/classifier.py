@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 
+from numerics.codegen import Stated
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm.machine import KernelMachine, OwnPrimal
 from numerics.svm.training import Fit, Task
@@ -136,7 +137,7 @@ class SVC(_Classifier):
             )
 
     def _statement(self) -> tuple[Any, Mapping[str, Any]]:
-        return "svm", {}
+        return Stated("svm", "weighted"), {}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -5,7 +5,7 @@ import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -194,6 +194,12 @@ class OwnPrimal:
 
     def _statement(self) -> tuple[Any, Mapping[str, Any]]:
         return self.primal, self.parameters or {}
+
+    def __sklearn_clone__(self) -> Self:
+        # A deep copy of the primal would be derived and lambdified again for every fit.
+        clone = super().__sklearn_clone__()  # type: ignore[misc]
+        clone.primal = self.primal
+        return clone
 
 
 def weighted_rows(weights: Array | None, n_rows: int) -> tuple[Indices, Array]:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin
 
+from numerics.codegen import Stated
 from numerics.svm.machine import KernelMachine, OwnPrimal, weighted_rows
 from numerics.svm.training import Task
 from numerics.validation import Array, check_number, check_weights
@@ -51,7 +52,7 @@ class OneClassSVM(_OutlierDetector):
     """
 
     def _statement(self) -> tuple[Any, Mapping[str, Any]]:
-        return "one_class", {}
+        return Stated("one_class", "weighted"), {}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -7,6 +7,7 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
+from numerics.codegen import Stated
 from numerics.svm.machine import KernelMachine, OwnPrimal, weighted_rows
 from numerics.svm.training import Task
 from numerics.validation import Array, check_number, check_targets, check_weights
@@ -46,7 +47,7 @@ class SVR(_Regressor):
         check_number("epsilon", self.epsilon, at_least=0)
 
     def _statement(self) -> tuple[Any, Mapping[str, Any]]:
-        return "svr", {"epsilon": self.epsilon}
+        return Stated("svr", "weighted"), {"epsilon": self.epsilon}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

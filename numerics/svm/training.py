@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from numerics.solvers.smo import (
-    BoxProblem,
     DenseGram,
     FeatureGram,
     Gram,
@@ -20,7 +19,7 @@ from numerics.solvers.smo import (
 from numerics.solvers.smo.kernel_gram import finite, middle
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm.definiteness import check_symmetric, is_semidefinite
-from numerics.svm.dual import KernelDual
+from numerics.svm.dual import DualProblem, KernelDual
 from numerics.svm.kernels import Kernel
 from numerics.threads import blas_threads_taken, for_each
 
@@ -89,9 +88,10 @@ class Training:
         self.gram = None
         return [self._solve_with_features(task, features) for task in tasks]
 
-    def _state(self, task: Task) -> tuple[BoxProblem, float]:
-        values = {"n": len(task.rows), **task.values}
-        if "c" not in self.dual.names and (values["c"] != values.get("C", 1)).any():
+    def _state(self, task: Task) -> DualProblem:
+        values = dict(task.values)
+        takes_costs = "c" in self.dual.names and "c" not in self.parameters
+        if not takes_costs and (values["c"] != values.get("C", 1)).any():
             raise ValueError(
                 "sample_weight and class_weight need a primal with a cost c[i] for each row."
             )
@@ -118,13 +118,14 @@ class Training:
         return [fits[k] for k in range(len(tasks))]
 
     def _solve_with_kernel(self, task: Task, n_tasks: int) -> Fit:
-        problem, shift = self._state(task)
-        if self.gram is None or shift != self.shift:
-            self.gram, self.shift = self._whole_gram(shift, n_tasks), shift
+        problem = self._state(task)
+        if self.gram is None or problem.kernel_shift != self.shift:
+            self.shift = problem.kernel_shift
+            self.gram = self._whole_gram(self.shift, n_tasks)
         gram = self.gram if len(task.rows) == len(self.gram) else self.gram.take(task.rows)
         if isinstance(gram, KernelGram) and self._can_store(len(gram), _DENSE_FOR_ONE_TASK):
             gram = DenseGram(gram.block(np.arange(len(gram))))
-        return self._solve(task, problem, gram, shift)
+        return self._solve(task, problem, gram)
 
     def _can_store(self, n_rows: int, most: int) -> bool:
         return n_rows <= most and 8 * n_rows**2 <= self.settings.cache_bytes / 2
@@ -147,10 +148,11 @@ class Training:
         return DenseGram(matrix + shift if shift else matrix)
 
     def _solve_with_features(self, task: Task, features: Array) -> Fit:
-        problem, shift = self._state(task)
+        problem = self._state(task)
+        box, shift = problem.box, problem.kernel_shift
         chosen, centre = features[task.rows], np.zeros(features.shape[1])
-        pairs = (problem.expansion, problem.equality)
-        if problem.total == 0 and (np.array_equal(*pairs) or not np.add(*pairs).any()):
+        pairs = (box.expansion, box.equality)
+        if box.total == 0 and (np.array_equal(*pairs) or not np.add(*pairs).any()):
             # The coefficients sum to 0, so moving the origin changes only the intercept.
             centre = middle(chosen)
             chosen -= centre
@@ -158,20 +160,21 @@ class Training:
             chosen = np.column_stack([chosen, np.full(len(chosen), np.sqrt(shift))])
         gram = FeatureGram(chosen)
         finite(gram.diagonal())
-        fit = self._solve(task, problem, gram, 0.0)
+        fit = self._solve(task, problem._replace(kernel_shift=0.0), gram)
         weights, extra = gram.weights[: len(centre)], gram.weights[len(centre) :]
         intercept = fit.intercept - weights @ centre + np.sqrt(shift) * extra.sum()
         return fit._replace(weights=weights, intercept=intercept)
 
-    def _solve(self, task: Task, problem: BoxProblem, gram: Gram, shift: float) -> Fit:
-        solution = solve_box(problem, gram, self.settings)
+    def _solve(self, task: Task, problem: DualProblem, gram: Gram) -> Fit:
+        box, shift, sign = problem
+        solution = solve_box(box, gram, self.settings)
         (used,) = solution.coefficients.nonzero()
         coefficients = solution.coefficients[used]
         return Fit(
             task.rows[used],
             coefficients,
-            self.dual.intercept_sign * solution.equality_multiplier + shift * coefficients.sum(),
-            max(self.dual.intercept_sign * error for error in solution.multiplier_errors),
+            sign * solution.equality_multiplier + shift * coefficients.sum(),
+            max(sign * error for error in solution.multiplier_errors),
             None,
             solution.objective,
             solution.gap,

@@ -21,7 +21,7 @@ FLAT = 1e-100
 class BoxProblem(NamedTuple):
     """A quadratic programme in multipliers a, each of which belongs to a point of a Gram matrix K.
 
-    maximise    constant - 1/2 Σ a_u a_v s_u s_v K[point_u, point_v] - 1/2 Σ d_u a_u² - Σ q_u a_u
+    maximise    constant - factor (½ Σ a_u a_v s_u s_v K[point_u, point_v] + ½ Σ d_u a_u² + q·a)
     subject to  lower ≤ a ≤ upper and, unless `total` is None, Σ e_u a_u = total
 
     s is `expansion`, d is `diagonal`, q is `linear` and e is `equality`. Bounds may be infinite.
@@ -36,6 +36,7 @@ class BoxProblem(NamedTuple):
     upper: Array
     total: float | None
     constant: float = 0.0
+    factor: float = 1.0
 
 
 class Progress(NamedTuple):

@@ -185,11 +185,15 @@ class _Search:
         return noise
 
     def gap(self, iterate: Iterate, multiplier: float) -> float:
-        return optimality.gap(iterate, multiplier, self.tolerance, self.formulas)
+        unscaled = optimality.gap(iterate, multiplier, self.tolerance, self.formulas)
+        return float(self.problem.factor * unscaled)
+
+    def dual(self, iterate: Iterate) -> float:
+        return float(self.problem.constant - self.problem.factor * iterate.objective)
 
     def report(self, iterate: Iterate, finished: bool = False) -> None:
         if self.settings.watch:
-            dual = self.problem.constant - iterate.objective
+            dual = self.dual(iterate)
             primal = dual + self.gap(iterate, optimality.multiplier(iterate, self.formulas)[0])
             violation = max(iterate.violation()[0], 0.0)
             self.settings.watch(Progress(self.iterations, dual, primal, violation, finished))
@@ -203,7 +207,7 @@ class _Search:
             totals(problem.point, problem.expansion * values, len(iterate.gram)),
             multiplier,
             errors if converged else (0.0, 0.0),
-            problem.constant - iterate.objective,
+            self.dual(iterate),
             self.gap(iterate, multiplier),
             self.iterations,
             converged,

@@ -18,7 +18,7 @@ _SURVEYED_POINTS = 128
 
 def start(problem: BoxProblem, gram: Gram) -> tuple[Iterate, Array]:
     """A feasible iterate, and the factors by which its variables exceed the multipliers."""
-    point, scale, diagonal, linear, equality, lower, upper, total, _ = problem
+    point, scale, diagonal, linear, equality, lower, upper, total, *_ = problem
     if np.count_nonzero(lower > upper):
         raise ValueError("The dual has no feasible point: a lower bound exceeds its upper.")
     tied = np.zeros(len(point), bool) if total is None else equality != 0

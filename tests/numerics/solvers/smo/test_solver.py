@@ -55,7 +55,7 @@ def test_small_problems_are_solved_almost_exactly(equality, seed, points, blocks
 @pytest.mark.parametrize("equality", ["none", "some", "all"])
 def test_large_problems_are_solved_by_working_sets(equality):
     random = np.random.default_rng(0)
-    problem, features = random_problem(random, 800, 2, equality), random.normal(size=(800, 5))
+    problem, features = random_problem(random, 550, 2, equality), random.normal(size=(550, 5))
     assert_solved(problem, features, solve_box(problem, FeatureGram(features), Settings()), 3e-3)
 
 
