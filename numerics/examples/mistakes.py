@@ -71,7 +71,9 @@ def _fit(C: float) -> tuple[Array, Array]:
     """The multiplier and the value of y f(x) of each row."""
     flowers = _sepals()
     model = SVC(kernel="linear", C=C, tol=optimality.TIGHT).fit(flowers.X, flowers.y)
-    return optimality.multipliers(model), flowers.signs * model.decision_function(flowers.X)
+    return flowers.signs * optimality.expansion(model), flowers.signs * model.decision_function(
+        flowers.X
+    )
 
 
 @cache

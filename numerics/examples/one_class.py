@@ -5,15 +5,16 @@ from functools import cache
 import numpy as np
 from matplotlib.figure import Figure as Sheet
 
+from derivations import one_class as chapter
 from numerics.examples.style import BLUE, INK
 from numerics.examples.tools import data, plots
 from numerics.examples.tools.figure import figure
-from numerics.examples.tools.optimality import TIGHT
+from numerics.examples.tools.optimality import TIGHT, expansion, optimal, rbf_features, residuals
 from numerics.examples.tools.report import Report, Table, same
 from numerics.svm import OneClassSVM
 from numerics.validation import Array
 
-_NU = 0.1
+_NU, _GAMMA = 0.1, 0.5
 
 
 def _flowers() -> data.Data:
@@ -22,7 +23,7 @@ def _flowers() -> data.Data:
 
 @cache
 def _fit(nu: float) -> OneClassSVM:
-    return OneClassSVM(nu=nu, gamma=0.5, tol=TIGHT).fit(_flowers().X)
+    return OneClassSVM(nu=nu, gamma=_GAMMA, tol=TIGHT).fit(_flowers().X)
 
 
 def _outside(model: OneClassSVM) -> Array:
@@ -36,9 +37,13 @@ def shares() -> Report:
     found = [
         (nu, _outside(_fit(nu)).mean(), len(_fit(nu).support_) / n) for nu in (0.05, _NU, 0.25, 0.5)
     ]
+    model, X = _fit(_NU), rbf_features(_flowers().X, _GAMMA)
+    errors = residuals(
+        chapter.weighted, X=X, c=np.ones(n), s=_NU * n, alpha=expansion(model), rho=model.offset_[0]
+    )
     return Report(
         "ν bounds two shares",
-        f"The sepal and petal lengths of {n} irises, with the RBF kernel and gamma = 0.5. At most a "
+        f"The sepal and petal lengths of {n} irises, with the RBF kernel and gamma = {_GAMMA}. At most a "
         f"share ν is outside, and at least that share are support vectors. The KKT checks are for ν = {_NU}.",
         [
             Table(
@@ -51,7 +56,8 @@ def shares() -> Report:
                 "fits in which ν lies between the two",
                 sum(few <= nu <= many for nu, few, many in found),
                 len(found),
-            )
+            ),
+            *optimal(errors),
         ],
     )
 
@@ -74,6 +80,6 @@ def frontier(sheet: Sheet) -> None:
     plots.legend(sheet)
 
 
-HEADLINES = ()
+HEADLINES = (chapter.weighted.entries["gradient_rho"], chapter.outlier_bound)
 REPORTS = (shares,)
 FIGURES = (frontier,)

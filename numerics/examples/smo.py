@@ -4,6 +4,7 @@ import warnings
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,6 +12,7 @@ from matplotlib.figure import Figure as Sheet
 from sklearn.exceptions import ConvergenceWarning
 
 from derivations import smo as chapter
+from numerics.codegen import Function
 from numerics.examples.style import BLUE, DASHED, GREEN, INK, ORANGE
 from numerics.examples.tools import data, plots
 from numerics.examples.tools.figure import figure
@@ -21,7 +23,7 @@ from numerics.svm import SVC, Progress
 from numerics.svm.kernels import Kernel
 from numerics.validation import Array
 
-_C, _GAMMA, _STEPS = 2.0, 0.5, 40
+_C, _GAMMA, _STEPS = 2.0, 0.5, 20
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,12 @@ class _Move:
     def length(self) -> float:
         return (self.after - self.before).max()
 
+    def along(self, length: float) -> Array:
+        """The two multipliers α after a step of this length."""
+        return _flowers().signs[self.pair] * (self.before[self.pair] + [length, -length])
 
+
+@cache
 def _flowers() -> data.Data:
     return data.iris().only_classes(1, 2).standardised()
 
@@ -68,24 +75,25 @@ def _moves() -> list[_Move]:
 
 
 @cache
-def _predictions() -> Array:
-    """For each move, the chapter's δ, η, room and clipped step."""
-    K, y = _gram(), _flowers().signs
-    gradient = lambdified(chapter.g, K=chapter.K, y=chapter.y, beta=chapter.beta)
-    curvature, step = lambdified(chapter.curvature), lambdified(chapter.step)
+def _formulas() -> list[Function]:
+    of_beta = {"K": chapter.K, "y": chapter.y, "beta": chapter.beta}
+    terms = (lambdified(term, **of_beta) for term in (chapter.F, chapter.g))
+    return [*terms, lambdified(chapter.curvature), lambdified(chapter.step)]
+
+
+def _plan(beta: Array, i: Any, k: Any) -> tuple[Array, ...]:
+    """The chapter's δ, η, room and clipped step, if βᵢ is to rise and βₖ to fall."""
+    K, y, (_, gradient, curvature, step) = _gram(), _flowers().signs, _formulas()
     lower, upper = np.sort([np.zeros_like(y), _C * y], axis=0)
-    rows = []
-    for move in _moves():
-        (i, k), g = move.pair, gradient(K, y, move.before)
-        room = min(upper[i] - move.before[i], move.before[k] - lower[k])
-        given = g[k] - g[i], curvature(K[i, i], K[k, k], K[i, k]), room
-        rows.append((*given, step(*given)))
-    return np.array(rows)
+    g, room = gradient(K, y, beta), np.minimum(upper[i] - beta[i], beta[k] - lower[k])
+    given = g[k] - g[i], curvature(K[i, i], K[k, k], K[i, k]), room
+    return *given, step(*given)
 
 
 @cache
 def steps() -> Report:
-    moves, predictions, progress = _moves(), _predictions(), _progress()
+    moves, progress = _moves(), _progress()
+    predictions = np.array([_plan(move.before, *move.pair) for move in moves])
     dual, primal = np.transpose([(now.dual, now.primal) for now in progress])
     rows = [
         (str(number), "{}, {}".format(*np.add(move.pair, 1)), *fixed([*predicted, dual[number]], 3))
@@ -106,21 +114,35 @@ def steps() -> Report:
     )
 
 
+def _move_to_draw(overshoot: float) -> tuple[_Move, float]:
+    """A step from partway through the fit, and its length before clipping.
+
+    Of all pairs, this one comes nearest to starting midway along a wall, going halfway
+    across the box, and having its best point so far beyond the next wall.
+    """
+    beta = _moves()[4].after
+    i, k = np.nonzero(_gram() < 0.99)
+    delta, eta, room, length = _plan(beta, i, k)
+    apart = np.abs(np.abs(beta[i]) - np.abs(beta[k]))
+    shape = np.array([length, delta / eta - room, apart]) / _C
+    misfit = np.linalg.norm(shape.T - [0.45, overshoot, 0.4], axis=1)
+    chosen = np.where(shape[1] / overshoot > 0.5, misfit, np.inf).argmin()
+    after = beta.copy()
+    after[[i[chosen], k[chosen]]] += length[chosen], -length[chosen]
+    return _Move(beta, after), (delta / eta)[chosen]
+
+
 def _draw_move(axes: Axes, move: _Move, best_length: float) -> None:
     """The box of two multipliers, the dual's contours over it, and the line that they move on."""
     y, pair = _flowers().signs[move.pair], move.pair
-    objective = lambdified(chapter.F, K=chapter.K, y=chapter.y, beta=chapter.beta)
-
-    def along(length: float) -> Array:
-        return y * (move.before[pair] + [length, -length])
+    objective, *_ = _formulas()
 
     def height(alpha: Array) -> float:
         beta = move.before.copy()
         beta[pair] = y * alpha
         return objective(_gram(), _flowers().signs, beta)
 
-    start, end, best = along(0), along(move.length), along(best_length)
-    plots.frame_around(axes, np.array([[0, 0], [_C, _C], best]), margin=0.16)
+    start, end, best = map(move.along, (0, move.length, best_length))
     grid = plots.surface(axes, lambda points: np.array(list(map(height, points))), steps=26)
     levels = height(best) + (grid[2].max() - height(best)) * np.array([0, 0.1, 0.25, 0.45, 0.7])
     axes.contour(*grid, levels, colors=INK, linewidths=0.7, alpha=0.4, linestyles="solid")
@@ -136,23 +158,17 @@ def _draw_move(axes: Axes, move: _Move, best_length: float) -> None:
 
 
 @figure(
-    caption="Two real steps of the solver. The pair must stay in its box and on its line. It goes "
-    "to where the line touches a contour of the dual, unless a wall comes first.",
+    caption="Two pairs of multipliers, partway through a fit. Each must stay in its box and on "
+    "its line. It goes to where the line touches a contour of the dual, unless a wall comes first.",
     alt="Two squares, each crossed by a dashed diagonal and by oval contours. In the left one an "
     "arrow reaches the best point of the diagonal. In the right one it stops at the square's edge.",
     height=3.1,
 )
 def box(sheet: Sheet) -> None:
-    delta, eta, room, length = _predictions().T
-    best = delta / eta
-    # The clearest of each kind is long, ends well away from the other's case, and avoids a corner.
-    clarity = length * [np.any(np.abs(move.before[move.pair]) % _C) for move in _moves()]
-    free, clipped = (np.argmax(clarity * kind) for kind in (best < 0.8 * room, best > 1.3 * room))
-    for axes, place, title in zip(
-        sheet.subplots(1, 2), (free, clipped), ("a full step", "a clipped step"), strict=True
-    ):
-        _draw_move(axes, _moves()[place], best[place])
-        axes.set_title(title)
+    kinds = {"a full step": -0.3, "a clipped step": 0.2}
+    for axes, (title, overshoot) in zip(sheet.subplots(1, 2), kinds.items(), strict=True):
+        axes.set(title=title, xlim=(-0.3 * _C, 1.3 * _C), ylim=(-0.3 * _C, 1.3 * _C))
+        _draw_move(axes, *_move_to_draw(overshoot))
     plots.legend(sheet)
 
 

@@ -42,5 +42,6 @@ SETTINGS: dict[Any, Any] = {
     "legend.handlelength": 1.5,
     "legend.handletextpad": 0.5,
     "legend.labelspacing": 0.35,
+    "path.simplify_threshold": 0.2,
     "svg.fonttype": "none",
 }

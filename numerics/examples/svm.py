@@ -6,24 +6,44 @@ from itertools import combinations
 import numpy as np
 from matplotlib.figure import Figure as Sheet
 
+from derivations import svm as chapter
+from derivations.engine import to_sympy
 from numerics.examples.tools import data, plots
 from numerics.examples.tools.classification import accuracy, per_class
 from numerics.examples.tools.figure import figure
-from numerics.examples.tools.optimality import TIGHT, multipliers
-from numerics.examples.tools.report import Report, Table, fixed, same
+from numerics.examples.tools.formulas import lambdified
+from numerics.examples.tools.optimality import TIGHT, expansion, optimal, rbf_features, residuals
+from numerics.examples.tools.report import Report, Table, fixed
 from numerics.svm import SVC
+from numerics.svm.kernels import choose_gamma
 from numerics.validation import Array
+
+_PAIRS = list(combinations(range(3), 2))
+
+
+def _pair_residuals(model: SVC, train: data.Data, pair: tuple[int, int]) -> dict[str, float]:
+    """The KKT residuals of the machine for two classes, the first of which is its positive one."""
+    first, second = pair
+    coefficients = np.zeros((len(model.dual_coef_), len(train.y)))
+    coefficients[:, model.support_] = model.dual_coef_
+    rows = np.isin(train.y, pair)
+    y = np.where(train.y[rows] == first, 1, -1)
+    # A support vector has one coefficient for each class but its own.
+    alpha = y * np.where(y > 0, coefficients[second - 1, rows], coefficients[first, rows])
+    X = rbf_features(train.X[rows], choose_gamma("scale", train.X, None))
+    return residuals(
+        chapter.soft, X=X, y=y, C=model.C, alpha=alpha, b=model.intercept_[_PAIRS.index(pair)]
+    )
 
 
 @cache
 def iris() -> Report:
     train, test = data.iris().split()
     model = SVC(kernel="rbf", C=1, gamma="scale").fit(train.X, train.y)
-    pairs = list(combinations(range(len(train.classes)), 2))
     rows = [
         (f"{train.classes[first]} / {train.classes[second]}", *fixed(numbers, 3))
         for (first, second), *numbers in zip(
-            pairs, model.intercept_, model.dual_objective_, strict=True
+            _PAIRS, model.intercept_, model.dual_objective_, strict=True
         )
     ]
     return Report(
@@ -38,7 +58,8 @@ def iris() -> Report:
             ),
             Table(("pair", "intercept", "dual objective"), rows),
         ],
-        [],
+        # The solver may stop when every condition holds to within `tol`.
+        optimal(*(_pair_residuals(model, train, pair) for pair in _PAIRS), limit=model.tol),
     )
 
 
@@ -46,7 +67,10 @@ def iris() -> Report:
 def separable() -> Report:
     flowers = data.iris().only_classes(0, 1)
     model = SVC(kernel="linear", C=np.inf, tol=TIGHT).fit(flowers.X, flowers.y)
-    alpha, margins = multipliers(model), flowers.signs * model.decision_function(flowers.X)
+    alpha, margins = (
+        flowers.signs * expansion(model),
+        flowers.signs * model.decision_function(flowers.X),
+    )
     rows = [
         (f"{row + 1} ({flowers.classes[flowers.y[row]]})", *fixed([alpha[row], margins[row]]))
         for row in model.support_
@@ -56,7 +80,11 @@ def separable() -> Report:
         f"A plane separates these two species, so C can be infinite. Of the {len(flowers.y)} flowers, "
         f"{len(rows)} hold it in place, each {1 / np.linalg.norm(model.coef_):.3f} cm from it.",
         [Table(("row", "multiplier", "y f(x)"), rows)],
-        [same("rows on the wrong side", int(np.sum(margins <= 0)), 0)],
+        optimal(
+            residuals(
+                chapter.hard, X=flowers.X, y=flowers.signs, alpha=alpha, b=model.intercept_[0]
+            )
+        ),
     )
 
 
@@ -74,7 +102,9 @@ def margin(sheet: Sheet) -> None:
     plots.boundary(axes, model.decision_function, steps=2)
     plots.classes(axes, rows.X, rows.y, size=6)
     plots.rings(axes, model.support_vectors_, size=11)
-    plots.slack(axes, model, rows)
+    hinge = lambdified(to_sympy(chapter.slack_is_at_least_the_hinge.result), m=to_sympy(chapter.m))
+    slack, w = hinge(rows.signs * model.decision_function(rows.X)), model.coef_[0]
+    plots.slack_lines(axes, rows.X, rows.X + np.outer(rows.signs * slack, w) / (w @ w))
     axes.set(aspect="equal")
     plots.bare(axes)
     plots.legend(sheet)
@@ -109,6 +139,6 @@ def species(sheet: Sheet) -> None:
     plots.legend(sheet)
 
 
-HEADLINES = ()
+HEADLINES = (chapter.distance, chapter.decision_function)
 REPORTS = (iris, separable)
 FIGURES = (margin, species)

@@ -5,15 +5,16 @@ from functools import cache
 import numpy as np
 from matplotlib.figure import Figure as Sheet
 
+from derivations import svr as chapter
 from numerics.examples.style import BLUE, DASHED, INK
 from numerics.examples.tools import plots
 from numerics.examples.tools.data import Data
 from numerics.examples.tools.figure import figure
-from numerics.examples.tools.optimality import TIGHT
+from numerics.examples.tools.optimality import TIGHT, expansion, optimal, rbf_features, residuals
 from numerics.examples.tools.report import Report, Table, fixed
 from numerics.svm import SVR
 
-_EPSILON = 0.25
+_EPSILON, _GAMMA = 0.25, 0.5
 
 
 @cache
@@ -25,7 +26,7 @@ def _wave() -> Data:
 
 @cache
 def _fit(epsilon: float) -> SVR:
-    return SVR(epsilon=epsilon, gamma=0.5, tol=TIGHT).fit(_wave().X, _wave().y)
+    return SVR(epsilon=epsilon, gamma=_GAMMA, tol=TIGHT).fit(_wave().X, _wave().y)
 
 
 @cache
@@ -35,12 +36,28 @@ def widths() -> Report:
         (f"{model.epsilon:g}", str(len(model.support_)), *fixed([model.score(wave.X, wave.y)], 3))
         for model in map(_fit, (0, 0.1, _EPSILON, 0.5))
     ]
+    model = _fit(_EPSILON)
+    # At most one of a row's two multipliers is above 0, and the model keeps their difference.
+    alpha, beta = np.maximum(0, [expansion(model), -expansion(model)])
+    rows_given = {
+        "X": rbf_features(wave.X, _GAMMA),
+        "y": wave.y,
+        "c": np.full(len(wave.y), model.C),
+    }
+    found = residuals(
+        chapter.weighted,
+        **rows_given,
+        epsilon=_EPSILON,
+        alpha=alpha,
+        beta=beta,
+        b=model.intercept_[0],
+    )
     return Report(
         "A wider tube keeps fewer rows",
-        f"{len(wave.y)} simulated points on a sine wave, with the RBF kernel, gamma = 0.5 and C = 1. "
+        f"{len(wave.y)} simulated points on a sine wave, with the RBF kernel, gamma = {_GAMMA} and C = 1. "
         f"The checks are on the fit with ε = {_EPSILON}.",
         [Table(("ε", "support vectors", "R²"), rows)],
-        [],
+        optimal(found),
     )
 
 
@@ -67,6 +84,6 @@ def tube(sheet: Sheet) -> None:
     plots.legend(sheet)
 
 
-HEADLINES = ()
+HEADLINES = (chapter.weighted.entries["gradient_w"],)
 REPORTS = (widths,)
 FIGURES = (tube,)

@@ -1,9 +1,22 @@
-"""The KKT residuals and the duality gap of a fitted kernel machine."""
+"""The KKT residuals and the duality gap of a fitted kernel machine.
 
+The solver sees only the dual's coefficients. Here its answer is carried back to the primal
+variables, and put into the conditions that the chapter derives.
+"""
+
+from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
 
+from derivations.engine import Term, matrix
+from derivations.engine.duality.primal import Primal
+from derivations.engine.notation.scope import free, free_indices
+from derivations.engine.notation.terms import Call, Variable
+from numerics.codegen import Formula, Function, to_function
+from numerics.examples.tools.report import Check, small
+from numerics.svm.kernels import Kernel
 from numerics.validation import Array
 
 #: A stopping tolerance for examples that show what holds at the optimum itself.
@@ -17,6 +30,63 @@ def expansion(model: Any) -> Array:
     return coefficients
 
 
-def multipliers(model: Any) -> Array:
-    """The α of every training row of a two-class model."""
-    return np.abs(expansion(model))
+def rbf_features(X: Array, gamma: float) -> Array:
+    """Rows whose dot products are the RBF kernel's Gram matrix. They stand in for each φ(xᵢ)."""
+    values, vectors = np.linalg.eigh(Kernel("rbf", gamma, 0, 0).function().matrix(X))
+    return vectors * np.sqrt(values.clip(min=0))
+
+
+def residuals(primal: Primal, **given: Any) -> dict[str, float]:
+    """How far a point is from each KKT condition, and its duality gap.
+
+    `given` holds the data, the dual's multipliers and the intercept, by their names in the primal.
+    X holds the features of each row.
+    """
+    dual, values = primal.dual, dict(given)
+    for elimination in dual.eliminations:
+        values[elimination.constraint.multiplier.name] = _value(
+            dual.reduced(elimination.value), values
+        )
+    for variable, term in dual.way_back.items():
+        values[variable.name] = _value(term, values)
+    gradients = [dual.entries[f"gradient_{each.name}"].result for each in primal.variables]
+    slacks = np.array([_value(each.slack, values) for each in primal.constraints])
+    prices = np.array([values[each.multiplier.name] for each in primal.constraints])
+    return {
+        "KKT stationarity": max(np.abs(_value(each, values)).max() for each in gradients),
+        "KKT primal feasibility": -slacks.min(initial=0),
+        "KKT dual feasibility": -prices.min(initial=0),
+        "KKT complementary slackness": np.abs(prices * slacks).max(),
+        "duality gap, relative": abs(
+            1 - _value(dual.objective, values) / _value(primal.objective, values)
+        ),
+    }
+
+
+def optimal(*fits: Mapping[str, float], limit: float = 1e-7) -> list[Check]:
+    """One check for each of the `residuals`, on the worst of the fits."""
+    return [small(name, np.max([fit[name] for fit in fits]), limit) for name in fits[0]]
+
+
+def _value(term: Term, values: Mapping[str, Any]) -> Any:
+    function, names = _lambdified(term)
+    return function(*(values[name] for name in names))
+
+
+@cache
+def _lambdified(term: Term) -> tuple[Function, list[str]]:
+    explicit = _with_features(term)
+    arguments = {part.name: part for part in free(explicit) if isinstance(part, Variable)}
+    sizes = {size for part in arguments.values() for size in part.shape}
+    arguments = {name: part for name, part in arguments.items() if part not in sizes}
+    return to_function("formula", Formula(arguments, explicit, free_indices(explicit))), [
+        *arguments
+    ]
+
+
+def _with_features(term: Any) -> Any:
+    """The term with φ(xᵢ) written as row i of X."""
+    if not isinstance(term, Call):
+        return term.map_children(_with_features)
+    (row,) = free_indices(term)
+    return matrix("X", row.last, term.shape[0])[row]

@@ -10,7 +10,6 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
 from numerics.examples.style import CLASSES, DASHED, INK, PURPLE
-from numerics.examples.tools.data import Data
 from numerics.validation import Array
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -90,13 +89,6 @@ def territories(axes: Axes, score: Callable[[Array], Array], steps: int = 90) ->
         lead = scores[..., place] - np.delete(scores, place, axis=-1).max(axis=-1)
         axes.contourf(across, up, lead, [0, np.inf], colors=colour, alpha=TINT)
         axes.contour(across, up, lead, [0], colors=INK, linewidths=1)
-
-
-def slack(axes: Axes, model: Any, rows: Data) -> None:
-    """Join each point that is past its own margin to that margin, for a linear model."""
-    shortfall = np.maximum(0, 1 - rows.signs * model.decision_function(rows.X))
-    moves = np.outer(rows.signs * shortfall, model.coef_) / np.sum(model.coef_**2)
-    slack_lines(axes, rows.X, rows.X + moves)
 
 
 def slack_lines(axes: Axes, points: Array, allowed: Array) -> None:

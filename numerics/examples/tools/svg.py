@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 import matplotlib
+from matplotlib.contour import ContourSet
 from matplotlib.figure import Figure as Sheet
 
 from numerics.examples.style import INK
@@ -21,6 +22,8 @@ KEPT = "kept-"
 
 def to_tree(sheet: Sheet, name: str, alt: str) -> Element:
     """The drawing, with ids that no figure of another name has."""
+    for contours in sheet.findobj(ContourSet):
+        _thin(contours)
     text = io.StringIO()
     with matplotlib.rc_context({"svg.hashsalt": name}):
         sheet.savefig(text, format="svg", transparent=True)
@@ -48,6 +51,13 @@ def lift_out(root: Element, slot: str) -> dict[str, str]:
         layers[name] += to_text(group)
     root.insert(0, Element("g", {"class": slot}))
     return layers
+
+
+def _thin(contours: ContourSet) -> None:
+    """Drop the vertices that add nothing to see. Matplotlib does so only for plain lines."""
+    to_pixels = contours.get_transform()
+    paths = [path.cleaned(to_pixels, simplify=True) for path in contours.get_paths()]
+    contours.set_paths([path.transformed(to_pixels.inverted()) for path in paths])
 
 
 def _simplify(element: Element) -> None:

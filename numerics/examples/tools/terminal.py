@@ -9,7 +9,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from derivations.report import chapter_lines, tally
-from numerics.examples.tools.report import Report, Table
+from numerics.examples.tools.report import Report
 from numerics.examples.tools.workbook import Result
 
 _WIDEST = 88
@@ -47,10 +47,11 @@ class Terminal:
     def _report(self, report: Report) -> None:
         self._block(Text(report.title, "bold"), report.summary)
         for each in report.tables:
-            self._block(_grid(each), by=4)
+            self._block(_grid(each.header, each.rows), by=4)
         checks = table.Table.grid(padding=(0, 2))
-        for justify in ("left", "right", "left"):
-            checks.add_column(justify=justify, overflow="fold")
+        checks.add_column(overflow="fold")
+        checks.add_column(overflow="fold", justify="right")
+        checks.add_column(overflow="fold")
         for check in report.checks:
             checks.add_row(
                 _marked(check.passed, check.label), check.found, Text(check.expected, "dim")
@@ -67,7 +68,7 @@ class Terminal:
                 )
                 for each in results
             ]
-            self._block(_grid(Table(("  chapter", "steps", "checks", "figures"), rows)))
+            self._block(_grid(("  chapter", "steps", "checks", "figures"), rows))
         checks = [check.passed for result in results for check in result.checks]
         figures = sum(len(result.figures) for result in results)
         self._block(
@@ -81,9 +82,12 @@ class Terminal:
         )
 
     def _block(self, *parts: RenderableType, by: int = 2) -> None:
-        self.console.print()
-        for part in parts:
-            self.console.print(Padding.indent(part, by))
+        with self.console.capture() as laid_out:
+            for part in parts:
+                self.console.print(Padding.indent(part, by))
+        # Rich fills each line with spaces, which would wrap in a narrower window or a log.
+        lines = [line.rstrip() for line in laid_out.get().splitlines()]
+        self.console.print(Text.from_ansi("\n".join(["", *lines])), soft_wrap=True)
 
 
 def _marked(passed: bool, text: str) -> Text:
@@ -94,12 +98,12 @@ def _verdicts(*results: Result) -> str:
     return " ".join(tally("", [step for result in results for step in result.steps]).split())
 
 
-def _grid(content: Table) -> table.Table:
+def _grid(header: Sequence[str], rows: Sequence[Sequence[RenderableType]]) -> table.Table:
     grid = table.Table(
         box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim", border_style="dim"
     )
-    for place, heading in enumerate(content.header):
+    for place, heading in enumerate(header):
         grid.add_column(heading, justify="right" if place else "left", overflow="fold")
-    for row in content.rows:
+    for row in rows:
         grid.add_row(*row)
     return grid
