@@ -173,7 +173,7 @@ clipping_is_best = Derivation(
 choosing_the_pair = Derivation(
     "Choosing the pair: the lowest gᵢ that can rise, and the k that promises most",
     G(delta / eta),
-    equals(delta**2 / eta - half * delta**2 / eta, "insert the best step"),
+    equals(delta * (delta / eta) - half * eta * (delta / eta) ** 2, "insert the best step"),
     equals(apply(gain, delta, eta), "a wide difference in gradient counts, and so does a low η"),
 )
 
@@ -191,7 +191,6 @@ intercept = Derivation(
     b,
     equals(y[i] - Sum(beta[j] * K[i, j], j), "its decision value equals its label"),
     equals(-g[i], "that is minus its gradient"),
-    equals(B(g[i], g[i]), "the midpoint rule, when both limits are the same"),
     assuming=[Eq(Sum(beta[j] * K[i, j], j) + b, y[i])],
 )
 

@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from numerics.codegen import Formula, generate
+from numerics.codegen.functions import Generated
 from numerics.solvers.smo import BoxProblem, DenseGram, PrecisionError, Settings, solve_box
 from numerics.svm.declarations import check_declaration, declared_data, dimensions
 from numerics.validation import Array
 
-#: The matrix and a factor of it then take about 2 GB.
+#: The matrix then takes 0.8 GB, and twice that while it is put together.
 MOST_MULTIPLIERS = 10_000
 _TOLERANCE = 1e-7
-_VECTORS = ("linear", "equality", "lower", "upper")
 
 
 @dataclass(frozen=True)
@@ -37,31 +37,13 @@ def solve(primal: Any, /, **data: ArrayLike) -> Optimum:
     declared = declared_data(primal)
     code = generate(_recipe, primal)
     values = _checked(declared, data)
-    families = range(code.facts["families"])
-
-    def stacked(name: str) -> list[Array]:
-        return [np.ravel(code[f"{name}{k}"](*values)) for k in families]
-
-    counts = [len(part) for part in stacked("linear")]
-    if (size := sum(counts)) > MOST_MULTIPLIERS:
+    counts = [np.size(code[f"linear{k}"](*values)) for k in range(len(code.facts["ranks"]))]
+    if sum(counts) > MOST_MULTIPLIERS:
         raise ValueError(
-            f"The dual has {size:,} multipliers, and solve takes at most {MOST_MULTIPLIERS:,}. "
-            "A dual in kernel form has no limit in KernelClassifier or KernelRegressor."
+            f"The dual has {sum(counts):,} multipliers, and solve takes {MOST_MULTIPLIERS:,} at "
+            "most. A dual in kernel form has no limit in KernelClassifier or KernelRegressor."
         )
-    hessian = np.block(
-        [
-            [np.reshape(code[f"hessian{k}_{m}"](*values), (counts[k], counts[m])) for m in families]
-            for k in families
-        ]
-    )
-    linear, equality, lower, upper = (np.concatenate(stacked(name)) for name in _VECTORS)
-    if not all(np.isfinite(part).all() for part in (hessian, linear, equality)):
-        raise ValueError("The dual is not finite for these data. Check them, or scale them.")
-    total = float(code["total"](*values)) if "total" in code else None
-    ones, constant = np.ones(size), float(code["constant"](*values))
-    problem = BoxProblem(
-        np.arange(size), ones, 0 * ones, linear, equality, lower, upper, total, constant
-    )
+    problem, hessian = _assembled(code, values, counts)
     try:
         solution = solve_box(problem, DenseGram(hessian), Settings(_TOLERANCE))
     except PrecisionError as error:
@@ -79,6 +61,28 @@ def solve(primal: Any, /, **data: ArrayLike) -> Optimum:
 
     variables, multipliers = recovered("variable"), recovered("multiplier")
     return Optimum(variables, multipliers, solution.objective, solution.gap, solution.iterations)
+
+
+def _assembled(code: Generated, values: list[Array], counts: list[int]) -> tuple[BoxProblem, Array]:
+    """The dual's vectors and its matrix, with the families of multipliers one after another."""
+
+    def block(name: str, *shape: int, absent: float = np.nan) -> Array:
+        return np.reshape(code[name](*values), shape) if name in code else np.full(shape, absent)
+
+    families = list(enumerate(counts))
+    hessian = np.block(
+        [[block(f"hessian{k}_{m}", high, wide) for m, wide in families] for k, high in families]
+    )
+    linear, equality, lower, upper = (
+        np.concatenate([block(f"{name}{k}", count, absent=absent) for k, count in families])
+        for name, absent in {"linear": 0, "equality": 0, "lower": -np.inf, "upper": np.inf}.items()
+    )
+    if not all(np.isfinite(part).all() for part in (hessian, linear, equality)):
+        raise ValueError("The dual is not finite for these data. Check them, or scale them.")
+    total = float(code["total"](*values)) if "total" in code else None
+    point, ones, constant = np.arange(len(linear)), np.ones(len(linear)), code["constant"](*values)
+    problem = BoxProblem(point, ones, 0 * ones, linear, equality, lower, upper, total, constant)
+    return problem, hessian
 
 
 def _checked(declared: Mapping[str, Any], data: Mapping[str, ArrayLike]) -> list[Array]:
@@ -101,8 +105,7 @@ def _checked(declared: Mapping[str, Any], data: Mapping[str, ArrayLike]) -> list
 
 
 def _recipe(primal: Any) -> dict[str, Any]:
-    from derivations.engine import as_term, scalar, substitute
-    from derivations.engine.notation.terms import Constant
+    from derivations.engine import scalar, substitute
 
     dual, standard = primal.dual, primal.dual.standard
     data = {f"data{k}": each for k, each in enumerate(declared_data(primal).values())}
@@ -110,10 +113,9 @@ def _recipe(primal: Any) -> dict[str, Any]:
     if standard.total is not None:
         results["total"] = Formula(data, standard.total)
     for k, family in enumerate(standard.families):
-        for name, absent in zip(_VECTORS, (0, 0, -Constant("inf"), Constant("inf")), strict=True):
-            term = getattr(family, name)
-            term = as_term(absent if term is None else term)
-            results[f"{name}{k}"] = Formula(data, term, family.indices)
+        for name in ("linear", "equality", "lower", "upper"):
+            if (term := getattr(family, name)) is not None:
+                results[f"{name}{k}"] = Formula(data, term, family.indices)
         for m, other in enumerate(standard.families):
             results[f"hessian{k}_{m}"] = Formula(data, *standard.hessian(family, other))
 
@@ -130,4 +132,4 @@ def _recipe(primal: Any) -> dict[str, Any]:
         results[f"multiplier{k}"] = Formula(known, dual.reduced(each.price), each.indices)
     results["variable"] = [variable.name for variable in variables]
     results["multiplier"] = [each.multiplier.name for each in primal.constraints]
-    return results | {"families": len(solved), "ranks": [len(dimensions(each)) for each in solved]}
+    return results | {"ranks": [len(dimensions(each)) for each in solved]}

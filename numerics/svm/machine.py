@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
-from sklearn.utils import Tags
+from sklearn.utils import Tags, check_array
 
 from numerics.solvers.smo import Progress, Settings
 from numerics.solvers.smo.kernel_gram import finite
@@ -150,6 +150,8 @@ class KernelMachine(BaseEstimator):
         """One column of values for each of the model's functions."""
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        if self._kernel is None:
+            check_array(X, input_name="X")  # scikit-learn expects NaN to be named before a shape.
         rows = check_features(self, X, reset=False)
         if self._weights is not None:
             return finite(self._kernel.features(rows) @ self._weights.T) + self.intercept_

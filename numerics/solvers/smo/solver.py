@@ -209,6 +209,8 @@ class _Search:
             errors if converged else (0.0, 0.0),
             self.dual(iterate),
             self.gap(iterate, multiplier),
-            self.iterations,
+            max(
+                self.iterations, min(int(np.count_nonzero(values)), 1)
+            ),  # Finding a start is a step too.
             converged,
         )

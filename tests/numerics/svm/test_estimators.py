@@ -25,7 +25,11 @@ X, TARGET, Y = noisy_plane(60)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-@pytest.mark.parametrize("model", [SVC(), SVC(kernel="linear"), SVR(), OneClassSVM()], ids=repr)
+@pytest.mark.parametrize(
+    "model",
+    [SVC(), SVC(kernel="linear"), SVC(kernel="precomputed"), SVR(), OneClassSVM()],
+    ids=repr,
+)
 def test_scikit_learns_checks(model):
     check_estimator(model)
 
