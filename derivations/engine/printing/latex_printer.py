@@ -59,6 +59,10 @@ class LatexPrinter(Printer):
     def bracket(self, inside: str) -> str:
         return rf"\left({inside}\right)" if _TALL.search(inside) else f"({inside})"
 
+    def norm(self, inside: str) -> str:
+        is_tall = _TALL.search(inside)
+        return rf"\left\lVert {inside} \right\rVert" if is_tall else super().norm(inside)
+
     def fraction(self, above: Printed, below: Printed) -> Printed:
         return Printed(rf"\frac{{{above.text}}}{{{below.text}}}", Binding.POWER)
 
@@ -79,7 +83,7 @@ class LatexPrinter(Printer):
             )
         if name == "sqrt":
             return Printed(rf"\sqrt{{{inside}}}", Binding.POWER)
-        if name == "exp" and not _TALL.search(inside) and "Vert" not in inside:
+        if name == "exp" and not _TALL.search(inside) and not re.search("Vert|top", inside):
             return Printed(f"e^{{{inside}}}", Binding.POWER)
         spelled = "\\" + name if name in _BUILT_IN else rf"\operatorname{{{name}}}"
         return Printed(_SPELLINGS.get(name, spelled) + self.bracket(inside), Binding.POWER)

@@ -66,6 +66,9 @@ class Printer(ABC):
     def form(self, key: str, *parts: str) -> str:
         return self.forms[key].format(*parts)
 
+    def norm(self, inside: str) -> str:
+        return self.form("norm", inside)
+
     def show(self, term: Term, at_least: Binding = Binding.RELATION) -> str:
         return self.held(self.print(term), at_least)
 
@@ -124,7 +127,7 @@ class Printer(ABC):
                 return self.elementary(name, list(map(self.print, arguments)))
             case t.Norm(operand, order):
                 kind = ["1"] if order == 1 else [] if _is_vector(operand) else ["F"]
-                return Printed(self.subscript(self.form("norm", self.show(operand)), kind))
+                return Printed(self.subscript(self.norm(self.show(operand)), kind))
             case t.Reduce(_, body):
                 return Printed(
                     f"{self.reduction(term)} {self.show(body, Binding.OPEN)}", Binding.OPEN
@@ -182,9 +185,11 @@ class Printer(ABC):
         if is_open:
             parts[-1] = printed[-1].text
         text = parts[0]
-        for before, part in zip(factors, parts[1:], strict=False):
-            joint = "odot" if is_entrywise and not _is_scalar(before) else "times"
-            text += self.forms["dot" if joint == "times" and part[0].isdigit() else joint] + part
+        for before, factor, part in zip(factors, factors[1:], parts[1:], strict=False):
+            # A dot keeps digits apart, and shows where the author wrote (a b) (c d).
+            needs_dot = part[0].isdigit() or isinstance(factor, t.Multiply)
+            joint = "dot" if needs_dot else "times"
+            text += self.forms["odot" if is_entrywise and not _is_scalar(before) else joint] + part
         binding = Binding.SUM if is_entrywise else Binding.OPEN if is_open else Binding.PRODUCT
         return Printed(text, binding)
 
