@@ -97,7 +97,7 @@ markdown_extensions:
   - toc: { permalink: true, toc_depth: 2 }
   - pymdownx.arithmatex: { generic: true, tex_inline_wrap: ["", ""], tex_block_wrap: ["", ""] }
   - pymdownx.details
-  - pymdownx.highlight
+  - pymdownx.highlight: { pygments_lang_class: true }
   - pymdownx.snippets:
       base_path: !relative $config_dir
       check_paths: true

@@ -10,6 +10,7 @@ from derivations.engine import (
     POSITIVE,
     Derivation,
     Eq,
+    Exercise,
     Mistake,
     Product,
     Sum,
@@ -95,7 +96,8 @@ missing_inverse_corrected = Derivation(
 
 t = scalar("t")
 cubic = function("f", [t], t**3 - 2 * t + 2)
-newton = function("N", [t], t - cubic(t) / diff(cubic(t), t))
+cubic_slope = function("f'", [t], diff(cubic(t), t))
+newton = function("N", [t], t - cubic(t) / cubic_slope(t))
 
 always_converges = Mistake(
     "Newton's iterates always approach a root",
@@ -174,6 +176,22 @@ hard_margin_bound = Mistake(
     assuming=[Eq(diff(two_row_dual, multiplier), 0)],
 )
 hard_margin_bound_corrected = svm.soft.entries["bound_mu"]
+
+slip_exercise = Exercise(
+    "The gradient with the lost sign is the true gradient of something. Of what?",
+    exponent_sign.result,
+    equals(-Sum(diff(slipped[i], beta[j]) / (1 + slipped[i]), i), "recognise the derivative of gᵢ"),
+    equals(
+        diff(-Sum(log(1 + slipped[i]), i), beta[j]), "the log-likelihood with each label flipped"
+    ),
+)
+
+overflow_exercise = Exercise(
+    "The loss log(1 + exp(t)) overflows at t = 710 too. Find an equal form that is safe there.",
+    log(1 + exp(t)),
+    equals(log(exp(t) * (exp(-t) + 1)), "factor out the larger term"),
+    equals(t + log(1 + exp(-t)), "the logarithm of a product is a sum"),
+)
 
 if __name__ == "__main__":
     main()

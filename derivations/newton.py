@@ -45,7 +45,8 @@ x_next = define("x_+", x - f(x) / slope)
 
 def improved(equation: Function) -> Term:
     """Newton's next guess at a root of `equation`, from the guess x."""
-    return x - equation(x) / diff(equation(x), x)
+    derivative = function(f"{equation.name}'", [x], diff(equation(x), x))
+    return x - equation(x) / derivative(x)
 
 
 tangent_touches = Derivation(
@@ -73,12 +74,13 @@ F = unknown("F", [v], p)
 residual = F(v)
 J = define("J", diff(residual, v))
 step = -inverse(J) @ residual
+v_next = define("v_+", v - inverse(J) @ residual)
 
 system_step = Derivation(
     "For a system, the tangent is the linear model F(v) + Jd, and it has one root",
     residual + J @ d,
     equals(J @ inverse(J) @ residual + J @ d, "JJ⁻¹ is the identity, if J is not singular"),
-    equals(J @ (d - step), "this is zero exactly when d is the step −J⁻¹F(v)"),
+    equals(J @ (v + d - v_next), "this is zero exactly when v + d is v₊"),
 )
 system_check = Derivation(
     "That step does zero the linear model",
@@ -198,7 +200,9 @@ levelling = function("w", [x], x / sqrt(1 + x**2))
 divergence = Derivation(
     "Divergence: on a curve that levels off, any guess beyond 1 is thrown further out",
     improved(levelling),
-    equals(x - x / sqrt(1 + x**2) * sqrt(1 + x**2) ** 3, "the slope is 1/(1 + x²)^(3/2)"),
+    equals(
+        x - x / sqrt(1 + x**2) * sqrt(1 + x**2) ** 3, "the slope is 1 over the cube of that root"
+    ),
     equals(x - x * (1 + x**2), "cancel the root"),
     equals(-(x**3), "multiply out"),
 )

@@ -173,7 +173,7 @@ clipping_is_best = Derivation(
 choosing_the_pair = Derivation(
     "Choosing the pair: the lowest gᵢ that can rise, and the k that promises most",
     G(delta / eta),
-    equals(delta * (delta / eta) - half * eta * (delta / eta) ** 2, "insert the best step"),
+    equals(delta**2 / eta - half * eta * (delta / eta) ** 2, "insert the best step"),
     equals(apply(gain, delta, eta), "a wide difference in gradient counts, and so does a low η"),
 )
 

@@ -9,7 +9,7 @@ from derivations.engine.notation.nodes import Node
 from derivations.engine.printing import LATEX, latex_terms, text
 from derivations.engine.printing.context import Defined
 
-from .formulas import display, pieces, setting
+from .formulas import display, labelled, pieces, setting
 from .markup import mathml, prose, sentence, tag, wrapping
 from .sheet import Sheet, chapter_number
 
@@ -36,6 +36,13 @@ def define_block(sheet: Sheet, *names: str) -> str:
     nodes = [sheet.find(name) for name in names]
     defined = [node for node in nodes if isinstance(node, Defined)]
     return tag("div.definitions", display(defined) * bool(defined), setting(nodes, sheet.known))
+
+
+def rule_block(sheet: Sheet, name: str) -> str:
+    """A definition that is a result in itself, such as an update rule: boxed and numbered."""
+    node, (_, key) = sheet.find(name), sheet.locate(name)
+    box = _boxed(sheet, key, display([node]), node)
+    return tag("section.entry.rule", box, setting([node], sheet.known), id=key)
 
 
 def tally_block(sheet: Sheet) -> str:
@@ -79,7 +86,8 @@ def typeset(sheet: Sheet, key: str, entry: Entry, is_result: bool = False) -> st
     if isinstance(entry, Statement):
         given, lines = setting(entry.terms, sheet.known), _posed(entry)
         body = _boxed(sheet, key, lines, *entry.terms) if is_result else lines
-        return tag("section.entry", tag("header", title), given, body, id=key)
+        note = tag("p", prose(entry.note)) if entry.note else ""
+        return tag("section.entry", tag("header", title), given, body, note, id=key)
 
     _refuse_if_wrong(key, entry)
     given, chain = setting(entry.terms, sheet.known, entry.assumptions), _chain(sheet, entry)
@@ -106,12 +114,18 @@ def _refuse_if_wrong(key: str, derivation: Derivation) -> None:
 
 
 def _chain(sheet: Sheet, derivation: Derivation) -> str:
-    rows = [tag("div.start", wrapping(latex_terms(derivation.start)))]
-    for step, outcome in zip(derivation.steps, derivation.outcomes, strict=True):
-        sign = tag("span.sign", mathml(LATEX.forms[step.relation]))
+    rows = []
+    if len(derivation.steps) == 1:
+        lines = [wrapping(pieces(derivation.conclusion))]
+    else:
+        rows.append(tag("div.start", wrapping(latex_terms(derivation.start))))
+        lines = [
+            tag("span.sign", mathml(LATEX.forms[step.relation])) + wrapping(latex_terms(step.term))
+            for step in derivation.steps
+        ]
+    for line, step, outcome in zip(lines, derivation.steps, derivation.outcomes, strict=True):
         why = tag("div.why", tag("span", prose(step.reason)), _verdict(sheet, outcome.verdict))
-        line = tag("div.line", sign, wrapping(latex_terms(step.term)))
-        rows.append(tag("div.step", line, why, _grounds(outcome)))
+        rows.append(tag("div.step", tag("div.line", line), why, _grounds(outcome)))
     is_short = len(text(derivation.start)) <= _SHORT_START
     return tag("div.chain.short" if is_short else "div.chain", *rows)
 
@@ -132,11 +146,7 @@ def _grounds(outcome: Outcome) -> str:
 
 
 def _posed(statement: Statement) -> str:
-    rows = (
-        tag("div", tag("dt", prose(label)), tag("dd", wrapping(pieces(term))))
-        for label, term in statement.lines
-    )
-    return tag("dl.posed", *rows)
+    return labelled((label, pieces(term)) for label, term in statement.lines)
 
 
 def _boxed(sheet: Sheet, key: str, body: str, *copied: Node) -> str:

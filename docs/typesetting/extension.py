@@ -18,11 +18,13 @@ BLOCK = re.compile(r"^\{\{ *(?P<kind>\w+)(?P<arguments>.*?)\}\} *$", re.MULTILIN
 BLOCKS: dict[str, Callable[..., str]] = {
     "tally": entries.tally_block,
     "define": entries.define_block,
+    "rule": entries.rule_block,
     "entry": entries.entry_block,
     "result": entries.result_block,
     "contents": entries.contents_block,
     "source": listings.source_block,
     "code": listings.code_block,
+    "dual": listings.dual_block,
     "loss": listings.loss_block,
     "figure": figures.figure_block,
     "report": figures.report_block,

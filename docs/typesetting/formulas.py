@@ -1,13 +1,15 @@
 """Terms, declarations and definitions as HTML."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from derivations.engine.notation import terms as t
+from derivations.engine.notation.domains import REAL, SIZE
 from derivations.engine.notation.nodes import Node
 from derivations.engine.printing import LATEX, latex_terms
 from derivations.engine.printing.context import Defined, context, declaration, sides_of
 
-from .markup import mathml, tag, wrapping
+from .markup import mathml, prose, tag, wrapping
 
 
 def pieces(node: Node) -> list[str]:
@@ -30,14 +32,24 @@ def display(nodes: Iterable[Node]) -> str:
     return tag("div.displayed", *(wrapping(pieces(node)) for node in nodes))
 
 
+def labelled(lines: Iterable[tuple[str, list[str]]]) -> str:
+    """Formulas in pieces, each after its label. Neighbours with one label share it."""
+    rows = (
+        tag("div", tag("dt", prose(label)), tag("dd", *(wrapping(line) for _, line in group)))
+        for label, group in groupby(lines, lambda line: line[0])
+    )
+    return tag("dl.posed", *rows)
+
+
 def setting(nodes: Iterable[Node], known: dict[str, Node], assumed: Sequence[t.Term] = ()) -> str:
     """What a reader must be told before these formulas: new symbols, and what is assumed."""
     nodes = list(nodes)
     new = context(nodes, known)
+    declared = [node for node in new.declared if not _goes_without_saying(node)]
     rows = {
-        "for": [mathml(line) for node in new.declared for line in declaration(LATEX, node)],
+        "for": [mathml(line) for node in declared for line in declaration(LATEX, node)],
         "where": [wrapping(pieces(node)) for node in new.defined if node not in nodes],
-        "assuming": [wrapping(pieces(relation)) for relation in assumed],
+        "assuming": [wrapping(pieces(relation), r"\textstyle") for relation in assumed],
     }
     listed = [
         tag("div", tag("dt", label), tag("dd", *formulas, data_search_exclude=""))
@@ -45,3 +57,8 @@ def setting(nodes: Iterable[Node], known: dict[str, Node], assumed: Sequence[t.T
         if formulas
     ]
     return tag("dl.setting", *listed) if listed else ""
+
+
+def _goes_without_saying(node: Node) -> bool:
+    """The page on notation says once that a letter is any real number, and a size any size."""
+    return isinstance(node, t.Variable) and node.is_scalar and node.domain in (REAL, SIZE)

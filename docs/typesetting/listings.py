@@ -2,20 +2,29 @@
 
 import ast
 import inspect
-from collections.abc import Sequence
+import re
 
 import sympy
 
-from derivations.engine import Derivation, Eq, Term, scalar
+from derivations.engine import Derivation, Eq, scalar
 from derivations.engine.losses import Loss
 from derivations.engine.losses.writing import written
 from derivations.engine.notation.scope import free_indices
 from numerics.codegen import Formula, to_function
 from numerics.regression.formulas import custom_formulas
 
-from .formulas import display
+from .formulas import display, labelled
 from .markup import listing, tag
 from .sheet import Sheet, module_of
+
+_DUAL_PARTS = {
+    "expansion": "factor in the kernel term",
+    "diagonal": "curvature of its own",
+    "linear": "factor in the linear term",
+    "equality": "factor in the equation",
+    "lower": "least value",
+    "upper": "greatest value",
+}
 
 
 def source_block(sheet: Sheet, *names: str) -> str:
@@ -36,7 +45,7 @@ def _assigned(statement: ast.stmt) -> set[str]:
 
 
 def code_block(sheet: Sheet, name: str, *arguments: str) -> str:
-    """A result, a definition or a SymPy formula, and its NumPy code as a function of `arguments`."""
+    """A result, a term or a SymPy formula, and its NumPy code as a function of `arguments`."""
     chapter, short = sheet.locate(name)
     subject = sheet.find(name)
     if isinstance(subject, sympy.Lambda):
@@ -50,7 +59,7 @@ def code_block(sheet: Sheet, name: str, *arguments: str) -> str:
         is_chain = isinstance(subject, Derivation)
         shown, term = (subject.conclusion, subject.result) if is_chain else (subject, subject)
         formula = Formula(given, term, free_indices(term))
-    return _beside([shown], to_function(short.rpartition(".")[2], formula).source)
+    return _beside(display([shown]), to_function(short.rpartition(".")[2], formula).source)
 
 
 def loss_block(sheet: Sheet, name: str = "loss") -> str:
@@ -60,15 +69,27 @@ def loss_block(sheet: Sheet, name: str = "loss") -> str:
     derived = {"ell": loss.value, "ell'": loss.safe_slope, "ell''": loss.safe_curvature}
     shown = [Eq(scalar(symbol), written(formula)) for symbol, formula in derived.items()]
     return _beside(
-        shown, "\n".join(generated[key].source for key in ("loss_and_slope", "curvature"))
+        display(shown), "\n".join(generated[key].source for key in ("loss_and_slope", "curvature"))
     )
 
 
-def _beside(terms: Sequence[Term], code: str) -> str:
+def dual_block(sheet: Sheet, name: str) -> str:
+    """What the solver needs of a primal's dual, for each family of multipliers, and its code."""
+    panels = []
+    for block in sheet.find(name).dual.box.blocks:
+        parts = sympy.Tuple(*(getattr(block, field) for field in _DUAL_PARTS))
+        symbols = {symbol.name: symbol for symbol in sorted(parts.free_symbols, key=str)}
+        lines = zip(_DUAL_PARTS.values(), ([sympy.latex(part)] for part in parts), strict=True)
+        code = to_function(
+            re.sub(r"\W", "", block.name.replace("*", "star")), Formula(symbols, parts.args)
+        ).source
+        panels.append(_beside(tag("div.displayed", labelled(lines)), code))
+    return "".join(panels)
+
+
+def _beside(formulas: str, code: str) -> str:
     label = tag("span.label", "NumPy, written by ", tag("code", "lambdify"))
-    return tag(
-        "div.lambdified", display(terms), tag("div.generated", label, listing(_folded(code)))
-    )
+    return tag("div.lambdified", formulas, tag("div.generated", label, listing(_folded(code))))
 
 
 def _folded(code: str) -> str:

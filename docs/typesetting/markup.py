@@ -25,7 +25,7 @@ def tag(name: str, /, *children: str, **attributes: str) -> str:
 def prose(text: str) -> str:
     """Plain text. Few fonts have a good ᵢ or ᵀ, so such characters become real scripts."""
     pieces = []
-    for script, run in groupby(text, _script_of):
+    for script, run in groupby(re.sub(r"(?<=\w\w)'(?=s\b| )", "’", text), _script_of):
         piece = "".join(run)
         pieces.append(
             tag(script, unicodedata.normalize("NFKC", piece)) if script else escape(piece)
@@ -48,11 +48,9 @@ def mathml(latex: str, *, block: bool = False) -> str:
     return _CONVERTER.convert_with_local_state(latex, displaystyle=block)
 
 
-def wrapping(pieces: Iterable[str]) -> str:
+def wrapping(pieces: Iterable[str], style: str = r"\displaystyle") -> str:
     """A displayed formula that can break between its pieces. `{}` keeps the space at a sign."""
-    shown = (
-        mathml(rf"\displaystyle {'{}' * bool(place)}{piece}") for place, piece in enumerate(pieces)
-    )
+    shown = (mathml(f"{style} {'{}' * bool(place)}{piece}") for place, piece in enumerate(pieces))
     return tag("span.formula", *shown, data_search_exclude="")
 
 

@@ -1,12 +1,14 @@
 """Figures to play with. Their scripts only draw: the maths comes from SymPy or from the solver."""
 
 from collections.abc import Callable, Iterable
+from html import escape
 
 import sympy
 
 from derivations import logistic, newton
 from derivations.engine import text, to_sympy
 from numerics import examples
+from numerics.examples.kernels import frames
 from numerics.examples.style import BLUE, ORANGE
 
 from .figures import captioned, drawing
@@ -14,7 +16,7 @@ from .markup import prose, tag
 from .sheet import Sheet
 
 #: The curves that Newton's method can be tried on, each with a start that shows its character.
-_EQUATIONS = ((newton.cubic, -1.0), (newton.parabola, 2.5), (newton.levelling, 0.9))
+_EQUATIONS = ((newton.cubic, -1.3), (newton.parabola, 2.5), (newton.levelling, 0.9))
 
 
 def maths() -> str:
@@ -69,7 +71,7 @@ def _logistic() -> tuple[str, str, str]:
 
 
 def _newton() -> tuple[str, str, str]:
-    options = (tag("option", prose(text(equation.body))) for equation, _ in _EQUATIONS)
+    options = (tag("option", escape(text(equation.body))) for equation, _ in _EQUATIONS)
     buttons = (tag("button", name.title(), type="button", name=name) for name in ("step", "back"))
     controls = tag(
         "div.controls",
@@ -85,8 +87,6 @@ def _newton() -> tuple[str, str, str]:
 
 
 def _svm() -> tuple[str, str, str]:
-    from numerics.examples.kernels import frames
-
     film = frames()
     middle = len(film.C) // 2, len(film.gamma) // 2
     templates = (
