@@ -3,7 +3,9 @@
 The examples are imported inside the command, so that `--help` does not wait for them.
 """
 
+import os
 import tempfile
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, NoReturn
 
@@ -29,21 +31,21 @@ def run(
         names = book.CHAPTERS if chapter is None else (book.resolve(chapter),)
     except book.UnknownChapterError as error:
         refuse(error)
-    folder = out.expanduser()
+    folder = Path(os.path.expanduser(out))
     _prepare(folder)
 
     from numerics.examples.tools.terminal import Terminal
     from numerics.examples.tools.workbook import work_through
 
     terminal, results = Terminal(folder), []
-    for result in terminal.waiting_for(work_through(names), names):
-        for file, figure in result.figures.items():
-            try:
-                (folder / file).write_text(figure.standalone(), encoding="utf-8")
-            except OSError as error:
-                _refuse_to_write(folder / file, error.strerror)
-        terminal.show(result)
-        results.append(result)
+    with closing(work_through(names)) as chapters:
+        for name in names:
+            with terminal.console.status(f"Working through {name}"):
+                result = next(chapters)
+            for file, figure in result.figures.items():
+                _write(folder / file, figure.standalone())
+            terminal.show(result)
+            results.append(result)
     terminal.sum_up(results)
     raise typer.Exit(not all(result.passed for result in results))
 
@@ -57,6 +59,13 @@ def _prepare(folder: Path) -> None:
         _refuse_to_write(folder, "it is a file, not a folder")
     except OSError as error:
         _refuse_to_write(folder, error.strerror)
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.write_text(text, encoding="utf-8")
+    except OSError as error:
+        _refuse_to_write(path, error.strerror)
 
 
 def _refuse_to_write(path: Path, cause: str | None) -> NoReturn:

@@ -83,8 +83,8 @@ def gram_matrices() -> Report:
         )
     return Report(
         "Four Gram matrices",
-        f"The {len(X)} standardised irises, with gamma = 0.25, coef0 = 0 and degree 3. Three kernels "
-        "have no negative eigenvalue beyond rounding. The sigmoid does.",
+        f"The {len(X)} standardised irises, with gamma = 0.25, coef0 = 0 and degree 3. Three "
+        "kernels have no negative eigenvalue beyond rounding. The sigmoid does.",
         [Table(("kernel", "least eigenvalue", "greatest"), rows)],
         checks,
     )
@@ -128,7 +128,8 @@ def _draw_fit(axes: Axes, C: float, gamma: float, steps: int, *, margins: bool) 
     caption="The RBF kernel on the same points. A larger γ lets the boundary bend more tightly, "
     "and a larger C makes it use that freedom to chase single points.",
     alt="Six panels of two interlocking arcs of points. The boundary is nearly straight at the "
-    "least γ and C, follows the arcs in the middle, and wraps tightly around one at the greatest γ.",
+    "least γ and C, follows the arcs in the middle, and wraps tightly around one at the greatest "
+    "γ.",
     height=4.6,
 )
 def boundaries(sheet: Sheet) -> None:

@@ -2,7 +2,7 @@
 
 from functools import cache
 from itertools import pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import sympy
@@ -11,6 +11,7 @@ from matplotlib.figure import Figure as Sheet
 
 from derivations import newton as chapter
 from derivations.engine import to_sympy
+from derivations.engine.notation import terms
 from derivations.engine.notation.terms import Function
 from numerics.examples.style import BLUE, DOTTED, GREEN, INK, ORANGE
 from numerics.examples.tools import plots
@@ -29,7 +30,7 @@ from numerics.validation import Array
 
 _X = to_sympy(chapter.x)
 _UNKNOWNS = [to_sympy(chapter.a), to_sympy(chapter.b)]
-_EQUATIONS = [to_sympy(equation) for (equation,) in chapter.G.body.rows]
+_EQUATIONS = [to_sympy(equation) for (equation,) in cast(terms.Table, chapter.G.body).rows]
 
 
 def solve(curve: Function, start: float) -> Root:
@@ -43,6 +44,12 @@ def attempt(curve: Function, start: float) -> Root | NewtonError:
         return solve(curve, start)
     except NewtonError as error:
         return error
+
+
+def _sides(a: Array, b: Array) -> Array:
+    """Both equations of the system, along the last axis. Each is 0 at a root."""
+    stated = (sympy.Lambda(tuple(_UNKNOWNS), equation) for equation in _EQUATIONS)
+    return np.stack([lambdified(each)(a, b) for each in stated], axis=-1)
 
 
 @cache
@@ -60,7 +67,7 @@ def circle_and_line() -> Report:
             zip(found.path, ["", *map(scientific, steps)], strict=True)
         )
     ]
-    residuals = lambdified(chapter.G.body, a=chapter.a, b=chapter.b)(*found.root)
+    residuals = _sides(*found.root)
     derived = lambdified(chapter.example_step.result)()
     return Report(
         "Where a circle meets a line",
@@ -144,10 +151,9 @@ def path(sheet: Sheet) -> None:
     axes, points = sheet.subplots(), _crossing().path
     axes.set(xlim=(-14.5, 5.5), ylim=(-3.2, 14.5), aspect="equal", xlabel="a", ylabel="b")
     axes.set(xticks=range(-10, 6, 5), yticks=range(0, 11, 5))
-    for equation, colour in zip(_EQUATIONS, (BLUE, GREEN), strict=True):
-        side = lambdified(sympy.Lambda(tuple(_UNKNOWNS), equation))
-        grid = plots.surface(axes, lambda at, side=side: side(*at.T), steps=130)
-        axes.contour(*grid, [0], colors=colour)
+    a, b, sides = plots.surface(axes, lambda at: _sides(*at.T), steps=130)
+    for side, colour in enumerate((BLUE, GREEN)):
+        axes.contour(a, b, sides[..., side], [0], colors=colour)
     arrow = {"arrowstyle": "-|>", "color": ORANGE, "linewidth": 1.5, "shrinkA": 0, "shrinkB": 3}
     for here, there, bend in zip(points, points[1:], (0, 0.3, 0.45, 0.6), strict=False):
         axes.annotate("", there, here, arrowprops=arrow | {"connectionstyle": f"arc3,rad={bend}"})

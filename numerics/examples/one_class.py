@@ -4,15 +4,22 @@ from functools import cache
 
 import numpy as np
 from matplotlib.figure import Figure as Sheet
+from numpy.typing import NDArray
 
 from derivations import one_class as chapter
 from numerics.examples.style import BLUE, INK
 from numerics.examples.tools import data, plots
 from numerics.examples.tools.figure import figure
-from numerics.examples.tools.optimality import TIGHT, expansion, optimal, rbf_features, residuals
+from numerics.examples.tools.optimality import (
+    TIGHT,
+    expansion,
+    gradient,
+    optimal,
+    rbf_features,
+    residuals,
+)
 from numerics.examples.tools.report import Report, Table, same
 from numerics.svm import OneClassSVM
-from numerics.validation import Array
 
 _NU, _GAMMA = 0.1, 0.5
 
@@ -26,7 +33,7 @@ def _fit(nu: float) -> OneClassSVM:
     return OneClassSVM(nu=nu, gamma=_GAMMA, tol=TIGHT).fit(_flowers().X)
 
 
-def _outside(model: OneClassSVM) -> Array:
+def _outside(model: OneClassSVM) -> NDArray[np.bool_]:
     """A row on the frontier scores 0 only up to the solver's tolerance."""
     return model.decision_function(_flowers().X) < -100 * TIGHT
 
@@ -43,8 +50,9 @@ def shares() -> Report:
     )
     return Report(
         "ν bounds two shares",
-        f"The sepal and petal lengths of {n} irises, with the RBF kernel and gamma = {_GAMMA}. At most a "
-        f"share ν is outside, and at least that share are support vectors. The KKT checks are for ν = {_NU}.",
+        f"The sepal and petal lengths of {n} irises, with the RBF kernel and gamma = {_GAMMA}. At "
+        "most a share ν is outside, and at least that share are support vectors. The KKT checks "
+        f"are for ν = {_NU}.",
         [
             Table(
                 ("ν", "outside", "support vectors"),
@@ -80,6 +88,6 @@ def frontier(sheet: Sheet) -> None:
     plots.legend(sheet)
 
 
-HEADLINES = (chapter.weighted.entries["gradient_rho"], chapter.outlier_bound)
+HEADLINES = (gradient(chapter.weighted, "rho"), chapter.outlier_bound)
 REPORTS = (shares,)
 FIGURES = (frontier,)

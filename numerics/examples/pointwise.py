@@ -52,7 +52,8 @@ def outliers() -> Report:
     caption="Two losses, and the lines that they fit. The squared loss grows ever faster, so four "
     "stray points drag its line down. The pseudo-Huber loss levels off to a constant slope.",
     alt="On the left, a parabola and a rounded V. On the right, points along a rising line with "
-    "four far below it. The squared fit tilts towards those four; the pseudo-Huber fit hardly does.",
+    "four far below it. The squared fit tilts towards those four; the pseudo-Huber fit hardly "
+    "does.",
     height=3.1,
 )
 def losses(sheet: Sheet) -> None:

@@ -38,8 +38,8 @@ def counts() -> Report:
     total = lambdified(chapter.mean)(model.predict(rows.X)).sum()
     return Report(
         "Recovering a rate",
-        f"{len(rows.y)} simulated counts, which add up to {rows.y.sum()}, and a fit with no penalty. "
-        "The standard errors come from the inverse of the Hessian.",
+        f"{len(rows.y)} simulated counts, which add up to {rows.y.sum()}, and a fit with no "
+        "penalty. The standard errors come from the inverse of the Hessian.",
         [Table(("term", "true", "fitted", "std. error"), list(table))],
         [
             *objective.checks(model),

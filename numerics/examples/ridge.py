@@ -67,6 +67,6 @@ def shrinkage(sheet: Sheet) -> None:
     axes.set(xlabel="penalty λ", ylabel="coefficient", xlim=(0.018, 1e5), yticks=range(-40, 41, 20))
 
 
-HEADLINES = (chapter.ridge_gradient,)
+HEADLINES = (chapter.least_squares_gradient,)
 REPORTS = (diabetes,)
 FIGURES = (shrinkage,)

@@ -147,9 +147,16 @@ def _draw_move(axes: Axes, move: _Move, best_length: float) -> None:
     levels = height(best) + (grid[2].max() - height(best)) * np.array([0, 0.1, 0.25, 0.45, 0.7])
     axes.contour(*grid, levels, colors=INK, linewidths=0.7, alpha=0.4, linestyles="solid")
     axes.fill([0, _C, _C, 0], [0, 0, _C, _C], facecolor=(BLUE, plots.TINT), edgecolor=BLUE)
-    axes.axline(start, best, color=GREEN, linewidth=1.2, linestyle=DASHED, label="the equality")
+    axes.axline(
+        tuple(start),
+        tuple(best),
+        color=GREEN,
+        linewidth=1.2,
+        linestyle=DASHED,
+        label="the equality",
+    )
     arrow = {"arrowstyle": "-|>", "color": ORANGE, "linewidth": 2, "shrinkA": 0, "shrinkB": 1}
-    axes.annotate("", end, start, arrowprops=arrow)
+    axes.annotate("", tuple(end), tuple(start), arrowprops=arrow)
     axes.plot(*start, "o", color=ORANGE, markersize=6, label="start")
     plots.rings(axes, best[None], size=9, label="best on the line")
     axes.set(aspect="equal", xlabel="αᵢ", ylabel="αₖ")
@@ -173,8 +180,8 @@ def box(sheet: Sheet) -> None:
 
 
 @figure(
-    caption="Each step raises the dual. The primal is always above it, and the optimum lies between "
-    "them, so the shaded gap bounds how far there is still to go.",
+    caption="Each step raises the dual. The primal is always above it, and the optimum lies "
+    "between them, so the shaded gap bounds how far there is still to go.",
     alt="Two curves against the number of SMO steps. The dual rises smoothly from zero, the primal "
     "falls jaggedly from far above, and the two merge into one level line.",
 )

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure as Sheet
 from derivations import squared_slack as chapter
 from numerics.examples.tools import data, plots
 from numerics.examples.tools.figure import figure
-from numerics.examples.tools.optimality import TIGHT, expansion, optimal, residuals
+from numerics.examples.tools.optimality import TIGHT, expansion, gradient, optimal, residuals
 from numerics.examples.tools.report import Report, Table, above
 from numerics.svm import SVC, KernelClassifier
 
@@ -71,6 +71,6 @@ def pulls(sheet: Sheet) -> None:
     axes.legend(loc="upper right")
 
 
-HEADLINES = (chapter.primal.entries["gradient_xi"],)
+HEADLINES = (gradient(chapter.primal, "xi"),)
 REPORTS = (iris,)
 FIGURES = (pulls,)

@@ -48,8 +48,8 @@ def iris() -> Report:
     ]
     return Report(
         "Three species of iris",
-        f'Trained on {len(train.y)} standardised rows with the RBF kernel, C = 1 and gamma = "scale": '
-        f"one machine for each pair of species, and a vote. {accuracy(model, test)}",
+        f"Trained on {len(train.y)} standardised rows with the RBF kernel, C = 1 and the default "
+        f"gamma: one machine for each pair of species, and a vote. {accuracy(model, test)}",
         [
             per_class(model, test),
             Table(
@@ -77,8 +77,9 @@ def separable() -> Report:
     ]
     return Report(
         "Setosa against versicolor, with a hard margin",
-        f"A plane separates these two species, so C can be infinite. Of the {len(flowers.y)} flowers, "
-        f"{len(rows)} hold it in place, each {1 / np.linalg.norm(model.coef_):.3f} cm from it.",
+        f"A plane separates these two species, so C can be infinite. Of the {len(flowers.y)} "
+        f"flowers, {len(rows)} hold it in place, each {1 / np.linalg.norm(model.coef_):.3f} cm "
+        "from it.",
         [Table(("row", "multiplier", "y f(x)"), rows)],
         optimal(
             residuals(

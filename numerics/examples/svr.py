@@ -10,7 +10,14 @@ from numerics.examples.style import BLUE, DASHED, INK
 from numerics.examples.tools import plots
 from numerics.examples.tools.data import Data
 from numerics.examples.tools.figure import figure
-from numerics.examples.tools.optimality import TIGHT, expansion, optimal, rbf_features, residuals
+from numerics.examples.tools.optimality import (
+    TIGHT,
+    expansion,
+    gradient,
+    optimal,
+    rbf_features,
+    residuals,
+)
 from numerics.examples.tools.report import Report, Table, fixed
 from numerics.svm import SVR
 
@@ -54,8 +61,8 @@ def widths() -> Report:
     )
     return Report(
         "A wider tube keeps fewer rows",
-        f"{len(wave.y)} simulated points on a sine wave, with the RBF kernel, gamma = {_GAMMA} and C = 1. "
-        f"The checks are on the fit with ε = {_EPSILON}.",
+        f"{len(wave.y)} simulated points on a sine wave, with the RBF kernel, gamma = {_GAMMA} and "
+        f"C = 1. The checks are on the fit with ε = {_EPSILON}.",
         [Table(("ε", "support vectors", "R²"), rows)],
         optimal(found),
     )
@@ -84,6 +91,6 @@ def tube(sheet: Sheet) -> None:
     plots.legend(sheet)
 
 
-HEADLINES = (chapter.weighted.entries["gradient_w"],)
+HEADLINES = (gradient(chapter.weighted, "w"),)
 REPORTS = (widths,)
 FIGURES = (tube,)

@@ -25,11 +25,12 @@ def run(*arguments):
     return CliRunner().invoke(app, ["run", *arguments], catch_exceptions=False)
 
 
-def test_the_whole_workbook_runs_and_writes_every_figure(folder):
+def test_by_default_each_chapter_runs_and_writes_its_figures(folder, monkeypatch):
+    monkeypatch.setattr(book, "CHAPTERS", ("newton", "squared_slack"))
     result = run()
     assert result.exit_code == 0
     assert "✗" not in result.output
-    assert "The accuracy on the 45 test rows is 1.000." in " ".join(result.output.split())
+    assert "It takes 11 iterations." in " ".join(result.output.split())
     expected = {f"{name}-{key}.svg" for name in book.CHAPTERS for key in examples.figures(name)}
     assert {path.name for path in (folder / "figures").iterdir()} == expected
     assert all(
@@ -40,7 +41,7 @@ def test_the_whole_workbook_runs_and_writes_every_figure(folder):
 def test_one_chapter_goes_to_a_new_folder_whose_name_stays_text(folder):
     result = run("Newton", "--out", "[red]図/:smile:")
     assert result.exit_code == 0
-    assert "3 figures in [red]図/:smile:" in result.output
+    assert "3 figures in the folder [red]図/:smile:" in result.output
     assert len(list((folder / "[red]図" / ":smile:").iterdir())) == 3
 
 

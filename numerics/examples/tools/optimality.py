@@ -6,11 +6,11 @@ variables, and put into the conditions that the chapter derives.
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
-from derivations.engine import Term, matrix
+from derivations.engine import Derivation, Term, matrix
 from derivations.engine.duality.primal import Primal
 from derivations.engine.notation.scope import free, free_indices
 from derivations.engine.notation.terms import Call, Variable
@@ -36,6 +36,11 @@ def rbf_features(X: Array, gamma: float) -> Array:
     return vectors * np.sqrt(values.clip(min=0))
 
 
+def gradient(primal: Primal, variable: str) -> Derivation:
+    """The derivative of the Lagrangian by the variable of that name."""
+    return cast(Derivation, primal.dual.entries[f"gradient_{variable}"])
+
+
 def residuals(primal: Primal, **given: Any) -> dict[str, float]:
     """How far a point is from each KKT condition, and its duality gap.
 
@@ -49,17 +54,16 @@ def residuals(primal: Primal, **given: Any) -> dict[str, float]:
         )
     for variable, term in dual.way_back.items():
         values[variable.name] = _value(term, values)
-    gradients = [dual.entries[f"gradient_{each.name}"].result for each in primal.variables]
+    gradients = [gradient(primal, each.name).result for each in primal.variables]
     slacks = np.array([_value(each.slack, values) for each in primal.constraints])
     prices = np.array([values[each.multiplier.name] for each in primal.constraints])
+    gap = 1 - _value(dual.objective, values) / _value(primal.objective, values)
     return {
         "KKT stationarity": max(np.abs(_value(each, values)).max() for each in gradients),
         "KKT primal feasibility": -slacks.min(initial=0),
         "KKT dual feasibility": -prices.min(initial=0),
         "KKT complementary slackness": np.abs(prices * slacks).max(),
-        "duality gap, relative": abs(
-            1 - _value(dual.objective, values) / _value(primal.objective, values)
-        ),
+        "duality gap, relative": abs(gap),
     }
 
 

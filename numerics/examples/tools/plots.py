@@ -62,7 +62,7 @@ def frame_around(axes: Axes, X: Array, margin: float = 0.1) -> None:
 
 def surface(axes: Axes, function: Callable[[Array], Array], steps: int = 70) -> tuple[Array, ...]:
     """The coordinates of a grid over the panel, and the function's values on it."""
-    across, up = np.meshgrid(*(np.linspace(*ends, steps) for ends in axes.viewLim.get_points().T))
+    across, up = np.meshgrid(*np.linspace(axes.viewLim.min, axes.viewLim.max, steps).T)
     values = function(np.column_stack([across.ravel(), up.ravel()]))
     return across, up, values.reshape(steps, steps, *values.shape[1:])
 

@@ -1,6 +1,6 @@
 """The results of `chalkproof run`, laid out for a terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from rich import box, table
@@ -24,19 +24,12 @@ class Terminal:
         self.console = Console(markup=False, highlight=False, emoji=False)
         self.console.width = min(self.console.width, _WIDEST)
 
-    def waiting_for(self, results: Iterator[Result], names: Sequence[str]) -> Iterator[Result]:
-        """The same results, with a spinner while each is being worked out."""
-        for name in names:
-            with self.console.status(f"Working through {name}"):
-                result = next(results)
-            yield result
-
     def show(self, result: Result) -> None:
         self.console.rule(Text(result.title, "bold cyan"), align="left", style="cyan")
         _, *attention = chapter_lines(result.name, result.steps)
         self._block(_marked(result.holds, _verdicts(result)), *attention)
-        if result.headlines:
-            self._block(*(Text(repr(each.conclusion), "cyan") for each in result.headlines), by=4)
+        for each in result.headlines:
+            self._block(Text(each.title, "dim"), Text(f"  {each.conclusion!r}", "cyan"), by=4)
         for report in result.reports:
             self._report(report)
         self.console.print()
@@ -61,7 +54,7 @@ class Terminal:
     def sum_up(self, results: Sequence[Result]) -> None:
         self.console.rule(Text("Summary", "bold cyan"), align="left", style="cyan")
         if len(results) > 1:
-            rows = [
+            rows: list[Sequence[RenderableType]] = [
                 (
                     _marked(each.passed, each.name),
                     *(str(len(part)) for part in (each.steps, each.checks, each.figures)),
@@ -74,7 +67,7 @@ class Terminal:
         self._block(
             _marked(all(result.holds for result in results), _verdicts(*results)),
             _marked(all(checks), f"{sum(checks)} of {len(checks)} numeric checks passed"),
-            f"  {figures} {'figure' if figures == 1 else 'figures'} in {self.folder}",
+            f"  {figures} {'figure' if figures == 1 else 'figures'} in the folder {self.folder}",
         )
         first = next((result for result in results if not result.passed), results[0])
         self._block(
