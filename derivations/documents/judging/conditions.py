@@ -43,9 +43,14 @@ class Conditions:
         self._noticed = [*others, Condition(link, is_stated, self._subjects(link))]
 
     def assumed(self, claim: Link) -> list[Link]:
+        """The assumptions that share a name with the claim, or with another that does."""
         subjects = self._subjects(claim) if self._assumed else frozenset()
         letters = self.glossary.usage.index_letters
-        return [c.link for c in self._assumed if (c.subjects - letters or c.subjects) & subjects]
+        found: list[Condition] = []
+        for _ in self._assumed:
+            found = [c for c in self._assumed if (c.subjects - letters or c.subjects) & subjects]
+            subjects = subjects.union(*(condition.subjects for condition in found))
+        return [condition.link for condition in found]
 
     def relevant(self, claim: Link) -> list[Condition]:
         """The latest conditions that speak only of names which the claim has."""

@@ -12,7 +12,7 @@ from derivations.documents.reading.derivatives import takes_derivative
 from derivations.documents.reading.reader import Doubt
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import SIZE
-from derivations.engine.notation.nodes import walk
+from derivations.engine.notation.nodes import Node, walk
 from derivations.engine.notation.scope import free
 
 _SOLUTION = re.compile(r"\\hat|\*|ML|MAP|opt|LS|ridge")
@@ -25,7 +25,7 @@ def _condition(because: str, *, firm: bool = True) -> Doubt:
 def from_prose(setting: prose.Setting, link: Link, *, restates: bool = False) -> Iterator[Doubt]:
     """A derivative or a defined name on the left is being worked out, whatever leads up to it."""
     is_worked_out = restates or takes_derivative(s.factors_of(link.left)[0])
-    if setting.says(prose.RESTRICTS) or setting.says(prose.ASSUMES):
+    if any(map(setting.says, (prose.RESTRICTS, prose.ASSUMES, prose.IMPOSES))):
         yield _condition("the words beside it say so", firm=not is_worked_out)
     elif setting.says(prose.MAY_RESTRICT) and not is_worked_out:
         yield _condition("of the words before it", firm=False)
@@ -42,6 +42,8 @@ def from_form(attempt: Attempt, restates: bool = False) -> Iterator[Doubt]:
             yield Doubt(
                 f"{attempt.error}; but {symbol} is undeclared", f"declare {symbol} \\in …", False
             )
+        for name in attempt.reader.distant:
+            yield Doubt(f"{attempt.error}; but {name} was declared long before", firm=False)
         if "the subscript" in str(attempt.error):
             yield Doubt(f"{attempt.error}; it may mean only some entries", firm=False)
         if not attempt.relations:
@@ -52,12 +54,12 @@ def from_form(attempt: Attempt, restates: bool = False) -> Iterator[Doubt]:
     yield from _from_variables(claim)
     yield from _from_functions(claim)
     if claim.kind != "=":
-        yield _condition("it is an inequality", firm=claim.kind == "≠")
+        yield _condition("it is not an equation", firm=claim.kind == "≠")
     numbers = [
         part for part in walk(attempt.link.left, attempt.link.right) if isinstance(part, s.Number)
     ]
     if any(re.search(r"\.\d\d|\.[1-46-9]", number.digits) for number in numbers):
-        yield Doubt("its decimals may be rounded", "skip", firm=False)
+        yield Doubt("its decimals may be rounded", "skip", firm=restates or not free(claim))
     if not free(claim) and any(isinstance(p, t.Apply) and p.name == "log" for p in walk(claim)):
         yield Doubt("its logarithm may have another base", firm=False)
 
@@ -75,6 +77,13 @@ def _is_worked_out(side: t.Term) -> bool:
     return any(isinstance(part, t.Derivative | t.Named | t.Call) for part in walk(side))
 
 
+def _written(term: Node) -> set[Node]:
+    """The parts that stand in the open: not in a definition, and not under a derivative."""
+    if isinstance(term, t.Named | t.Derivative | t.Call):
+        return set()
+    return {term}.union(*map(_written, term.children))
+
+
 def _from_restatement(claim: t.Relation, name: s.Syntax) -> Iterator[Doubt]:
     left, right = unknowns(claim.left), unknowns(claim.right)
     if left != right and right:
@@ -89,17 +98,16 @@ def _from_variables(claim: t.Relation) -> Iterator[Doubt]:
     is_derived = _is_worked_out(claim.left) or _is_worked_out(claim.right)
     if bool(left) != bool(right):
         named = (part for part in walk(claim) if isinstance(part, t.Named))
-        is_zero = t.ZERO in (claim.left, claim.right)
         is_derivative = any(isinstance(side, t.Derivative) for side in (claim.left, claim.right))
         if not any(_SOLUTION.search(part.name) for part in named) or is_derivative:
-            yield _condition("one side is a constant", firm=is_zero or not is_derived)
+            yield _condition("one side is a constant", firm=False)
     elif right - left and (left - right or _is_worked_out(claim.left)):
         strangers = listed(right - left)
         yield _condition(
             f"only the right side has {strangers}", firm=not _is_derivative(claim.left)
         )
-    elif left != right and not is_derived:
-        yield _condition(f"only one side has {listed(left ^ right)}", firm=False)
+    elif strangers := listed((left ^ right) & (_written(claim.left) | _written(claim.right))):
+        yield _condition(f"only one side has {strangers}", firm=False)
     elif (
         not is_derived
         and len(left) == 1

@@ -43,31 +43,39 @@ class Judge:
 
     def _judge(self) -> Judgement:
         first = Attempt(self.link, self.glossary, self.conditions.assumed(self.link))
-        if first.judgement.holds:
-            return first.judgement
-        if first.judgement.verdict == Verdict.REFUTED or isinstance(
-            first.error, FaultyDefinitionError
-        ):
+        fails = first.judgement.verdict == Verdict.REFUTED
+        if fails or isinstance(first.error, FaultyDefinitionError):
             for other in other_readings(first):
+                needs_consent = any(alternative.remedy for alternative in other.taking)
+                if self.is_claimed and needs_consent:
+                    continue
                 if other.is_promising() and other.judgement.holds:
                     return self._under_other_reading(other)
-        if first.judgement.verdict != Verdict.REFUTED:
+        if not fails:
             return first.judgement
         doubts = [*self.doubts, *first.reader.doubts, *guards.from_form(first, self.restates)]
-        shown = first
-        for given in self.conditions.to_try(self.link) if first.error is None else ():
+        doubts = [] if self.is_claimed else doubts
+        if first.error or any(doubt.is_condition and doubt.firm for doubt in doubts):
+            return self._refutation(first, doubts)
+        return self._under_conditions(first, doubts)
+
+    def _under_conditions(self, first: Attempt, doubts: list[Doubt]) -> Judgement:
+        """A claim that fails in general may hold under conditions that came before it."""
+        is_condition, shown, editable = any(doubt.is_condition for doubt in doubts), first, first
+        for given in self.conditions.to_try(self.link):
             attempt = Attempt(self.link, self.glossary, [*first.given, *(c.link for c in given)])
-            lines = ", ".join(sorted({str(condition.link.line) for condition in given}))
-            if attempt.judgement.holds and all(condition.is_stated for condition in given):
-                return replace(attempt.judgement, detail=f"given the condition on line {lines}")
+            lines = ", ".join(map(str, sorted({condition.link.line for condition in given})))
             if attempt.judgement.holds:
-                remedy = "assume " + ", ".join(str(condition.link) for condition in given)
-                return unchecked(f"it holds only if the equation on line {lines} does", remedy)
+                if is_condition and not all(condition.is_stated for condition in given):
+                    return self._refutation(first, doubts)
+                return replace(attempt.judgement, detail=f"given the condition on line {lines}")
             if attempt.error or attempt.judgement.verdict == Verdict.UNCHECKED:
                 doubts.append(Doubt(f"it may depend on the condition on line {lines}", firm=False))
-            elif given == self.conditions.relevant(self.link) and all(c.is_stated for c in given):
-                shown = attempt  # its counterexample meets the conditions
-        return self._refutation(shown, [] if self.is_claimed else doubts)
+            elif not is_condition and (editable is first or len(given) > 1):
+                editable = attempt
+                # A counterexample should meet what the prose imposes.
+                shown = attempt if all(condition.is_stated for condition in given) else shown
+        return self._refutation(shown, doubts, editable)
 
     def _under_other_reading(self, attempt: Attempt) -> Judgement:
         taken = sorted(attempt.taking, key=lambda alternative: alternative.description)
@@ -78,9 +86,11 @@ class Judge:
             return unchecked(f"it holds if {description}", remedy)
         return replace(attempt.judgement, detail=f"read so that {description}")
 
-    def _refutation(self, attempt: Attempt, doubts: list[Doubt]) -> Judgement:
+    def _refutation(
+        self, attempt: Attempt, doubts: list[Doubt], editable: Attempt | None = None
+    ) -> Judgement:
         doubt = next((doubt for doubt in doubts if doubt.firm), None)
-        edit = "" if doubt else suggestion(attempt)
+        edit = "" if doubt else suggestion(editable or attempt)
         if edit or not doubts:
             return replace(attempt.judgement, suggestion=edit)
         doubt = doubt or doubts[0]

@@ -127,12 +127,8 @@ def head_of(side: s.Syntax, glossary: Glossary) -> Head | None:
             listed, symbol
         ):
             meaning = glossary.exact(symbol.name)
-            if symbol.name.endswith("'") or (
-                meaning
-                and meaning.sizes
-                and not meaning.definition
-                and not (meaning.declaration and meaning.declaration.is_function)
-            ):
+            declared = meaning.declaration if meaning and not meaning.definition else None
+            if declared and declared.sizes and not declared.is_function:
                 return None
             return Head(function_head(symbol, listed), listed)
     return None

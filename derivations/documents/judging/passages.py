@@ -92,7 +92,7 @@ def _trails(comment: Comment, formula: Formula, following: Sequence[Piece]) -> b
 
 
 def _parsed(formula: Formula, order: str, macros: Macros, previous: Parsed | None) -> Parsed:
-    earlier = previous.setting if previous else prose.Setting()
+    earlier = previous.setting if previous and not formula.displayed else prose.Setting()
     parsed = Parsed(formula, prose.setting(formula.before, formula.after, earlier), order)
     try:
         parsed.statements = statements(macros.expand(tokenize(formula.latex, formula.line)))

@@ -13,13 +13,14 @@ from derivations.documents.judging.defining import Definer
 from derivations.documents.judging.judge import Judge
 from derivations.documents.judging.naming import head_of
 from derivations.documents.judging.passages import Parsed, Passage
-from derivations.documents.judging.properties import stated_properties
+from derivations.documents.judging.properties import stated_properties, stated_shapes
 from derivations.documents.parsing import syntax as s
 from derivations.documents.parsing.statements import Statement
 from derivations.documents.parsing.vocabulary import COMPARISONS
 from derivations.documents.reading.alternatives import CONVENTIONS
-from derivations.documents.reading.declarations import declare, subjects_of
-from derivations.documents.reading.glossary import Glossary
+from derivations.documents.reading.declarations import declare, record, subjects_of
+from derivations.documents.reading.glossary import Declaration, Glossary
+from derivations.documents.reading.reader import Doubt
 from derivations.documents.reading.usage import symbols_in
 
 _NOT_EQUATIONS = {
@@ -51,6 +52,9 @@ class Proofreader:
         statements = [one for part in parts if part.order != "skip" for one in part.statements]
         for side in (side.parsed for statement in statements for side in statement.sides):
             glossary.usage.observe(side or s.Dots())
+        self.definer.begin_section(statement.sides[0].parsed for statement in statements)
+        for subject, sizes in stated_shapes(parts):
+            record(glossary, subject, Declaration(sizes))
         declared: set[s.Syntax | None] = set()
         for statement in statements:
             if statement.relations == [r"\in"] and statement.sides[0].parsed not in declared:
@@ -58,6 +62,7 @@ class Proofreader:
                 self._declares(statement)
 
     def take(self, passage: Passage) -> None:
+        self.definer.prose_read += sum(len("".join(f.before.split())) for f in passage.formulas)
         queue = [
             (part, one) for part in passage.parts if self._is_open(part) for one in part.statements
         ]
@@ -119,7 +124,9 @@ class Proofreader:
         setting = part.setting
         if statement is not part.statements[0] or statement.lead:
             setting = prose.setting(statement.lead.replace("\\\\", "\n\n"), setting.after, setting)
-        is_declaration = bool(relations) and part.order != "claim" and self._declares(statement)
+        is_for_section = part.order == "assume" and set(relations) <= set(COMPARISONS)
+        may_declare = bool(relations) and part.order != "claim" and not is_for_section
+        is_declaration = may_declare and self._declares(statement)
         if is_declaration:
             self.notes.append(Note(sides[0].line, "declared", str(statement)))
         if is_declaration or not relations:
@@ -187,6 +194,8 @@ class Proofreader:
             self.conditions.add(link, is_stated=True)
         else:
             doubts = list(guards.from_prose(setting, link))
+            if statement.is_run_on:
+                doubts.append(Doubt("a break between two of its rows seems to be missing"))
             return Judge(self.glossary, self.conditions, link, doubts, order == "claim").judge()
         self.notes.append(Note(link.line, "assumed", str(link)))
         return None

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from derivations.documents.judging.claims import Link
+from derivations.documents.judging.passages import Parsed
 from derivations.documents.parsing import syntax as s
 from derivations.documents.parsing.statements import statements
 from derivations.documents.parsing.tokens import tokenize
@@ -15,6 +17,8 @@ from derivations.engine.notation.domains import POSITIVE
 
 _CLAUSE_END = re.compile(r"[.;:。；：，、]|\n\s*\n|(?:,|\band)\s+(?:let|an?|the)\b|(?:,|\band)\s*$")
 _CLAUSE_START = re.compile(r"[.;:,。；：，、和と]|\n\s*\n|\b(?:and|of|with|to|on|by)\b")
+_IS_A = re.compile(r"\s*(?:(?:is|be)(?:\s+(?:an?|the))?|[为是](?:一个)?|[はを])\s*")
+_MATRIX = re.compile(r"\s*(?:(?:\w+\s+)?matrix|的?矩阵|の?行列)\s*")
 _DENIED = re.compile(r"(?i)\bnot\b|\bnon-?s|asymm|skew|anti|[非不反]|ない|限らな")
 _STRUCTURES = {
     r"semi-?\s?definite|PSD|半正定": Declaration(structure="semidefinite"),
@@ -37,6 +41,26 @@ _EQUATIONS = {
     r"one-?hot|probability (?:vector|distribution)|sums? to (?:one|1)|独热|ワンホット": r"\sum_k A_k = 1",
     r"idempotent|幂等|冪等": "A A = A",
 }
+
+
+def stated_shapes(parts: Sequence[Parsed]) -> Iterator[tuple[s.Symbol, tuple[s.Syntax, ...]]]:
+    """The shapes in "X is an n × p matrix" and "an n × p matrix X"."""
+    for first, second in pairwise(parts):
+        between = second.formula.before
+        match _alone(first), _alone(second):
+            case s.Symbol() as name, s.Product((rows, s.Times(), columns)) if _IS_A.fullmatch(
+                between
+            ):
+                yield name, (rows, columns)
+            case s.Product((rows, s.Times(), columns)), s.Symbol() as name if _MATRIX.fullmatch(
+                between
+            ):
+                yield name, (rows, columns)
+
+
+def _alone(part: Parsed) -> s.Syntax | None:
+    sides = [side for statement in part.statements for side in statement.sides]
+    return sides[0].parsed if len(sides) == 1 else None
 
 
 def stated_properties(glossary: Glossary, subject: s.Symbol, formula: Formula) -> Iterator[Link]:

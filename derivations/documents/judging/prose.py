@@ -36,16 +36,15 @@ DEFINES = Cue(
 VARIES = Cue(
     _cue(
         r"consider|suppose|example|e\.g|another|alternative|variant|convenien\w+|modified|ignor\w+"
-        r"|(?:drop|omit)\w* (?:the |all |any )?constants?|special case",
+        r"|(?:drop|omit)\w* (?:the |all |any )?constants?|special case|while|whereas",
         "例如|假[设如]|考虑|忽略|方便|改[为成]|例えば|無視",
     )
 )
 MAY_VARY = Cue(_cue(r"assum\w+|choose|chosen?|if|when|case|replace|average", "如果|若|場合"))
-ASSUMES = Cue(
-    _just_before(
-        r"(?:assum(?:e|ing)|suppose|given|provided)(?: that)?|let|with", "假[设定]|[设令]"
-    ),
-    "と(?:仮定|する|し[^た])|を仮定",
+ASSUMES = Cue(_just_before(r"(?:assum(?:e|ing)|suppose)(?: that)?", "假[设定]"), "[とを]仮定")
+IMPOSES = Cue(
+    _just_before(r"(?:given|provided)(?: that)?|let|with|subject ?to", "[设令]"),
+    "と(?:する|し[^た])",
 )
 RESTRICTS = Cue(
     _just_before(
@@ -72,7 +71,8 @@ EXPLAINS = Cue(
     )
 )
 SIGMOID = _cue("sigmoid|logistic", "シグモイド|ロジスティック|逻辑|对数几率")
-_JOINS = re.compile(r"[\s,，、]*(?:and|&|\\quad|和|且|及び|と)?[\s,]*")
+_AND = re.compile(r"[\s,，、]*(?:and|和|且|及び|と)\s*")
+_COMMA = re.compile(r"[\s,，、&]*(?:\\quad)?[\s&]*")
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,9 @@ class Setting:
 
 
 def setting(before: str, after: str, previous: Setting) -> Setting:
-    """In "let A and B", what is said of A is said of B."""
-    if _JOINS.fullmatch(before[-_REACH:]) and "\n\n" not in before:
+    """In "if A and B" and in "let A, B", what is said of A is said of B; in "if A, B" it is not."""
+    is_list = previous.says(ASSUMES) or previous.says(IMPOSES)
+    if _AND.fullmatch(before[-_REACH:]) or (is_list and _COMMA.fullmatch(before[-_REACH:])):
         return Setting(previous.before, _MARKUP.sub("", after[:_REACH]))
     sentences = _SENTENCE_END.split(_MARKUP.sub("", before[-_REACH:]).rstrip())
     last = sentences[-1] or "".join(sentences[-2:])

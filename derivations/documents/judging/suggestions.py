@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from derivations.documents.judging.claims import Attempt
+from derivations.documents.judging.claims import Attempt, Link
 from derivations.documents.judging.edits import Palette, edits
 from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.usage import symbols_in
@@ -14,23 +15,33 @@ from derivations.engine.limits import LimitError
 from derivations.engine.verdicts import Verdict
 
 _MOST_EDITS = 60
+_REVERSED = {"<": ">", r"\le": r"\ge", r"\preceq": r"\succeq"}
+_REVERSED |= {new: old for old, new in _REVERSED.items()}
 
 
 def suggestion(attempt: Attempt) -> str:
-    """The edit in words, and the side as it then reads; or nothing, if none is found."""
-    link, glossary = attempt.link, attempt.reader.glossary
-    candidates = dict.fromkeys(edits(link.right, _palette(attempt)))
+    """The edit in words, and the right side as it then reads; or nothing, if none is found."""
     with suppress(LimitError):
-        for action, side in islice(candidates, _MOST_EDITS):
-            edited = Attempt(replace(link, right=side), glossary, attempt.given)
-            is_trivial = side == link.left and len(symbols_in(side)) <= 2
-            if (
-                not is_trivial
-                and edited.is_promising()
-                and edited.judgement.verdict == Verdict.PROVED
-            ):
-                return f"{action}: {side}"
+        for action, link in islice(_candidates(attempt), _MOST_EDITS):
+            edited = Attempt(link, attempt.reader.glossary, attempt.given)
+            if edited.is_promising() and edited.judgement.verdict == Verdict.PROVED:
+                return f"{action}: {link.relation} {link.right}"
     return ""
+
+
+def _candidates(attempt: Attempt) -> Iterator[tuple[str, Link]]:
+    link, palette = attempt.link, _palette(attempt)
+    if link.relation != "=":
+        # Most edits would only loosen a bound, which shows nothing.
+        yield "reverse it", replace(link, relation=_REVERSED.get(link.relation, link.relation))
+    elif isinstance(link.right, s.Number) or link.right in palette.sizes:
+        for value in (s.Number("0"), s.Number("1"), *palette.sizes):
+            yield "change the value", replace(link, right=value)
+    else:
+        for action, side in dict.fromkeys(edits(link.right, palette)):
+            # `AB = BA` and `A = A^\top` are conditions that an edit would only make empty.
+            if side != link.left or len(symbols_in(side)) > 2:
+                yield action, replace(link, right=side)
 
 
 def _palette(attempt: Attempt) -> Palette:

@@ -15,7 +15,7 @@ _DEFINERS = _NEW_COMMAND | commands("def DeclareMathOperator DeclarePairedDelimi
 # Commands of MathJax, KaTeX and common packages that are short for others.
 _PROVIDED = r"""
 \def\R{\mathbb{R}} \def\Reals{\mathbb{R}} \def\reals{\mathbb{R}} \def\Re{\mathbb{R}}
-\def\N{\mathbb{N}} \def\Z{\mathbb{Z}} \def\Pr{P} \def\dd{\mathrm{d}}
+\def\N{\mathbb{N}} \def\Z{\mathbb{Z}} \def\Pr{P} \def\%{/100} \def\dd{\mathrm{d}}
 \def\norm#1{\lVert#1\rVert} \def\abs#1{\lvert#1\rvert}
 \def\pdv#1#2{\frac{\partial#1}{\partial#2}} \def\dv#1#2{\frac{d#1}{d#2}}
 """

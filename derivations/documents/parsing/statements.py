@@ -18,9 +18,9 @@ from derivations.documents.parsing.words import is_prose
 
 _PUNCTUATION = frozenset([",", ";", ".", r"\land"])
 _JOINING = v.RELATIONS | v.SIGNS | v.TIMES
-_LABEL = re.compile(
-    r"(\\dots)*([(\[][\d.,a-z*-]*\d[\d.,a-z*-]*[)\]]|\(\\(text|mathrm)\{.*\)|\\mathrm\{.*\})?"
-)
+_ARROWS = (r"\implies", r"\because", r"\forall")
+_NUMBERING = r"[(\[][\d.,a-z*-]*\d[\d.,a-z*-]*[)\]]|\([ivxa-f*]+\)"
+_LABEL = re.compile(rf"(\\dots)*({_NUMBERING}|\(\\(text|mathrm)\{{.*\)|\\mathrm\{{.*\}})?")
 
 
 @dataclass
@@ -53,6 +53,7 @@ class Statement:
     relations: list[str]
     lead: str = ""
     continues: bool = False  # its first side is the last of an earlier formula
+    is_run_on: bool = False  # two rows seem to have no break between them
 
     def __str__(self) -> str:
         links = zip(self.relations, self.sides[1:], strict=True)
@@ -65,6 +66,7 @@ class _Part:
 
     gap: list[str]
     units: list[list[Token]] = field(default_factory=list)
+    alignments: int = 0  # relations with an & beside them
 
     @property
     def has_relation(self) -> bool:
@@ -78,12 +80,17 @@ class _Part:
 def statements(tokens: list[Token]) -> list[Statement]:
     """The statements of a formula. An expression that stands alone is one with a single side."""
     merged: list[_Part] = []
-    for part in _parts(paired(tidy(tokens))):
-        if merged and _continues(merged[-1], part):
-            commas = [[Token(",", part.units[0][0].line)]] if _is_listed(merged[-1], part) else []
-            merged[-1].units += commas + part.units
+    chain = None  # a row that starts with a relation goes on from here, and not from a remark
+    for part in _with_lists(_parts(paired(tidy(tokens)))):
+        is_new_row = "\\\\" in part.gap and part.units[0][0].text in v.RELATIONS
+        if chain and is_new_row:
+            chain.units += part.units
+        elif merged and _continues(merged[-1], part):
+            merged[-1].units += part.units
         elif not (merged and _is_remark(part)):
             merged.append(part)
+            starts_row = chain is None or "\\\\" in part.gap or part.alignments
+            chain = part if starts_row and r"\because" not in part.gap else chain
     return [_statement(part) for part in merged]
 
 
@@ -105,21 +112,27 @@ def _parts(tokens: list[Token]) -> list[_Part]:
     parts = [_Part([])]
     pending = list(_units(tokens))[::-1]
     while pending:
-        unit = pending.pop()
-        text, last = unit[0].text, parts[-1]
-        follows = pending[-1][0].text if pending else ""
-        is_operand = (last.units and last.units[-1][0].text in _JOINING) or (
-            not last.units and not last.gap and follows in v.RELATIONS
-        )
-        if text in v.BREAKS or text in _PUNCTUATION or (is_prose(text) and not is_operand):
+        unit, last = pending.pop(), parts[-1]
+        text, follows = unit[0].text, pending[-1][0].text if pending else ""
+        precedes = last.units[-1][0].text if last.units else ""
+        if text == "&" and precedes and {precedes, follows} & _JOINING:
+            last.alignments += follows in v.RELATIONS
+        elif _is_break(text, precedes, follows):
             parts += [_Part([])] if last.units else []
             parts[-1].gap.append(text)
         elif _holds_statements(unit, last) and follows not in ("^", "_"):
-            gap = [Token(r"\quad", unit[0].line)]
-            pending += [gap, *reversed(list(_units(unit[1:-1]))), gap]
+            lead = Token(r"\because" if text == "(" else r"\implies", unit[0].line)
+            pending += [[lead._replace(text=r"\quad")], *reversed(list(_units(unit[1:-1]))), [lead]]
         else:
             last.units.append(unit)
     return [part for part in parts if part.units]
+
+
+def _is_break(text: str, precedes: str, follows: str) -> bool:
+    """Prose is a break, unless it is an operand, as in `\\text{true rate} = …`."""
+    if is_prose(text):
+        return precedes not in _JOINING and (bool(precedes) or follows not in v.RELATIONS)
+    return text in v.BREAKS or text in _PUNCTUATION
 
 
 def _holds_statements(unit: list[Token], part: _Part) -> bool:
@@ -133,21 +146,31 @@ def _continues(previous: _Part, part: _Part) -> bool:
     start = part.units[0][0].text
     if start in v.RELATIONS or previous.units[-1][0].text in _JOINING:
         return True
-    if any(is_prose(text) or text in (r"\implies", r"\forall") for text in part.gap):
+    if any(is_prose(text) or text in _ARROWS for text in part.gap):
         return False
-    if _is_listed(previous, part):
-        return True
     if start in _JOINING:
-        return not part.has_relation or part.gap[-1] == "&"
-    return not part.has_relation and not _is_remark(part)
+        return not part.has_relation or ("&" in part.gap and not part.alignments)
+    return not part.has_relation and not _is_remark(part) and part.gap[0] not in _PUNCTUATION
+
+
+def _with_lists(parts: list[_Part]) -> list[_Part]:
+    merged: list[_Part] = []
+    for part in parts:
+        if merged and _is_listed(merged[-1], part):
+            merged[-1].units += [[Token(",", part.units[0][0].line)], *part.units]
+        else:
+            merged.append(part)
+    return merged
 
 
 def _is_listed(previous: _Part, part: _Part) -> bool:
     """Whether a comma is inside one statement, as in `x, y > 0` and `i = 1, …, n`."""
     if "," not in part.gap or part.units[0][0].text in v.RELATIONS:
         return False
+    if not previous.has_relation:
+        return previous.units[0][0].text not in _JOINING and "\\\\" not in part.gap
     is_range = re.search(r"=[01](,|$)", previous.text) is not None
-    return not previous.has_relation or (is_range and not part.has_relation)
+    return is_range and part.gap == [","] and not part.has_relation
 
 
 def _is_remark(part: _Part) -> bool:
@@ -156,13 +179,12 @@ def _is_remark(part: _Part) -> bool:
 
 def _statement(part: _Part) -> Statement:
     lead = " ".join(text.removeprefix(r"\text{").rstrip("}") for text in part.gap)
-    statement = Statement([Side(part.units[0][0].line)], [], lead)
+    statement = Statement([Side(part.units[0][0].line)], [], lead, is_run_on=part.alignments > 1)
     for unit in part.units:
         if unit[0].text not in v.RELATIONS:
             statement.sides[-1].tokens += unit
-        elif (
-            statement.sides[-1].tokens or not statement.relations
-        ):  # `=` may end a row and start the next
+        elif statement.sides[-1].tokens or not statement.relations:
+            # An `=` that ends one row and also starts the next counts once.
             statement.relations.append(unit[0].text)
             statement.sides.append(Side(unit[0].line))
     return statement

@@ -102,12 +102,22 @@ def _braced(tokens: list[Token], at: Token) -> list[Token]:
 
 def _delimiter(sizing: Token, stream: Stream) -> list[Token]:
     if stream.skip("."):
-        return []
+        return _evaluated(sizing, stream) if sizing.text == r"\left" else []
     side = {r"\left": "l", r"\right": "r"}.get(sizing.text, sizing.text[-1])
     for written, name in {"|": "vert", r"\|": "Vert", "<": "angle", ">": "angle"}.items():
         if side in "lr" and stream.skip(written):
             return [Token(f"\\{side}{name}", sizing.line)]
     return [Token(r"\mid", sizing.line)] if side == "e" and stream.skip("|") else []
+
+
+def _evaluated(left: Token, stream: Stream) -> list[Token]:
+    r"""`\left. … \right|_{x=0}` is a bracket. Any other `\left.` shows nothing."""
+    inside = stream.until(r"\right", r"\left")
+    if stream.peek() == "|":
+        stream.push([Token("(", left.line), *inside, Token(")", left.line)])
+    else:
+        stream.push([*inside, Token(r"\right", left.line)])
+    return []
 
 
 def _group(brace: Token, stream: Stream, depth: int, previous: str) -> list[Token]:

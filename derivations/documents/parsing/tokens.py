@@ -11,7 +11,7 @@ from derivations.documents import limits
 from derivations.documents.errors import UnreadableError
 from derivations.documents.parsing.vocabulary import GREEK
 
-_TOKEN = re.compile(r"%[^\n]*|\\[a-zA-Z]+|\\.|\.\.\.+|:=|=:|[<>!=]=|#\d|\s+|.", re.DOTALL)
+_TOKEN = re.compile(r"%[^\n]*|\\[a-zA-Z]+|\\.|\.\.\.+|:=|=:|=>|[<>!=]=|#\d|\s+|.", re.DOTALL)
 _UNICODE = {"²": "^2", "³": "^3", "ᵀ": r"^\top ", "ℝ": r"\mathbb{R}", "ℓ": r"\ell ", "\u200b": ""}
 
 

@@ -32,7 +32,7 @@ SIGNS = frozenset("+-") | commands("pm mp")
 TIMES = frozenset("*/") | commands("cdot times odot oslash otimes")
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle"}
 BRACKETS |= {r"\lvert": r"\rvert", r"\lVert": r"\rVert", r"\lfloor": r"\rfloor"}
-BREAKS = frozenset(["&", "\\\\"]) | commands("quad implies forall")
+BREAKS = frozenset(["&", "\\\\"]) | commands("quad implies because forall")
 
 SYNONYMS = _spellings(
     {
@@ -74,7 +74,7 @@ SYNONYMS = _spellings(
         r"\to": r"\rightarrow \longrightarrow \rarr →",
         r"\gets": r"\leftarrow \longleftarrow \larr ←",
         r"\implies": r"\Rightarrow \Longrightarrow \iff \Leftrightarrow \Longleftrightarrow "
-        r"\leftrightarrow \therefore \because ⇒ ⇔ ∴",
+        r"\leftrightarrow \therefore => ⇒ ⇔ ∴",
         r"\land": r"\wedge",
         r"\lor": r"\vee",
         r"\forall": "∀",
@@ -120,4 +120,6 @@ MATRICES = frozenset(["matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", 
 
 # Words that authors type without a backslash, and that are never products of their letters.
 BARE_FUNCTIONS = "exp log ln sin cos tanh sinh cosh tr Tr det diag max min sign sgn"
-BARE_NAMES = "MSE RSS SSE TSS ELBO NLL KL ReLU Var Cov var cov net out new old MLE MAP"
+BARE_NAMES = (
+    "MSE RSS SSE TSS ELBO NLL KL ReLU Var Cov var cov net out new old MLE MAP TP FP TN FN TPR FPR"
+)

@@ -9,14 +9,16 @@ from derivations.documents.parsing.tokens import Token, joined
 
 _CONNECTIVES = re.compile(
     r"(?i)if|iff|for|and|or|where|when|with|else|otherwise|s\.?t\.?|then|so|since|by|as|i\.e\."
-    r"|minimi[sz]e|maximi[sz]e|subjectto|forall"
+    r"|let|but|thus|hence|minimi[sz]e|maximi[sz]e|subjectto|forall"
 )
 _WORD = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
 _NAME = re.compile(r"[a-zA-Z]|\\(?!text\{)[a-z]+\{.*\}", re.DOTALL)
 _ENDS_IN_FUNCTION = re.compile(
     rf"([a-zA-Z]?)({'|'.join(v.BARE_FUNCTIONS.split())})|(.?)(log|ln)(.)"
 )
-_LOOKS_LIKE_A_WORD = re.compile(r"(?=.*[aeiou].)(?=.*[e-hl-t])[A-Za-z][a-z]{3,}")
+_LOOKS_LIKE_A_WORD = re.compile(
+    r"(?=.*[aeiouAEIOU].)(?=.*[e-hl-t].*[e-hl-t]|[A-Z])[A-Za-z][a-z]{3,}"
+)
 
 
 def is_name(text: str) -> bool:
@@ -37,7 +39,8 @@ def word(letters: str) -> str:
 
 def text_token(inside: list[Token], line: int) -> list[Token]:
     text = joined(inside).strip()
-    if _WORD.fullmatch(text) and not _CONNECTIVES.fullmatch(text):
+    is_padded = joined(inside).endswith(" ") and joined(inside)[0] != " " and word(text)[1:] != text
+    if _WORD.fullmatch(text) and not is_padded and not _CONNECTIVES.fullmatch(text):
         return [Token(word(text), line)]
     return [Token(f"\\text{{{text}}}", line)] if text.strip(",.;") else []
 

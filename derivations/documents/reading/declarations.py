@@ -30,6 +30,8 @@ def declare(glossary: Glossary, sides: Sequence[s.Syntax], relations: Sequence[s
         if relations[0] == "=" or str(found[0]) in glossary.usage.index_letters:
             glossary.ranges |= dict.fromkeys(map(str, letters), found[1:])
             return True
+    if list(relations) == ["="] and is_transposed(sides[0]) and sides[0].parts[0] == sides[1]:
+        sides = sides[::-1]
     subjects = subjects_of(sides[0])
     match list(relations), sides[1:]:
         case [r"\in"], [members] if subjects:

@@ -87,6 +87,8 @@ def read_fraction(reader: Reader, fraction: s.Fraction) -> t.Term:
 
 def read_operator(reader: Reader, operator: s.Syntax, operand: s.Syntax) -> t.Term:
     value = reader.read(operand)
+    if isinstance(operand, s.Symbol) and value.is_scalar and not operand.marks:
+        _learn_dependence(reader, operand, value, operator)
     if isinstance(operator, s.Fraction):
         for by in _denominator(operator):
             value = _by_syntax(reader, value, by)
@@ -103,6 +105,16 @@ def read_operator(reader: Reader, operator: s.Syntax, operand: s.Syntax) -> t.Te
     for by in listed if len(listed) == order else (operator.lower,) * order:
         value = _by_syntax(reader, value, by)
     return value
+
+
+def _learn_dependence(reader: Reader, name: s.Symbol, value: t.Term, operator: s.Syntax) -> None:
+    """A loss L with no definition is any function of what it is differentiated by."""
+    if reader.undeclared.get(name) != value:
+        return
+    listed = _denominator(operator) if isinstance(operator, s.Fraction) else operator.parts[1:2]
+    for by in listed:
+        if isinstance(by, s.Symbol) and by != name:
+            reader.learn("depends", (name, by))
 
 
 def _denominator(fraction: s.Fraction) -> list[s.Syntax]:

@@ -52,7 +52,7 @@ class Definition:
     is_standard: bool = False  # the usual meaning of a name that the document does not define
 
 
-@dataclass
+@dataclass(eq=False)
 class Meaning:
     name: str
     pattern: Pattern
@@ -88,7 +88,7 @@ class Glossary:
         return self._meanings.setdefault(name, {}).setdefault(pattern, Meaning(name, pattern))
 
     def knows(self, name: str) -> bool:
-        return any(weight in self._meanings for weight in names.weights(name))
+        return any(self._meanings.get(weight) for weight in names.weights(name))
 
     def has_superscript(self, label: str) -> bool:
         return any(name.endswith(f"^{{{label}}}") for name in self._meanings)
@@ -143,9 +143,35 @@ class Glossary:
         if earlier and (declaration.sizes is None or earlier.section == self.section):
             declaration = declaration.with_details_of(earlier)
         meaning.declaration = declaration
-        definition = meaning.definition
-        if declaration.sizes is not None and definition and definition.section != self.section:
-            meaning.definition = None
+        if declaration.sizes is not None:
+            self._forget_earlier(meaning)
+
+    def define(self, pattern: Pattern, definition: Definition) -> Meaning:
+        meaning = self.entry(definition.head.name, pattern)
+        meaning.definition = definition
+        self._forget_earlier(meaning)
+        return meaning
+
+    def _forget_earlier(self, new: Meaning) -> None:
+        """A name that is introduced afresh loses what earlier sections said of it and its parts."""
+        for name in (new.name, new.name + "'", new.name + "''"):
+            meanings = self._meanings.get(name, {})
+            for pattern, old in list(meanings.items()):
+                if pattern != new.pattern and (any(pattern) or any(new.pattern)):
+                    continue
+                if old.definition and old.definition.section != self.section:
+                    is_apart = new.definition and old is not new and name == new.name
+                    old.definition = old.definition if is_apart and names.is_capital(name) else None
+                is_stale = old.declaration and old.declaration.section != self.section
+                if is_stale and not new.definition and not new.pattern:
+                    old.declaration = None
+                if not (old.definition or old.declaration):
+                    del meanings[pattern]
+
+    def forget(self, meaning: Meaning) -> None:
+        meaning.definition = None
+        if meaning.declaration is None and self.exact(meaning.name, meaning.pattern) is meaning:
+            del self._meanings[meaning.name][meaning.pattern]
 
     def declare_size(self, symbol: s.Symbol) -> None:
         meaning = self.entry(symbol.name, labels_of(symbol))

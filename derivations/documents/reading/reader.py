@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, count
-from typing import NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.alternatives import Alternative
@@ -47,7 +47,7 @@ class Reader:
         self.glossary = glossary
         self.taking = taking | glossary.conventions
         self.offered: dict[Alternative, None] = {}
-        self.facts: set[tuple[str, Hashable]] = set()
+        self.facts: set[tuple[str, Any]] = set()
         self._holes: dict[Hashable, t.Variable] = {}
         self._letters: dict[t.Term, str] = {}
         self._solved: dict[t.Term, t.Term] = {}
@@ -57,6 +57,8 @@ class Reader:
         self.indices: Mapping[s.Syntax, t.Term] = {}
         self.parameters: Mapping[s.Syntax, t.Term] = {}  # these reach into definitions too
         self.expanding: list[Definition] = []
+        self.depending: list[s.Symbol] = []
+        self.distant: list[str] = []  # arrays that were declared several sections ago
         self.expanded: dict[Hashable, t.Term] = {}
         self.used: dict[Definition, None] = {}
         self.doubts: dict[Doubt, None] = {}

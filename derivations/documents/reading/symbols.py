@@ -20,7 +20,14 @@ if TYPE_CHECKING:
 
 
 def read_symbol(reader: Reader, symbol: s.Symbol) -> t.Term:
-    for meaning_of in (_local, _primed, _stated, _part_of_capital, _whole_of_family):
+    for meaning_of in (
+        _local,
+        _primed,
+        _row_beside_vector,
+        _stated,
+        _part_of_capital,
+        _whole_of_family,
+    ):
         if (value := meaning_of(reader, symbol)) is not None:
             return value
     return undeclared.read_undeclared(reader, symbol)
@@ -60,6 +67,26 @@ def _primed(reader: Reader, symbol: s.Symbol) -> t.Term | None:
     if isinstance(value, t.Named) and value.is_scalar:
         return reader.read(s.Primed(plain))
     return None if value.is_scalar else value.T
+
+
+def _row_beside_vector(reader: Reader, symbol: s.Symbol) -> t.Term | None:
+    """Where both X and a point x like its rows are declared, `x_i` is a row, not an entry of x."""
+    matrix = (
+        reader.glossary.get(names.other_case(symbol.name)) if _capital(reader, symbol) else None
+    )
+    vector = next(reader.glossary.matches(symbol), None)
+    if not matrix or not vector or vector.pattern or matrix.definition:
+        return None
+    if len(symbol.marks) == 1:
+        if not vector.sizes or vector.sizes != matrix.sizes[1:]:
+            return None
+        index = reader.indices.get(symbol.marks[0])
+        runs_over_entries = isinstance(index, t.Index) and index.last == reader.size(
+            vector.sizes[0]
+        )
+        if runs_over_entries != reader.takes(SAMPLES):
+            return None
+    return _part_of_capital(reader, symbol)
 
 
 def _stated(reader: Reader, symbol: s.Symbol) -> t.Term | None:

@@ -14,6 +14,8 @@ from derivations.documents.reading.glossary import Declaration, Meaning, labels_
 from derivations.documents.reading.subscripts import could_index, read_subscript, subscripted
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import POSITIVE, REAL, SIZE
+from derivations.engine.notation.nodes import walk
+from derivations.engine.notation.shapes import differentiated
 
 if TYPE_CHECKING:
     from derivations.documents.reading.reader import Reader
@@ -35,7 +37,10 @@ def read_undeclared(reader: Reader, symbol: s.Symbol) -> t.Term:
     indices = [mark for mark in symbol.marks if _is_index(reader, symbol, mark)]
     pairs = zip(symbol.marks, labels_of(symbol), strict=True)
     pattern = tuple(None if mark in indices else label for mark, label in pairs)
-    if indices:
+    if inputs := _inputs(reader, symbol):
+        reader.doubt(f"{symbol} has no definition", f"define {symbol} = …", firm=False)
+        value: t.Term = t.Named(symbol.name, t.Unknown(symbol.name, inputs))
+    elif indices:
         value = _entry(reader, symbol, Meaning(symbol.name, pattern), indices)
     else:
         remedy = f"{symbol} > 0"
@@ -47,8 +52,23 @@ def read_undeclared(reader: Reader, symbol: s.Symbol) -> t.Term:
     if not symbol.marks and reader.knows("entries", symbol.name):
         reason = f"{symbol} is undeclared, and is used both with and without a subscript"
         reader.doubt(reason, rf"{symbol} \in \mathbb{{R}}^n", firm=False)
-    reader.undeclared[symbol] = value
+    if value.is_scalar:
+        reader.undeclared[symbol] = value
     return value
+
+
+def _inputs(reader: Reader, symbol: s.Symbol) -> tuple[t.Term, ...]:
+    """What the name is differentiated by. If y is made from x, it depends on x through y alone."""
+    written = [fact[1] for kind, fact in reader.facts if kind == "depends" and fact[0] == symbol]
+    if written and symbol in reader.depending:
+        raise UnreadableError(f"{symbol} has no definition")
+    reader.depending.append(symbol)
+    with reader.binding({}):
+        inputs = dict.fromkeys(
+            differentiated(reader.read(by))[0] for by in sorted(written, key=str)
+        )
+    reader.depending.pop()
+    return tuple(x for x in inputs if not any(x in walk(other)[:-1] for other in inputs))
 
 
 def looks_like_array(reader: Reader, symbol: s.Symbol) -> bool:

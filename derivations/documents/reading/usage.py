@@ -82,7 +82,11 @@ def _arrays(syntax: object) -> Iterator[s.Symbol]:
             for left, right in pairwise(factors):
                 if is_transposed(left) or str(left) in _MATRIX_OPERATORS:
                     yield from _operands(right)
-                elif str(right) == r"\odot" or str(left) == r"\odot" or (_could_be_a_matrix(left) and _could_be_a_matrix(right)):
+                elif (
+                    str(right) == r"\odot"
+                    or str(left) == r"\odot"
+                    or (_could_be_a_matrix(left) and _could_be_a_matrix(right))
+                ):
                     yield from (*_operands(left), *_operands(right))
 
 

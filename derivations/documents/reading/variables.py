@@ -14,6 +14,7 @@ from derivations.documents.reading.glossary import Declaration, Meaning
 from derivations.documents.reading.subscripts import at, extent, read_subscript
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import REAL, labels
+from derivations.engine.notation.scope import free_indices
 
 if TYPE_CHECKING:
     from derivations.documents.reading.reader import Reader
@@ -57,7 +58,7 @@ def variable(reader: Reader, meaning: Meaning, leading: Sequence[t.Term] = ()) -
     if declaration.caveat:
         reader.doubt(f"{name} {declaration.caveat}", "assume …")
     if meaning.sizes and reader.glossary.is_distant(declaration.section):
-        reader.doubt(f"{name} was declared several sections earlier", firm=False)
+        reader.distant.append(name)
     is_square = sizes[0] == sizes[1] != t.ONE
     structure = declaration.structure if is_square else "general"
     if is_square and structure == "general" and names.letter(meaning.name) == r"\Sigma":
@@ -112,21 +113,27 @@ def member(reader: Reader, family: Meaning, marks: Sequence[s.Syntax]) -> t.Term
     """One of a family, such as `x_i`."""
     places = [read_subscript(reader, mark) for mark in marks]
     key = (names.light(family.name), family.pattern)
-    is_too_deep = len(places) + len(family.sizes) > 2
-    is_irregular = any(
-        extent(reader, place) is None
-        for place in places
-        if t.Index in map(type, (place, *place.children))
-    )
-    if (is_too_deep and set(marks) & set(reader.indices)) or (
-        is_irregular and not _whole_array(reader, family)
-    ):
-        reader.learn("sequence", key)
     if reader.knows("sequence", key):
         return _term_of_sequence(reader, family, places)
-    if is_too_deep:
+    if len(places) + len(family.sizes) > 2:
+        if set(marks) & set(reader.indices):
+            reader.learn("sequence", key)
         return variable(reader, replace(family, pattern=tuple(map(str, marks))))
-    return at(reader, family_array(reader, family), places)
+    array = family_array(reader, family)
+    entry = at(reader, array, places)
+    if _whole_array(reader, family) is None:
+        for place, size in zip(places, array.shape, strict=False):
+            if (
+                free_indices(place)
+                and extent(reader, place) not in (size, None)
+                or _is_shifted(reader, place)
+            ):
+                reader.learn("sequence", key)
+    return entry
+
+
+def _is_shifted(reader: Reader, place: t.Term) -> bool:
+    return isinstance(place, t.Index | t.Add) and extent(reader, place) is None
 
 
 def _term_of_sequence(reader: Reader, family: Meaning, places: Sequence[t.Term]) -> t.Term:

@@ -13,7 +13,7 @@ from derivations.engine.derivation import Cited, Derivation, Entry, Exercise, Mi
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import Node
 from derivations.engine.printing import LATEX, TEXT
-from derivations.engine.printing.context import context, declaration, definition
+from derivations.engine.printing.context import Declared, context, declaration, definition
 from derivations.engine.printing.names import prose_in_latex
 from derivations.engine.printing.printer import Printer
 
@@ -58,7 +58,7 @@ class _Writer(ABC):
             return
         printer, new = self.printer, context(entry.terms, self.known)
         posed = entry.terms if isinstance(entry, Statement) else ()
-        yield self.formulas("Let", [s for node in new.declared for s in declaration(printer, node)])
+        yield self.declarations(new.declared)
         yield self.formulas(
             "Define", [definition(printer, d) for d in new.defined if d not in posed]
         )
@@ -72,6 +72,9 @@ class _Writer(ABC):
         else:
             yield self.assumptions(list(map(printer.show, entry.assumptions)))
             yield self.chain(entry)
+
+    def declarations(self, nodes: list[Declared]) -> str:
+        return self.formulas("Let", [s for node in nodes for s in declaration(self.printer, node)])
 
     def posed(self, label: str, formula: str, term: t.Term) -> str:
         return self.formulas(f"{label[:1].upper()}{label[1:]}:", [formula])
@@ -124,11 +127,30 @@ class _MarkdownWriter(_Writer):
         special = r"[\\`*_\[\]<>&$#~]"
         return re.sub(special, lambda found: f"&#{ord(found[0])};", " ".join(text.split()))
 
+    def declarations(self, nodes: list[Declared]) -> str:
+        # On its own, `y > 0` would be read as a bound on an earlier vector y.
+        bounded = [node for node in nodes if r"\in" not in declaration(LATEX, node)[0]]
+        scalars = (_comment(rf"declare {LATEX.show(node)} \in \mathbb{{R}}") for node in bounded)
+        return " ".join([super().declarations(nodes), *scalars])
+
+    def posed(self, label: str, formula: str, term: t.Term) -> str:
+        line = super().posed(label, formula, term)
+        return line if isinstance(term, t.Named) else f"{line} {_comment('skip')}"
+
+    def assumptions(self, formulas: list[str]) -> str:
+        listed = ", ".join(f"{_comment('assume')}${formula}$" for formula in formulas)
+        return f"Assume {listed}." if formulas else ""
+
     def chain(self, derivation: Derivation) -> str:
-        skip = "<!-- chalkproof: skip -->\n\n" if isinstance(derivation, Mistake) else ""
+        order = _comment("skip" if isinstance(derivation, Mistake) else "claim")
         formula = f"$$\n\\begin{{aligned}}\n{self.aligned(derivation)}\n\\end{{aligned}}\n$$"
         reasons = (f"{number}. {line}" for number, line in enumerate(self.reasons(derivation), 1))
-        return f"{skip}{formula}\n\n" + "\n".join(reasons)
+        return f"{order}\n\n{formula}\n\n" + "\n".join(reasons)
+
+
+def _comment(order: str) -> str:
+    """What `chalkproof check` needs to know of a formula, and the page does not show."""
+    return f"<!-- chalkproof: {order} -->"
 
 
 class _LatexWriter(_Writer):
