@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import gc
+import os
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
@@ -9,6 +12,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from derivations.engine import Chapter
+    from derivations.engine.chapter import StepReport
 
 CHAPTERS = (
     "logistic",
@@ -50,3 +54,25 @@ def load(name: str) -> Chapter:
     name = resolve(name)
     package = "derivations.engine" if name == "pointwise" else "derivations"
     return Chapter.of(import_module(f"{package}.{name}"))
+
+
+def verify(names: Sequence[str]) -> Iterator[list[StepReport]]:
+    """The verdicts on each of the chapters in turn. Several are checked at once, on all cores."""
+    from concurrent.futures import ProcessPoolExecutor
+
+    workers = min(len(names), os.cpu_count() or 1)
+    if workers < 2:
+        yield from map(_verify, names)
+        return
+    import_module("derivations.engine")  # once, for forked workers to share
+    with ProcessPoolExecutor(workers, initializer=_prepare_worker) as pool:
+        yield from pool.map(_verify, names)
+
+
+def _prepare_worker() -> None:
+    # Proving fills caches and makes little garbage, so collecting it is wasted time.
+    gc.disable()
+
+
+def _verify(name: str) -> list[StepReport]:
+    return load(name).verify()

@@ -103,13 +103,18 @@ def verify(
 ) -> None:
     """Prove every step. The exit status is 1 if a step is refuted."""
     from derivations import report
+    from derivations.engine import Chapter
 
+    sources = chapters or book.CHAPTERS
+    # The whole book is checked in parallel. Named sources are all opened before any is checked.
+    results = (
+        map(Chapter.verify, list(map(open_chapter, sources))) if chapters else book.verify(sources)
+    )
     steps = []
-    for chapter in [open_chapter(source) for source in chapters or book.CHAPTERS]:
-        verified = chapter.verify()
+    for source, verified in zip(sources, results, strict=True):
         steps += verified
         if format == VerifyFormat.TEXT:
-            typer.echo("\n".join(report.chapter_lines(chapter.name, verified)))
+            typer.echo("\n".join(report.chapter_lines(source, verified)))
     if format == VerifyFormat.JSON:
         typer.echo(json.dumps(list(map(report.as_record, steps)), indent=2, ensure_ascii=False))
     else:

@@ -166,13 +166,13 @@ positive_multipliers_corrected = Derivation(
     assuming=[Eq(multiplier * excess, 0)],
 )
 
-# Two rows, at −δ and δ on a line, share one multiplier.
-two_row_dual = define("D", 2 * multiplier - 2 * excess**2 * multiplier**2)
+# Two rows of opposite classes, δ apart, share one multiplier.
+two_row_dual = define("D", 2 * multiplier - excess**2 * multiplier**2 / 2)
 
 hard_margin_bound = Mistake(
     "The bound C in the hard margin's dual",
     multiplier,
-    at_most(svm.C, "as published; D is that dual for two rows at ±δ"),
+    at_most(svm.C, "as published; D is that dual for two rows δ apart"),
     assuming=[Eq(diff(two_row_dual, multiplier), 0)],
 )
 hard_margin_bound_corrected = svm.soft.entries["bound_mu"]

@@ -94,7 +94,9 @@ hard = Primal(minimise=half * norm(w) ** 2, over=[w, b], subject_to={"alpha": y[
 xi, C = vector("xi", n), scalar("C", POSITIVE)
 _margins = {"alpha": y[i] * score >= 1 - xi[i], "mu": xi[i] >= 0}
 soft = Primal(
-    minimise=half * norm(w) ** 2 + C * Sum(xi[i], i), over=[w, b, xi], subject_to=_margins
+    minimise=half * norm(w) ** 2 + C * Sum(xi[i], i),
+    over=[w, b, xi],
+    subject_to=_margins,
 )
 
 # The solver is lambdified from this one, so that each row can have a weight.
@@ -172,13 +174,14 @@ intercept = Derivation(
     assuming=[Eq(Y * f(x), 1), _stationary],
 )
 
-width_exercise = Exercise(
-    "Show that, at the hard margin's optimum, ‖w‖² is the sum of the multipliers.",
-    norm(w) ** 2,
-    equals(Sum(alpha[i] * y[i] * w.T @ phi(X[i]), i), "insert w for one of the two factors"),
-    equals(Sum(alpha[i] * y[i] * f(X[i]), i), "adding b changes nothing, because Σ αᵢyᵢ = 0"),
-    equals(Sum(alpha[i], i), "complementary slackness"),
-    assuming=[Eq(alpha[i] * y[i] * f(X[i]), alpha[i]), Eq(Sum(alpha[i] * y[i], i), 0), _stationary],
+gap = scalar("delta", POSITIVE)
+
+two_rows_exercise = Exercise(
+    "Two rows lie at −δ and δ on a line. Show that their common multiplier is best at 1/(2δ²).",
+    (a + a) - half * (a * gap + a * gap) ** 2,
+    equals(2 * a - 2 * gap**2 * a**2, "this is the hard margin's dual objective"),
+    equals(1 / (2 * gap**2) - 2 * gap**2 * (a - 1 / (2 * gap**2)) ** 2, "complete the square"),
+    at_most(1 / (2 * gap**2), "with equality where the square is 0"),
 )
 
 balance_exercise = Exercise(

@@ -13,7 +13,7 @@ from derivations.engine.notation.shapes import ShapeError, UnsupportedError
 from derivations.engine.notation.terms import Relation
 from derivations.engine.verdicts import Outcome, Verdict
 
-POINTS_AFTER_A_PROOF = 2
+POINTS_AFTER_A_PROOF = 1
 POINTS_WITHOUT_A_PROOF = 35
 FEWEST_POINTS = 10
 
@@ -44,7 +44,7 @@ def check_claim(
 
     if findings.agreements and not findings.counterexample:
         with time_limit(seconds / 3):
-            findings = search(claim, assumptions, points=POINTS_WITHOUT_A_PROOF)
+            findings = search(claim, assumptions, points=POINTS_WITHOUT_A_PROOF, ties=True)
     if findings.counterexample:
         return Outcome(Verdict.REFUTED, _stray_indices(claim), findings.counterexample)
     if findings.agreements >= FEWEST_POINTS:

@@ -7,8 +7,10 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from itertools import count
 
 _deadline: ContextVar[float] = ContextVar("deadline", default=math.inf)
+_checks = count()
 
 
 class LimitError(Exception):
@@ -26,5 +28,6 @@ def time_limit(seconds: float) -> Iterator[None]:
 
 
 def check_time() -> None:
-    if time.thread_time() > _deadline.get():
+    # Reading the clock costs more than most of the steps between two checks.
+    if not next(_checks) % 32 and time.thread_time() > _deadline.get():
         raise LimitError("the time limit was reached")

@@ -215,4 +215,6 @@ def test_what_cannot_be_decided_is_unchecked_with_the_cause(claim, assumptions, 
 
 
 def test_running_out_of_time_refutes_nothing():
-    assert check_claim(REFUTED["commuting"], seconds=0).verdict == Verdict.UNCHECKED
+    slow = Eq(diff(Sum(log(P[i, c]), i, c), V[c], V[c]), diff(Sum(log(P[m, d]), m, d), V[c], V[c]))
+    outcome = check_claim(slow, seconds=0)
+    assert (outcome.verdict, "time limit" in outcome.detail) == (Verdict.UNCHECKED, True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache, partial, reduce
+from functools import partial, reduce
 from typing import Any
 
 import sympy
@@ -78,7 +78,7 @@ class Scope:
             case t.Variable() if term in self.arguments:
                 return self.arguments[term](self.depth, row, column)
             case t.Variable():
-                return form.Element(_embedded(term), *_needed(term.shape, row, column))
+                return form.Element(Embedded(term), *_needed(term.shape, row, column))
             case t.Named(_, part) | t.Indicator(part):
                 return here(part)
             case t.Add(parts):
@@ -234,9 +234,6 @@ class Scope:
         subscripts = sympy.Tuple(row, column, *inner_sizes)
         name = sympy.Symbol(term.name)
         return form.UnknownAt(name, sympy.Tuple(*arguments), subscripts, sympy.Tuple())
-
-
-_embedded = cache(Embedded)
 
 
 def _needed(shape: t.Shape, row: Expr, column: Expr) -> list[Expr]:

@@ -19,8 +19,8 @@ from derivations.engine.notation.words import at as evaluated_at
 
 Facts = tuple[Relation, ...]
 
-_REDRAWS, _NEWTON_STEPS = 40, 25
-_EXACT = 1e-62  # how nearly an equation must hold
+_REDRAWS, _NEWTON_STEPS, _JACOBIANS = 40, 25, 7
+_EXACT = 1e-64  # how nearly an equation must hold
 _MARGIN = 1 / 32  # how far inside an inequality to aim
 _CLEARANCE = 1e-6
 _PROBE = 2.0**-70
@@ -115,7 +115,7 @@ class _Feasibility:
 
     def projected(self, point: Point) -> Point:
         """Gauss-Newton steps onto the equations, and to the inside of each violated inequality."""
-        slopes, before = None, np.inf
+        slopes, before, spare = None, np.inf, _JACOBIANS
         for _ in range(_NEWTON_STEPS):
             at = self.sampler.evaluation(point, self.numbers)
             gaps = [_gaps(fact, at) for fact in self.facts]
@@ -131,7 +131,9 @@ class _Feasibility:
                 break
             # A Jacobian is kept for as long as it gains two digits a step.
             if slopes is None or error > before / 100:
-                slopes = self._jacobian(at, gaps)
+                if not spare:
+                    break
+                slopes, spare = self._jacobian(at, gaps), spare - 1
             change = _least_change(
                 (slopes[signs == 0], values[signs == 0]),
                 (

@@ -28,6 +28,7 @@ class Style:
 
     sizes: tuple[int, ...]
     spread: Fraction
+    favourite: Fraction | None = None  # a value to draw more often than any other
 
 
 def variables_of(*nodes: Node) -> list[Variable]:
@@ -78,6 +79,9 @@ class Sampler:
         return gram if domain.upper is None else gram * domain.upper / (gram.max() + 1)
 
     def number(self, domain: Domain) -> Fraction:
+        favourite = self.style.favourite
+        if favourite is not None and favourite in domain and self.generator.random() < 0.8:
+            return favourite
         if domain.values:
             return self.generator.choice(domain.values)
         lower, upper = domain.lower, domain.upper

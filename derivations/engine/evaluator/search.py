@@ -2,31 +2,35 @@
 
 from __future__ import annotations
 
+import math
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import cycle, islice
 
-import numpy as np
-
-from derivations.engine.evaluator.arithmetic import SIGNS_ALLOWED, OutOfRangeError, Real, arithmetic
+from derivations.engine.evaluator.arithmetic import OutOfRangeError, arithmetic
+from derivations.engine.evaluator.comparison import compare
 from derivations.engine.evaluator.constraints import feasible_point
 from derivations.engine.evaluator.sampling import Sampler, Style, variables_of
-from derivations.engine.evaluator.values import Evaluation, derivative_order
+from derivations.engine.evaluator.values import derivative_order
 from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.notation.claims import split_assumptions
-from derivations.engine.notation.domains import SIZE
+from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.scope import free_indices
-from derivations.engine.notation.terms import Relation
-from derivations.engine.printing.names import in_unicode
+from derivations.engine.notation.terms import Cases, Indicator, Number, Relation
 from derivations.engine.verdicts import Counterexample
 
-_TOLERANCE = 1e-45
 # Sizes differ from one another, so that a transpose or a swapped index cannot hide.
 _SIZES = [(3, 2, 4), (2, 3, 4), (4, 3, 2), (2, 4, 3), (1, 2, 3), (3, 1, 2), (2, 2, 2)]
 _SPREADS = [Fraction(spread) for spread in (2, 2, 0, 12, 1, 40)]
-_SMALL_SIZES = [(1,), (2, 1), (1, 2), (2,), (3, 2), (2, 3)]
+_SMALL = [
+    Style(sizes, Fraction(0))
+    for sizes in [(1,), (2, 1), (1, 2), (2,), (3, 2), (2, 3)]
+    for _ in range(6)
+]
+_INDEX_VALUES_PER_POINT = 4
 
 
 @dataclass
@@ -38,113 +42,73 @@ class Findings:
     obstacle: str = ""  # why the last point that was skipped could not be used
 
 
-def search(claim: Relation, assumptions: Sequence[Relation] = (), *, points: int) -> Findings:
-    """Evaluate the claim until it has held at so many points, or has failed at one."""
-    findings = Findings()
-    styles = map(Style, cycle(_SIZES), cycle(_SPREADS))
+def search(
+    claim: Relation, assumptions: Sequence[Relation] = (), *, points: int, ties: bool = False
+) -> Findings:
+    """Evaluate the claim until it has held at so many points, or has failed at one.
+
+    With `ties`, also try the points where a comparison may be tied, which chance would miss.
+    """
+    trial = _Trial(claim, assumptions, index_values=_INDEX_VALUES_PER_POINT * points)
+    findings = trial.findings
     try:
-        _try(claim, assumptions, islice(styles, 3 * points + 20), findings, points)
+        trial.run(islice(map(Style, cycle(_SIZES), cycle(_SPREADS)), 3 * points + 20), points)
+        if ties and not findings.counterexample:
+            trial.run(_styles_for_ties(claim))
     except LimitError as error:
         findings.obstacle = str(error)
     if findings.counterexample:
-        small = (Style(sizes, Fraction(0)) for sizes in _SMALL_SIZES for _ in range(6))
         with suppress(LimitError), time_limit(0.5):
-            _try(claim, assumptions, small, findings, np.inf)
+            trial.run(_SMALL)
     return findings
 
 
-def _try(
-    claim: Relation,
-    assumptions: Sequence[Relation],
-    styles: Iterable[Style],
-    findings: Findings,
-    enough: float,
-) -> None:
-    guards, facts = split_assumptions(assumptions)
-    order = derivative_order(claim)
-    for seed, style in enumerate(styles):
-        try:
-            point = feasible_point(tuple(facts), style, seed)
-            if point is None:
-                findings.obstacle = "no point was found at which the assumptions hold"
-                continue
-            sampler = Sampler(style, seed)
-            point = sampler.extended(point, variables_of(claim, *guards))
-            rough, fine = (
-                sampler.evaluation(point, arithmetic(order, effort)) for effort in (1, 4)
-            )
-            results = list(_results(claim, guards, rough, fine))
-        except OutOfRangeError as error:
-            findings.obstacle = str(error)
-            continue
-        if failure := next((r for r in results if isinstance(r, Counterexample)), None):
-            findings.counterexample = failure
-            return
-        if not any(results):
-            findings.obstacle = "a side is undefined at every point that was tried"
-        findings.agreements += any(results)
-        if findings.agreements >= enough:
-            return
+def _styles_for_ties(claim: Relation) -> list[Style]:
+    nodes = walk(claim)
+    if claim.kind == "=" and not any(isinstance(node, Indicator | Cases) for node in nodes):
+        return []
+    written = sorted({node.value for node in nodes if isinstance(node, Number)} | {Fraction(0)})[:6]
+    values = dict.fromkeys(sign * value for value in written for sign in (1, -1))
+    return [Style((2,), Fraction(0), value) for value in values for _ in range(3)]
 
 
-def _results(
-    claim: Relation, guards: list[Relation], rough: Evaluation, fine: Evaluation
-) -> Iterator[Counterexample | bool]:
-    """For each value of the indices: a counterexample, True if it holds, False if undefined."""
-    indices = list(
-        dict.fromkeys(index for part in (claim, *guards) for index in free_indices(part))
-    )
-    for at, precisely in zip(rough.each(*indices), fine.each(*indices), strict=True):
-        if any(at(guard)[0, 0] != 1 for guard in guards):
-            continue
-        left, right = np.broadcast_arrays(at(claim.left), at(claim.right))
-        if any(gap != gap for gap in (left - right).flat):
-            yield False
-            continue
-        wrong = [p for p in np.ndindex(left.shape) if _fails(claim.kind, left[p], right[p])]
-        if not wrong:
-            yield True
-            continue
-        # A real gap is the same with four times the digits; rounding and truncation are not.
-        gap = (left - right)[wrong[0]]
-        again = (precisely(claim.left) - precisely(claim.right))[wrong[0]]
-        if abs(again - gap) <= 1e-9 * abs(gap) + at.arithmetic.rounding * (gap == again):
-            yield _counterexample(at, left, right)
-            return
-        yield claim.kind in "=≤≥" and abs(again) < _TOLERANCE
+class _Trial:
+    def __init__(self, claim: Relation, assumptions: Sequence[Relation], index_values: int) -> None:
+        self.claim, self.index_values, self.findings = claim, index_values, Findings()
+        self.guards, self.facts = split_assumptions(assumptions)
 
+    def run(self, styles: Iterable[Style], enough: float = math.inf) -> None:
+        """Try one point of each style, until the claim has failed or has held often enough."""
+        findings = self.findings
+        for seed, style in enumerate(styles):
+            held = False
+            try:
+                for result in self._results(style, seed):
+                    if isinstance(result, Counterexample):
+                        findings.counterexample = result
+                        return
+                    held |= result
+                if not held:
+                    findings.obstacle = "a side is undefined at every point that was tried"
+            except OutOfRangeError as error:
+                findings.obstacle = str(error)
+            findings.agreements += held
+            if findings.agreements >= enough:
+                return
 
-def _fails(kind: str, left: Real, right: Real) -> bool:
-    gap = left - right
-    if kind in "<>≠":
-        # A gap too small to see does not show that a strict inequality fails.
-        exactly_equal = gap == 0 and (left == 0 or abs(left) > _TOLERANCE)
-        return exactly_equal or (abs(gap) > _TOLERANCE and _sign(gap) not in SIGNS_ALLOWED[kind])
-    is_visible = abs(gap) > _TOLERANCE * max(1, abs(left), abs(right))
-    return is_visible and _sign(gap) not in SIGNS_ALLOWED[kind]
-
-
-def _sign(value: Real) -> int:
-    return 1 if value > 0 else -1
-
-
-def _counterexample(at: Evaluation, left: np.ndarray, right: np.ndarray) -> Counterexample:
-    # Enough digits that the two sides look different.
-    digits = next((d for d in (5, 10, 20, 50) if _written(left, d) != _written(right, d)), 5)
-    sizes_first = sorted(at.variables, key=lambda variable: variable.domain != SIZE)
-    values = {repr(variable): _written(at(variable), 5) for variable in sizes_first}
-    values.update((repr(index), str(value)) for index, value in at.indices.items())
-    values.update((in_unicode(name), text) for name, text in at.stand_ins.described.items())
-    return Counterexample(values, _written(left, digits), _written(right, digits))
-
-
-def _written(matrix: np.ndarray, digits: int) -> str:
-    context = arithmetic(0, 1).context
-
-    def number(value: Real) -> str:
-        return context.nstr(value * (abs(value) > _TOLERANCE), digits).removesuffix(".0")
-
-    rows = [", ".join(map(number, row)) for row in matrix]
-    if matrix.shape[1] == 1:
-        return rows[0] if len(rows) == 1 else f"[{', '.join(rows)}]"
-    return "[" + ", ".join(f"[{row}]" for row in rows) + "]"
+    def _results(self, style: Style, seed: int) -> Iterator[Counterexample | bool]:
+        point = feasible_point(tuple(self.facts), style, seed)
+        if point is None:
+            raise OutOfRangeError("no point was found at which the assumptions hold")
+        sampler, order = Sampler(style, seed), derivative_order(self.claim)
+        point = sampler.extended(point, variables_of(self.claim, *self.guards))
+        rough, fine = (sampler.evaluation(point, arithmetic(order, effort)) for effort in (1, 4))
+        indices = dict.fromkeys(
+            i for part in (self.claim, *self.guards) for i in free_indices(part)
+        )
+        allowed = [at for at in rough.each(*indices) if all(at(g)[0, 0] == 1 for g in self.guards)]
+        if len(allowed) > self.index_values:
+            # The first has its indices all equal, which is where the deltas are.
+            allowed = [allowed[0], *random.Random(seed).sample(allowed[1:], self.index_values - 1)]
+        for at in allowed:
+            yield compare(self.claim, at, fine.with_indices(at.indices))

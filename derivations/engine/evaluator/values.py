@@ -32,16 +32,22 @@ class Evaluation:
     stand_ins: StandIns = field(default_factory=StandIns)
     indices: Mapping[t.Index, int] = field(default_factory=dict)
     nudges: tuple[tuple[t.Named, Matrix], ...] = ()  # what derivatives add to named quantities
-    known: dict[Any, Matrix] = field(default_factory=dict)
+    known: dict[Any, Any] = field(default_factory=dict)
 
     def __call__(self, term: Term) -> Matrix:
-        key = (term, *(self.indices[index] for index in _indices_of(term)))
-        if key not in self.known:
+        key = self._key(term)
+        value = self.known.get(key)
+        if value is None:
             check_time()
-            self.known[key] = self._value(term)
-        return self.known[key]
+            value = self.known[key] = self._value(term)
+        return value
+
+    def _key(self, term: Term) -> tuple[Any, ...]:
+        return term, *[self.indices[index] for index in _indices_of(term)]
 
     def whole(self, term: Term) -> int:
+        if isinstance(term, t.Index):
+            return self.indices[term]
         value = self(term)[0, 0]
         if not self.arithmetic.context.isint(value):
             raise OutOfRangeError(f"{term} is not a whole number")
@@ -62,10 +68,16 @@ class Evaluation:
             return
         for value in range(self.whole(indices[0].first), self.whole(indices[0].last) + 1):
             check_time()
-            yield from replace(self, indices={**self.indices, indices[0]: value}).each(*indices[1:])
+            yield from self.with_indices({indices[0]: value}).each(*indices[1:])
 
     def with_values(self, values: Mapping[Any, Matrix]) -> Evaluation:
         return replace(self, variables={**self.variables, **values}, known={})
+
+    def with_indices(self, values: Mapping[t.Index, int]) -> Evaluation:
+        indices = {**self.indices, **values}
+        return Evaluation(
+            self.arithmetic, self.variables, self.stand_ins, indices, self.nudges, self.known
+        )
 
     def _value(self, term: Term) -> Matrix:
         numbers = self.arithmetic
@@ -175,13 +187,10 @@ class Evaluation:
 
     def _derivative(self, term: t.Derivative) -> Matrix:
         quantity, _ = differentiated(term.by)
-        shape, step = self(quantity).shape, self.arithmetic.step
         columns = []
         for place in self._places(term.by).flat:
-            nudge = np.zeros(shape, dtype=object)
-            nudge.flat[place] = step
-            ahead, behind = (self._moved(quantity, by)(term.operand) for by in (nudge, -nudge))
-            columns.append(((ahead - behind) / (2 * step)).ravel())
+            ahead, behind = (self._moved(quantity, place, way)(term.operand) for way in (1, -1))
+            columns.append(((ahead - behind) / (2 * self.arithmetic.step)).ravel())
         return np.array(columns).T.reshape(self.dimensions(term.shape))
 
     def _places(self, part: Term) -> np.ndarray:
@@ -192,10 +201,17 @@ class Evaluation:
             return self._places(part.base)[self._selection(part)]
         return np.arange(self(part).size).reshape(self(part).shape)
 
-    def _moved(self, quantity: t.Variable | t.Named, by: Matrix) -> Evaluation:
-        if isinstance(quantity, t.Named):
-            return replace(self, nudges=(*self.nudges, (quantity, by)), known={})
-        return self.with_values({quantity: self(quantity) + by})
+    def _moved(self, quantity: t.Variable | t.Named, place: int, way: int) -> Evaluation:
+        """The point one step along a coordinate. Its values are kept for the other indices."""
+        key = (*self._key(quantity), "moved", place, way)
+        if key not in self.known:
+            by = np.zeros(self(quantity).shape, dtype=object)
+            by.flat[place] = way * self.arithmetic.step
+            if isinstance(quantity, t.Named):
+                self.known[key] = replace(self, nudges=(*self.nudges, (quantity, by)), known={})
+            else:
+                self.known[key] = self.with_values({quantity: self(quantity) + by})
+        return self.known[key].with_indices(self.indices)
 
     def _call(self, call: t.Call) -> Matrix:
         def body_at(*values: Matrix) -> Matrix:

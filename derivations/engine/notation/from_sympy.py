@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import reduce
+from functools import lru_cache, reduce
 from operator import add, mul
 from typing import Any
 
@@ -16,6 +16,7 @@ from derivations.engine.notation.elementary import FUNCTIONS
 from derivations.engine.notation.shapes import UnsupportedError
 
 _NAMES = {function: name for name, function in FUNCTIONS.items()}
+_spelling = lru_cache(maxsize=10_000)(repr)
 _COMPARISONS: dict[str, t.Comparison] = {
     "==": "=",
     "!=": "≠",
@@ -40,7 +41,7 @@ class Embedded(sympy.AtomicExpr):
 
     def _hashable_content(self) -> tuple[Any, ...]:
         # SymPy orders arguments by this tuple, and `<` on terms builds a relation.
-        return repr(self.term), id(self.term)
+        return _spelling(self.term), id(self.term)
 
     def _sympystr(self, _printer: Any) -> str:
         return f"({self.term})"

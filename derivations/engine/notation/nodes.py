@@ -5,14 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, ClassVar, Self
+from weakref import WeakValueDictionary
+
+_existing: WeakValueDictionary[tuple[Any, ...], Any] = WeakValueDictionary()
 
 
-class Node:
+class _Interned(type):
+    """Trees that are written alike are one object, so comparing and hashing them costs nothing."""
+
+    def __call__(cls, *arguments: Any, **keywords: Any) -> Any:
+        node = super().__call__(*arguments, **keywords)
+        return _existing.setdefault((cls, node.parts), node)
+
+
+class Node(metaclass=_Interned):
     """An immutable tree. Subclasses are frozen dataclasses, whose fields are its parts."""
 
     __match_args__: ClassVar[tuple[str, ...]]
 
-    @cached_property
+    @property
     def parts(self) -> tuple[Any, ...]:
         return tuple(getattr(self, name) for name in self.__match_args__)
 
@@ -20,22 +31,7 @@ class Node:
     def children(self) -> tuple[Node, ...]:
         return tuple(_nodes_in(self.parts))
 
-    @cached_property
-    def _hash(self) -> int:
-        return hash((type(self), self.parts))
-
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        if self is other:
-            return True
-        if not isinstance(other, Node) or type(self) is not type(other):
-            return False
-        return self._hash == other._hash and self.parts == other.parts
-
     def __reduce__(self) -> tuple[Any, ...]:
-        # A cached hash is wrong in another process.
         return type(self), self.parts
 
     def map_children(self, change: Callable[[Any], Node]) -> Self:
