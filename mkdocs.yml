@@ -34,6 +34,7 @@ nav:
   - Reference:
       - reference/proving.md
       - reference/commands.md
+      - reference/api.md
       - reference/engine.md
       - reference/linear-models.md
       - reference/kernel-machines.md
@@ -72,6 +73,7 @@ extra_css:
   - assets/page.css
   - assets/proofs.css
   - assets/figures.css
+  - assets/home.css
 extra_javascript:
   - assets/copy.js
 

@@ -8,6 +8,7 @@ from derivations.engine.derivation import Entry
 from derivations.engine.notation.nodes import Node
 from derivations.engine.printing import LATEX, latex_terms, text
 from derivations.engine.printing.context import Defined
+from derivations.engine.printing.names import prose_in_latex
 
 from .formulas import display, labelled, pieces, setting
 from .markup import mathml, prose, sentence, tag, wrapping
@@ -15,6 +16,8 @@ from .sheet import Sheet, chapter_number
 
 #: A start of at most this many characters shares a line with the first step.
 _SHORT_START = 16
+#: A line of more than this many leaves no room for a reason beside it.
+_LONG_LINE = 62
 
 
 class RefutedError(ValueError):
@@ -31,6 +34,16 @@ def result_block(sheet: Sheet, *names: str) -> str:
     return _entries(sheet, names, is_result=True)
 
 
+def folded_block(sheet: Sheet, *names: str) -> str:
+    """Entries that repeat an earlier argument, folded away until the reader asks for them."""
+    taken = {key: entry for name in names for key, entry in sheet.take(name).items()}
+    # What is folded may never be read, so it introduces no symbol to the rest of the page.
+    known = dict(sheet.known)
+    body = [typeset(sheet, key, entry) for key, entry in taken.items()]
+    sheet.known = known
+    return tag("details.folded", tag("summary", "Show the steps"), *body)
+
+
 def define_block(sheet: Sheet, *names: str) -> str:
     """Symbols that the prose is about to use: their domains, or their definitions."""
     nodes = [sheet.find(name) for name in names]
@@ -41,7 +54,7 @@ def define_block(sheet: Sheet, *names: str) -> str:
 def rule_block(sheet: Sheet, name: str) -> str:
     """A definition that is a result in itself, such as an update rule: boxed and numbered."""
     node, (_, key) = sheet.find(name), sheet.locate(name)
-    box = _boxed(sheet, key, display([node]), node)
+    box = _boxed(sheet, key, display([node]), _latex(node))
     return tag("section.entry.rule", box, setting([node], sheet.known), id=key)
 
 
@@ -49,7 +62,7 @@ def tally_block(sheet: Sheet) -> str:
     """The chapter's number and its count of verdicts, to stand under the title."""
     chapter, _ = sheet.locate("")
     counts = Counter(step.outcome.verdict for step in book.load(chapter).verify())
-    nouns = {Verdict.CITED: "theorem"}
+    nouns = {Verdict.CITED: "theorem", Verdict.REFUTED: "mistake"}
     tallies = [
         _verdict(sheet, verdict, f"{count} {nouns.get(verdict, 'step')}{'s' * (count > 1)} ")
         for verdict in Verdict
@@ -85,7 +98,7 @@ def typeset(sheet: Sheet, key: str, entry: Entry, is_result: bool = False) -> st
         return tag("section.entry.cited", header, tag("p", prose(entry.statement)), id=key)
     if isinstance(entry, Statement):
         given, lines = setting(entry.terms, sheet.known), _posed(entry)
-        body = _boxed(sheet, key, lines, *entry.terms) if is_result else lines
+        body = _boxed(sheet, key, lines, _aligned(entry)) if is_result else lines
         note = tag("p", prose(entry.note)) if entry.note else ""
         return tag("section.entry", tag("header", title), given, body, note, id=key)
 
@@ -93,15 +106,15 @@ def typeset(sheet: Sheet, key: str, entry: Entry, is_result: bool = False) -> st
     given, chain = setting(entry.terms, sheet.known, entry.assumptions), _chain(sheet, entry)
     if isinstance(entry, Exercise):
         label = tag("span.label", f"Exercise {sheet.number('exercise')}")
-        solution = tag("details.solution", tag("summary", "Solution"), chain)
+        solution = tag("details.folded", tag("summary", "Solution"), chain)
         return tag("section.entry.exercise", tag("header", label, title), given, solution, id=key)
     if isinstance(entry, Mistake):
         header = tag("header", tag("span.label", "Wrong"), title)
         return tag("section.entry.mistake", header, given, chain, id=key)
     if is_result and len(entry.steps) == 1:
-        chain = _boxed(sheet, key, chain, entry.conclusion)
+        chain = _boxed(sheet, key, chain, _latex(entry.conclusion))
     elif is_result:
-        chain += _boxed(sheet, key, display([entry.conclusion]), entry.conclusion)
+        chain += _boxed(sheet, key, display([entry.conclusion]), _latex(entry.conclusion))
     return tag("section.entry", tag("header", title), given, chain, id=key)
 
 
@@ -126,8 +139,10 @@ def _chain(sheet: Sheet, derivation: Derivation) -> str:
     for line, step, outcome in zip(lines, derivation.steps, derivation.outcomes, strict=True):
         why = tag("div.why", tag("span", prose(step.reason)), _verdict(sheet, outcome.verdict))
         rows.append(tag("div.step", tag("div.line", line), why, _grounds(outcome)))
-    is_short = len(text(derivation.start)) <= _SHORT_START
-    return tag("div.chain.short" if is_short else "div.chain", *rows)
+    start, *later = (len(text(term)) for term in derivation.terms[: len(lines) + 1])
+    shares_a_line = start <= _SHORT_START or len(later) == 1
+    is_long = start * shares_a_line + max(later) > _LONG_LINE
+    return tag("div.chain" + ".short" * shares_a_line + ".long" * is_long, *rows)
 
 
 def _verdict(sheet: Sheet, verdict: Verdict, lead: str = "") -> str:
@@ -149,8 +164,18 @@ def _posed(statement: Statement) -> str:
     return labelled((label, pieces(term)) for label, term in statement.lines)
 
 
-def _boxed(sheet: Sheet, key: str, body: str, *copied: Node) -> str:
-    latex = " \\\\\n".join(" ".join(pieces(node)) for node in copied).replace(r"\coloneqq", ":=")
+def _latex(node: Node) -> str:
+    return " ".join(pieces(node)).replace(r"\coloneqq", ":=")
+
+
+def _aligned(statement: Statement) -> str:
+    rows = (
+        rf"&\text{{{prose_in_latex(label)}}} && {_latex(term)}" for label, term in statement.lines
+    )
+    return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
+
+
+def _boxed(sheet: Sheet, key: str, body: str, latex: str) -> str:
     number = tag("a.number", f"({sheet.number('result')})", href=f"#{key}")
     button = tag("button.copy", "Copy LaTeX", type="button", data_latex=latex, hidden="")
     return tag("div.boxed", body, tag("div.margin", number, button))

@@ -21,6 +21,7 @@ BLOCKS: dict[str, Callable[..., str]] = {
     "rule": entries.rule_block,
     "entry": entries.entry_block,
     "result": entries.result_block,
+    "folded": entries.folded_block,
     "contents": entries.contents_block,
     "source": listings.source_block,
     "code": listings.code_block,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from numerics import examples
+from numerics.examples.tools.report import Check
 
 from .markup import prose, tag
 from .sheet import Sheet
@@ -30,14 +31,18 @@ def report_block(sheet: Sheet, name: str) -> str:
     report = examples.reports(chapter)[name]()
     if not report.passed:
         raise ValueError(f"The worked example {name!r} fails its checks.")
-    tables = [_table(table.header, table.rows) for table in report.tables]
-    if report.checks:
-        rows = (check.cells for check in report.checks)
-        tables.append(_table(("check", "found", "required"), rows))
+    tables = tag("div.tables", *(_table(table.header, table.rows) for table in report.tables))
+    checks = tag("ul.checks", *map(_check, report.checks)) if report.checks else ""
     title = tag("a.title", prose(report.title), href=f"#example-{name}")
     header = tag("header", tag("span.label", "Computed"), title)
     summary = tag("p", prose(report.summary))
-    return tag("section.entry.report", header, summary, *tables, id=f"example-{name}")
+    return tag("section.entry.report", header, summary, tables, checks, id=f"example-{name}")
+
+
+def _check(check: Check) -> str:
+    is_exact = check.expected == f"= {check.found}"
+    finding = check.found if is_exact else f"{check.found} {check.expected}"
+    return tag("li", tag("span", prose(check.label)), tag("span.finding", prose(finding)))
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

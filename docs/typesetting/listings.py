@@ -36,7 +36,8 @@ def source_block(sheet: Sheet, *names: str) -> str:
         if not found:
             raise LookupError(f"No line of the chapter {chapter} assigns {name!r}.")
         statements.append(ast.get_source_segment(source, found[-1]) or "")
-    return listing("\n".join(dict.fromkeys(statements)))
+    # A leading underscore only keeps a name private to its module, and would puzzle a reader.
+    return listing(re.sub(r"\b_(?=[a-z])", "", "\n".join(dict.fromkeys(statements))))
 
 
 def _assigned(statement: ast.stmt) -> set[str]:

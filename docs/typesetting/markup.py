@@ -24,13 +24,15 @@ def tag(name: str, /, *children: str, **attributes: str) -> str:
 
 def prose(text: str) -> str:
     """Plain text. Few fonts have a good ᵢ or ᵀ, so such characters become real scripts."""
+    text = re.sub(r"(?<=\w\w)'(?=s\b| )", "’", text)
+    text = re.sub(r"((?<!\w)|(?<=\de))-(?=\d)", "−", text)
     pieces = []
-    for script, run in groupby(re.sub(r"(?<=\w\w)'(?=s\b| )", "’", text), _script_of):
+    for script, run in groupby(text, _script_of):
         piece = "".join(run)
         pieces.append(
             tag(script, unicodedata.normalize("NFKC", piece)) if script else escape(piece)
         )
-    return "".join(pieces)
+    return re.sub(r"(?<=∇)_(\w)", r"<sub>\1</sub>", "".join(pieces))
 
 
 def _script_of(character: str) -> str:
