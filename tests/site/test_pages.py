@@ -25,7 +25,7 @@ def named_in(chapter, *kinds):
 
 def test_every_entry_is_on_its_page(chapter):
     sheet = Sheet(f"chapters/{chapter}.md")
-    for name in named_in(chapter, "entry", "result"):
+    for name in named_in(chapter, "entry", "result", "folded"):
         sheet.take(name)
     assert [key for key in book.load(chapter).entries if (chapter, key) not in sheet.shown] == []
 
