@@ -10,10 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
 
 from numerics.regression.estimator import LinearEstimator, warn_if_stopped
-from numerics.regression.fitting import Fit, Options, fit_coefficients
+from numerics.regression.fitting import fit_coefficients
 from numerics.regression.formulas import custom_formulas, squared_formulas
 from numerics.regression.losses import ScalarLoss
 from numerics.regression.safeguards import examine
+from numerics.regression.watch import Fit, Options
 from numerics.solvers.newton import ConvergenceError, UnboundedError
 from numerics.validation import Array, check_targets, check_weights
 

@@ -10,10 +10,11 @@ from sklearn.base import ClassifierMixin
 
 from numerics.regression.diagnosis import CollinearityError, SeparationError
 from numerics.regression.estimator import LinearEstimator, warn_if_stopped
-from numerics.regression.fitting import Options, fit_coefficients
+from numerics.regression.fitting import fit_coefficients
 from numerics.regression.formulas import logistic_formulas, softmax_formulas
 from numerics.regression.inference import Inference, infer
 from numerics.regression.losses import RowLoss, ScalarLoss, SoftmaxLoss
+from numerics.regression.watch import Options
 from numerics.validation import (
     Array,
     check_number,

@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 
-from numerics.regression.fitting import Fit, Options
 from numerics.regression.formulas import products
 from numerics.regression.rows import Rows, map_blocks
+from numerics.regression.watch import Fit, Options
 from numerics.validation import Array, check_features, check_finite, check_number, check_option
 
 # Blocks are converted as they are read, which spares a copy of X.

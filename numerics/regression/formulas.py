@@ -21,11 +21,11 @@ class Products:
     """The products with X and the ridge, which are the same for every loss."""
 
     def __init__(self, formulas: Generated) -> None:
-        self._times = formulas["scores"]._function
-        self._gradient = formulas["gradient"]._function
-        self.hessian = formulas["hessian"]._function
-        self.ridge = formulas["ridge"]._function
-        self.ridge_curvature = formulas["ridge_curvature"]._function
+        self._times = formulas["scores"].bare
+        self._gradient = formulas["gradient"].bare
+        self.hessian = formulas["hessian"].bare
+        self.ridge = formulas["ridge"].bare
+        self.ridge_curvature = formulas["ridge_curvature"].bare
 
     def times(self, X: Any, coefficients: Any) -> Any:
         # The transpose of the transposed product, so that sums over scores run along memory.

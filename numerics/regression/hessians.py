@@ -29,6 +29,7 @@ _LARGEST_HESSIAN = 6000
 _PRODUCTS_PER_READ = 25
 # Python's own time in one step, in entries of X read.
 _OVERHEAD = 300_000
+_CRUDE_RENEWAL = 100
 _LEAST_CONDITIONING = {np.float32: 1e-5, np.float64: 1e-12}
 
 Former = Callable[["LinearObjective", Point, type, bool], Curvature | None]
@@ -80,6 +81,9 @@ def ladder(objective: LinearObjective) -> list[Estimate]:
         estimates[-1].dtype = np.float64
     if not estimates or estimates[0].cost > 4:
         estimates.insert(0, Estimate(_diagonal, sample_size < n_rows, 1))
+    if estimates[-1].former is not _whole:
+        # Renewing a crude estimate gains little, and forgets the steps that have corrected it.
+        estimates[-1].cost = max(estimates[-1].cost, _CRUDE_RENEWAL)
     return estimates
 
 

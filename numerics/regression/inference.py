@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
-from numerics.regression.fitting import Fit
+from numerics.regression.watch import Fit
 from numerics.solvers.newton import Cholesky
 from numerics.validation import Array, check_number
 

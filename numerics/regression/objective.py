@@ -122,8 +122,15 @@ class LinearObjective:
 
         def on_block(rows: slice) -> float:
             block = source.design.rows[rows]
-            size, change = (np.abs(self.products.scores(block, each)) for each in both)
+            z, change = (self.products.scores(block, each) for each in both)
+            size = np.abs(z) if z.shape[1] == 1 else _gaps(z)
             few = np.sort(size[:: 1 + len(size) // 32], axis=None)
-            return float((change / (size + (few[len(few) // 2] + 1e-300))).max())
+            return float((np.abs(change) / (size + (few[len(few) // 2] + 1e-300))).max())
 
         return max(map_blocks(on_block, len(source.y), self.row_work))
+
+
+def _gaps(z: Array) -> Array:
+    """Of several scores only the differences count: how far each is from the best other one."""
+    ordered = np.sort(z, axis=1)
+    return np.maximum(ordered[:, -1:] - z, ordered[:, -1:] - ordered[:, -2:-1])

@@ -11,6 +11,7 @@ from numerics.regression.rows import Rows
 from numerics.threads import tiles
 from numerics.validation import Array
 
+_MOST_CONDITION = 1e3
 _QR_ROUNDING = 2e-14
 # However coarsely a column is stored, a part of it that is larger than this is real.
 _MOST_ROUNDING = 1e-6
@@ -34,6 +35,12 @@ class Factorisation:
             self.means += triangle[0, 1:] / triangle[0, 0] * design.spread
             triangle = triangle[1:, 1:]
         self.triangle = triangle
+
+    def is_well_conditioned(self) -> bool:
+        varying = self.triangle[:, self.design.stretch > 0]
+        if varying.shape[0] < varying.shape[1] or not varying.size:
+            return not varying.size
+        return bool(np.linalg.cond(varying / np.linalg.norm(varying, axis=0)) < _MOST_CONDITION)
 
     def row_space(self, resolution: float) -> tuple[Array, NDArray[np.intp]]:
         """A basis of the rows of X, and the columns that take part in some linear relation.

@@ -8,17 +8,18 @@ from scipy import linalg
 
 from numerics.validation import Array
 
-_MOST_SLACK = 1e8
-
 
 @dataclass(frozen=True)
 class Separable:
-    """A `newton.Curvature` in a basis where both the block and the ridge are diagonal."""
+    """A `newton.Curvature` in a basis where both the block and the ridge are diagonal.
+
+    The first vector of the basis is the intercept.
+    """
 
     into_basis: Callable[[Array], Array]
     out_of_basis: Callable[[Array], Array]
     curvatures: Array
-    slack: float
+    ridge: Array
     conditioning: float
     exact = False
 
@@ -31,9 +32,7 @@ class Separable:
         held = held.clip(0, 1)
         curvatures = np.outer(1 - held, shares) + held[:, None]
         conditioning = 1 / ((block.diagonal() + ridge) @ basis**2).max()
-        return cls(
-            basis.T.dot, basis.dot, curvatures, _slack(curvatures[1:], held[1:]), conditioning
-        )
+        return cls(basis.T.dot, basis.dot, curvatures, held, conditioning)
 
     @classmethod
     def of_diagonal(
@@ -53,14 +52,15 @@ class Separable:
         def centre(gradient: Array) -> Array:
             return gradient - means[:, None] * gradient[0]
 
-        return cls(centre, uncentre, curvatures, _slack(curvatures[1:], ridge[1:]), 1.0)
+        return cls(centre, uncentre, curvatures, ridge, 1.0)
 
     def solve(self, gradient: Array) -> Array:
         step = self.out_of_basis(self.into_basis(gradient) / self.curvatures)
         # Several scores are known only up to a common shift, so their mean stays at zero.
         return step if step.shape[1] == 1 else step - step.mean(axis=1, keepdims=True)
 
-
-def _slack(curvatures: Array, ridge: Array) -> float:
-    """Across the columns and the scores, all the curvature that is certain is the ridge's."""
-    return float(np.fmin(np.max(curvatures / ridge[:, None], initial=1), _MOST_SLACK))
+    def most_gain(self, gradient: Array) -> float:
+        # Across the columns and the scores, all the curvature that is certain is the ridge's.
+        certain = np.maximum(self.ridge[:, None], 1e-30 * self.curvatures)
+        certain[0] = self.curvatures[0]
+        return float(np.sum(self.into_basis(gradient) ** 2 / certain)) / 2

@@ -34,23 +34,32 @@ def separating_direction(
     columns = np.flatnonzero(free)
     importance = np.where(columns == 0, np.inf, np.abs(x[columns]).max(axis=1))
     direction = _search(objective, x, columns[np.argsort(-importance)[:_LIKELY_COLUMNS]])
-    if direction is not None or len(columns) <= _LIKELY_COLUMNS:
+    if direction is not None:
         return direction
-    return x if separates_completely(objective, x) else _search(objective, x, columns)
+    if separates_completely(objective, candidate := x * free[:, None]):
+        return candidate
+    return _search(objective, x, columns) if len(columns) > _LIKELY_COLUMNS else None
 
 
 def _search(objective: LinearObjective, x: Array, columns: NDArray[np.intp]) -> Array | None:
     """Solve with the rows that are likeliest to bind, and add those that the answer violates."""
     from scipy.optimize import linprog
 
+    def balanced(rows: Selection) -> Array:
+        block = objective.design.block(rows)[:, columns] / typical
+        return block / (np.abs(block).max(axis=1, keepdims=True) + 1e-300)
+
     def constraints(rows: Selection) -> Array:
-        block, walls = objective.design.block(rows)[:, columns], _walls(objective, rows)
+        block, walls = balanced(rows), _walls(objective, rows)
         return np.einsum("ij,iwk->iwjk", block, walls)[walls.any(axis=2)].reshape(-1, size)
 
     def push(rows: slice) -> Array:
-        return objective.design.block(rows)[:, columns].T @ _walls(objective, rows).sum(axis=1)
+        return balanced(rows).T @ _walls(objective, rows).sum(axis=1)
 
     size = len(columns) * x.shape[1]
+    # The programme drops tiny entries, so one wild value must not set the units of its column.
+    few = np.abs(objective.design.block(slice(0, None, 1 + len(objective.y) // 200))[:, columns])
+    typical = np.ma.median(np.ma.masked_equal(few, 0), axis=0).filled(1)
     total = np.sum(map_blocks(push, len(objective.y), objective.row_work), axis=0).ravel()
     # The 1-norm picks out few columns. The intercept is not a column that one could drop.
     price = np.repeat(np.where(columns == 0, 1e-3, 1), x.shape[1])
@@ -65,6 +74,7 @@ def _search(objective: LinearObjective, x: Array, columns: NDArray[np.intp]) -> 
         direction = np.zeros_like(x)
         direction[columns] = (answer.x[:size] - answer.x[size:]).reshape(len(columns), -1)
         direction[np.abs(direction) < 1e-14 * np.abs(direction).max()] = 0
+        direction[columns] /= typical[:, None]
         clearance = _clearance(objective, direction)
         if clearance.min() >= -_TIE:
             return direction

@@ -15,16 +15,15 @@ _REMEMBERED_STEPS = 20
 class Cholesky:
     """A Hessian's factor. One that is not positive definite is shifted until it is."""
 
-    slack = 1.0
-
     def __init__(self, hessian: Array, point: Point, *, exact: bool) -> None:
         self.exact = exact
         self.conditioning = self._factorise(hessian)
         if not self.conditioning:
-            flat = np.abs(point.gradient).max() / (_FLAT_REACH * max(np.abs(point.x).max(), 1))
-            shift = np.maximum(1e-13 * np.abs(hessian.diagonal()), max(flat, 1e-300))
+            flat = np.abs(point.gradient).ravel() / (_FLAT_REACH * max(np.abs(point.x).max(), 1))
+            shift = flat + 1e-13 * np.abs(hessian.diagonal()) + 1e-300
+            shift += 2 * np.maximum(-hessian.diagonal(), 0)
             while not self._factorise(hessian + np.diag(shift)):
-                shift *= 10
+                shift = 10 * shift + 1e-13 * np.abs(hessian).max()
 
     def _factorise(self, matrix: Array) -> float:
         diagonal = matrix.diagonal()
@@ -38,6 +37,9 @@ class Cholesky:
     def solve(self, gradient: Array) -> Array:
         columns = gradient.reshape(len(self._units), -1) * self._units
         return (lapack.dpotrs(self._factor, columns)[0] * self._units).reshape(gradient.shape)
+
+    def most_gain(self, gradient: Array) -> float:
+        return float(np.vdot(gradient, self.solve(gradient))) / 2
 
     def inverse_root(self) -> Array:
         """A matrix R such that RRᵀ is the inverse."""

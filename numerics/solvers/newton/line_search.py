@@ -11,7 +11,7 @@ ROUNDING = 1e-13
 _SUFFICIENT_DECREASE = 1e-4
 # The share of the first slope that may be left after a full step, and after any other.
 _STEEP, _LEVEL = 0.9, 0.01
-_FARTHEST = 1e150
+_FARTHEST = 1e100
 _MOST_TRIALS = 60
 
 
@@ -32,12 +32,12 @@ def search(objective: Objective, start: Point, step: Array, *, prefer_full: bool
             point.value <= start.value + _SUFFICIENT_DECREASE * length * first_slope + noise
             or (objective.convex and slope <= 0)
         )
+        if point.value == -math.inf or (lower and np.abs(point.x).max() > _FARTHEST):
+            raise UnboundedError("The objective is unbounded below, so there is no minimum.")
         if lower and trial == 0 and prefer_full and slope >= _STEEP * first_slope:
             return point
         if lower and abs(slope) <= _LEVEL * -first_slope:
             return point
-        if point.value == -math.inf or (lower and np.abs(point.x).max() > _FARTHEST):
-            raise UnboundedError("The objective falls without limit.")
         if lower and slope < 0:
             best, near, near_slope = point, length, slope
         else:

@@ -11,10 +11,9 @@ from numerics.solvers.newton.line_search import ROUNDING, search
 from numerics.solvers.newton.problem import Array, ConvergenceError, Curvature, Objective, Point
 
 # In an exponential tail, full steps advance by a constant. After this many we look further.
-_PREFERRED_FULL_STEPS = 25
+_FULL_STEPS = 25
 _MOST_STEPS = 20_000
 _MOST_STALLS = 5
-_NEARLY = 1
 # What is accepted when rounding puts the tolerance out of reach.
 _STALLED_DECREASE, _STALLED_MOVEMENT = 1e-10, 1e-12
 
@@ -23,7 +22,8 @@ _STALLED_DECREASE, _STALLED_MOVEMENT = 1e-10, 1e-12
 class Goal:
     """A step is the last if it lowers the objective, and moves, by at most these shares.
 
-    With `confirm`, it must also come from the best Hessian that the objective has.
+    With `confirm`, it must also come from the best Hessian that the objective has. Without
+    `precise`, rough evaluations and an old Hessian will do.
     """
 
     decrease: float
@@ -38,6 +38,8 @@ class Proposal:
 
     step: Array
     decrease: float
+    #: The most that might be left to gain.
+    doubt: float
     excess: float
 
 
@@ -55,48 +57,62 @@ class Iterate:
 
 def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate]:
     """Yield each iterate. The last has converged, or else `ConvergenceError` is raised."""
-    last = len(objective.costs) - 1
-    level, hessians, stalls = -1, 0, 0
-    model: Secant | None = None
-    before = Proposal(point.x, math.inf, math.inf)
+    model = _next_model(objective, point, level=0, count=1)
+    proposal, before, stalls = _propose(objective, point, model, goal), math.inf, 0
     for _ in range(_MOST_STEPS):
-        price = objective.costs[min(level + 1, last)]
-        if model and price and not stalls:
-            proposal = _propose(objective, point, model, goal)
-            unconfirmed = goal.confirm and proposal.excess <= 1
-            if unconfirmed or _worth_replacing(model, price, before.excess, proposal.excess):
-                model, level = None, last if unconfirmed else level
-        else:
-            model = None
-        if model is None:
-            level, model = _next_model(objective, point, min(level + 1, last))
-            proposal, hessians = _propose(objective, point, model, goal), hessians + 1
-        if goal.precise and (stalls or proposal.excess <= _NEARLY) and objective.sharpen():
+        if goal.precise and (stalls or proposal.excess <= 1) and objective.sharpen():
             point, stalls = objective.evaluate(point.x), 0
             proposal = _propose(objective, point, model, goal)
-        settled = proposal.excess <= 1 and (level == last or not goal.confirm)
-        if settled or (stalls and level == last and _is_rounding(objective, point, proposal)):
+        if _is_last(objective, point, model, proposal, goal, stalled=stalls > 0):
             x, value = point.x + proposal.step, point.value - proposal.decrease
-            yield Iterate(x, value, proposal, model.curvature, hessians, converged=True)
+            yield Iterate(x, value, proposal, model.curvature, model.count, converged=True)
             return
-        after = search(
-            objective, point, proposal.step, prefer_full=hessians <= _PREFERRED_FULL_STEPS
-        )
-        yield Iterate(after.x, after.value, proposal, model.curvature, hessians, converged=False)
+        after = search(objective, point, proposal.step, prefer_full=model.count <= _FULL_STEPS)
+        yield Iterate(after.x, after.value, proposal, model.curvature, model.count, converged=False)
+
         fell = point.value - after.value > ROUNDING * abs(point.value)
-        closer = after is not point and proposal.decrease < 0.9 * before.decrease
+        closer = after is not point and proposal.decrease < 0.9 * before
         stalls = 0 if fell or closer else stalls + 1
-        if stalls > _MOST_STALLS + last:
+        if stalls > _MOST_STALLS + len(objective.costs):
             raise ConvergenceError("Newton's method stalled short of a minimum.")
         model.learn(point, after)
-        point, before = after, proposal
+        point, before = after, proposal.decrease
+        model, proposal = _advance(objective, point, model, proposal, goal, stalled=stalls > 0)
     raise ConvergenceError(f"Newton's method had not converged after {_MOST_STEPS} steps.")
 
 
-def _next_model(objective: Objective, point: Point, lowest: int) -> tuple[int, Secant]:
-    for level in range(lowest, len(objective.costs)):
-        if curvature := objective.curvature(point, level):
-            return level, Secant(curvature)
+class _Model(Secant):
+    """The curvature in use: its level on the objective's ladder, and how many have been formed."""
+
+    def __init__(self, curvature: Curvature, level: int, count: int) -> None:
+        super().__init__(curvature)
+        self.level, self.count = level, count
+
+
+def _advance(
+    objective: Objective, point: Point, model: _Model, taken: Proposal, goal: Goal, *, stalled: bool
+) -> tuple[_Model, Proposal]:
+    """The next step: from the same model, or from a better one where that pays."""
+    best = len(objective.costs) - 1
+    level = min(model.level + 1, best)
+    if (price := objective.costs[level]) and not stalled:
+        proposal = _propose(objective, point, model, goal)
+        if proposal.excess > 1:
+            if not _is_too_slow(model, price, taken.excess, proposal.excess):
+                return model, proposal
+        elif goal.confirm or (goal.precise and model.curvature.exact):
+            # A problem that has needed the whole Hessian may bend too fast for an old one.
+            level = best
+        else:
+            return model, proposal
+    model = _next_model(objective, point, level, model.count + 1)
+    return model, _propose(objective, point, model, goal)
+
+
+def _next_model(objective: Objective, point: Point, level: int, count: int) -> _Model:
+    for each in range(level, len(objective.costs)):
+        if curvature := objective.curvature(point, each):
+            return _Model(curvature, each, count)
     raise ConvergenceError("The curvature overflowed.")
 
 
@@ -105,25 +121,41 @@ def _propose(objective: Objective, point: Point, model: Secant, goal: Goal) -> P
     decrease = -float(np.vdot(point.gradient, step)) / 2
     if not math.isfinite(decrease):
         raise ConvergenceError("The Newton step overflowed.")
-    excess = model.curvature.slack * decrease / max(goal.decrease * abs(point.value), math.ulp(0))
+    # One step across a sharp bend can make the corrected model far too stiff.
+    is_plain = model.curvature.exact and not model.steps
+    doubt = decrease if is_plain else max(decrease, model.curvature.most_gain(point.gradient))
+    excess = doubt / max(goal.decrease * abs(point.value), math.ulp(0))
     if excess <= 1 and goal.movement < math.inf:
         # A coefficient that few rows depend on can be far out while the objective looks done.
         movement = objective.movement(point.x, step, model.curvature.exact) / goal.movement
         excess = max(excess, movement * movement)
-    return Proposal(step, decrease, excess)
+    return Proposal(step, decrease, doubt, excess)
 
 
-def _worth_replacing(model: Secant, price: float, excess_before: float, excess: float) -> bool:
+def _is_too_slow(model: Secant, price: float, excess_before: float, excess: float) -> bool:
     """Whether, at the present rate, finishing with this model costs more than a better one."""
     # One slow step says little, so a dear Hessian waits until part of its price has been spent.
-    if excess <= 1 or model.steps < price / 4:
+    if model.steps < price / 4:
         return False
-    gain = math.log(max(excess_before / excess, 1))
+    gain = math.log(max(1, excess_before / excess))
     return not math.log(excess) < gain * (price + 3)
 
 
-def _is_rounding(objective: Objective, point: Point, proposal: Proposal) -> bool:
-    return (
-        proposal.decrease <= _STALLED_DECREASE * abs(point.value)
-        or objective.movement(point.x, proposal.step, True) <= _STALLED_MOVEMENT
+def _is_last(
+    objective: Objective,
+    point: Point,
+    model: _Model,
+    proposal: Proposal,
+    goal: Goal,
+    *,
+    stalled: bool,
+) -> bool:
+    is_best = model.level == len(objective.costs) - 1
+    if proposal.excess <= 1:
+        return is_best or not goal.confirm
+    if not (stalled and is_best):
+        return False
+    return proposal.doubt <= _STALLED_DECREASE * abs(point.value) or (
+        model.curvature.exact
+        and objective.movement(point.x, proposal.step, exact=True) <= _STALLED_MOVEMENT
     )

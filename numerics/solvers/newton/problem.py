@@ -37,12 +37,13 @@ class Curvature(Protocol):
 
     #: Whether it is the Hessian itself, or a cheaper estimate.
     exact: bool
-    #: The most by which it may overstate the curvature in some direction.
-    slack: float
     #: The reciprocal of its condition number, whatever the units; 0 if it had to be shifted.
     conditioning: float
 
     def solve(self, gradient: Array) -> Array: ...
+
+    def most_gain(self, gradient: Array) -> float:
+        """How far the objective could still fall, allowing for what this estimate leaves out."""
 
 
 class Objective(Protocol):

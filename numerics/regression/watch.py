@@ -1,0 +1,146 @@
+"""Following the solver, and stepping in when the data is what holds it up."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numerics.regression.design import Design
+from numerics.regression.diagnosis import refuse_collinear, refuse_separated
+from numerics.regression.objective import LinearObjective
+from numerics.regression.rank import Factorisation
+from numerics.solvers.newton import ConvergenceError, Goal, Iterate, Point, minimise
+from numerics.validation import Array
+
+_ILL_CONDITIONED = 1e-10
+# Separation is suspected when a step gains this little, and still moves the scores this much.
+_FLAT, _LONG = 1e-9, 1e-2
+
+
+@dataclass(frozen=True)
+class Options:
+    """An estimator's parameters, once checked, and the names of its columns."""
+
+    C: float
+    fit_intercept: bool
+    tol: float
+    max_iter: int | None
+    verbose: int
+    plain: bool = False
+    names: NDArray[Any] | None = None
+
+    @property
+    def ridge(self) -> float:
+        return 1 / self.C
+
+
+@dataclass
+class Fit:
+    """The start and the iterates, one for each Hessian, in the coordinates of `design`."""
+
+    design: Design
+    path: list[Array]
+    last: Iterate | None = None
+
+    @property
+    def converged(self) -> bool:
+        return self.last is not None and self.last.converged
+
+    @property
+    def value(self) -> float:
+        return math.inf if self.last is None else self.last.value
+
+    @property
+    def is_strict(self) -> bool:
+        """Whether the last Hessian was positive definite."""
+        return self.last is not None and self.last.curvature.conditioning > 0
+
+    @property
+    def coefficients(self) -> Array:
+        return self.design.to_original(self.path[-1])
+
+
+class Watch:
+    """One run of the solver. Each costly check of the data is made on suspicion, and once."""
+
+    def __init__(self, objective: LinearObjective, options: Options, goal: Goal) -> None:
+        self.objective, self.options, self.goal = objective, options, goal
+        self.columns_checked = self.separation_checked = False
+
+    def solve(self, start: Point) -> Fit:
+        design, options = self.objective.design, self.options
+        n_rows, width = design.shape
+        is_deficient = n_rows < width or not (options.ridge or design.stretch.all())
+        if is_deficient and (self.objective.plain or not options.ridge):
+            return self._with_better_columns(start) or self._follow(self.objective, start)
+        # With more columns than rows, whitening shrinks the problem, for about n evaluations.
+        return self._follow(self.objective, start, patience=n_rows if n_rows < width else math.inf)
+
+    def _follow(self, objective: LinearObjective, start: Point, patience: float = math.inf) -> Fit:
+        fit = Fit(objective.design, [start.x])
+        if self.options.max_iter == 0:
+            return fit
+        try:
+            for steps, iterate in enumerate(minimise(objective, start, self.goal), 1):
+                is_singular = iterate.curvature.conditioning < _ILL_CONDITIONED
+                if (is_singular or steps > patience) and (new := self._with_better_columns(start)):
+                    return new
+                fit.path[iterate.hessians :], fit.last = [iterate.x], iterate
+                self._report(steps, iterate)
+                is_flat = iterate.proposal.decrease <= _FLAT * abs(start.value)
+                if is_flat and (is_singular or _is_long(objective, iterate)):
+                    self._check_separation(fit)
+                if iterate.hessians == self.options.max_iter:
+                    break
+        except ConvergenceError:
+            if new := self._with_better_columns(start):
+                return new
+            self._check_separation(fit)
+            raise
+        if fit.last and fit.converged and not self.options.ridge and _ran_off(objective, fit.last):
+            raise ConvergenceError(
+                "The data is within rounding of separation: the loss has stopped falling, but the "
+                "coefficients have not settled. Use a finite C."
+            )
+        return fit
+
+    def _with_better_columns(self, start: Point) -> Fit | None:
+        """Start again in whitened coordinates, if the columns are nearly collinear."""
+        if self.columns_checked:
+            return None
+        self.columns_checked = True
+        factorisation = Factorisation(self.objective.design)
+        if not self.options.ridge:
+            refuse_collinear(factorisation, self.options.names)
+        if factorisation.is_well_conditioned():
+            return None
+        design = factorisation.whitened(self.options.ridge)
+        objective = self.objective.on(design)
+        x = design.from_original(self.objective.design.to_original(start.x))
+        return self._follow(objective, objective.evaluate(x))
+
+    def _check_separation(self, fit: Fit) -> None:
+        # Only for a convex loss does its value far away show that it never rises.
+        if self.objective.convex and not self.separation_checked:
+            self.separation_checked = True
+            x = self.objective.design.from_original(fit.coefficients)
+            refuse_separated(self.objective, x, self.options.ridge, self.options.names)
+
+    def _report(self, steps: int, iterate: Iterate) -> None:
+        if self.options.verbose:
+            scale = self.options.C if self.options.ridge else 1
+            state = "converged" if iterate.converged else f"Hessian {iterate.hessians}"
+            print(f"step {steps}: objective {scale * iterate.value:.12g} ({state})", flush=True)
+
+
+def _ran_off(objective: LinearObjective, iterate: Iterate) -> bool:
+    return np.abs(iterate.x).max() > 1 and _is_long(objective, iterate)
+
+
+def _is_long(objective: LinearObjective, iterate: Iterate) -> bool:
+    # A step that met the goal is known to be short.
+    if not iterate.curvature.exact or iterate.proposal.excess <= 1:
+        return False
+    return objective.movement(iterate.x, iterate.proposal.step, exact=True) > _LONG
