@@ -32,12 +32,9 @@ class Kernel:
     def function(self, shift: float = 0.0) -> KernelFunction:
         """The kernel plus a constant, on arrays."""
         generated = self._generate(_kernel_recipe)
-
-        def evaluate(*arrays: Array) -> Array:
-            values = generated["kernel"](*arrays, self.gamma, self.coef0)
-            return values + shift if shift else values
-
-        return KernelFunction(evaluate, generated.facts["of_dot"], generated.facts["of_distance"])
+        of_dot, of_distance = generated.facts["of_dot"], generated.facts["of_distance"]
+        parameters = self.gamma, self.coef0
+        return KernelFunction(generated["kernel"], parameters, of_dot, of_distance, shift)
 
     @property
     def code(self) -> str:
@@ -122,10 +119,9 @@ def _kernel_recipe(kernel: Any, degree: int) -> dict[str, Any]:
     expression = _in_our_symbols(kernel, degree).subs(distance, sympy.sqrt(square))
     of_distance = expression.has(square)
     of_dot = expression.has(dot) or not of_distance
-    arguments = {"dot": dot} if of_dot else {}
-    arguments |= {"squared_distance": square} if of_distance else {}
+    arguments = {"dot": dot, "squared_distance": square, "gamma": gamma, "coef0": coef0}
     return {
-        "kernel": Formula(arguments | {"gamma": gamma, "coef0": coef0}, expression),
+        "kernel": Formula(arguments, expression),
         "of_dot": of_dot,
         "of_distance": of_distance,
         "has_gamma": expression.has(gamma),

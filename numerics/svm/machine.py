@@ -14,7 +14,8 @@ from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.utils import Tags, check_array
 
 from numerics.solvers.smo import Progress, Settings
-from numerics.solvers.smo.kernel_gram import finite
+from numerics.solvers.smo.kernel_function import finite
+from numerics.solvers.smo.kernel_gram import expander
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm import kernels
 from numerics.svm.definiteness import warn_indefinite
@@ -158,7 +159,7 @@ class KernelMachine(BaseEstimator):
         if not len(self.support_):
             return np.tile(self.intercept_, (len(rows), 1))
         if isinstance(self._kernel, kernels.Kernel):
-            expand = self._kernel.function().expander(self.support_vectors_, rows)
+            expand = expander(self._kernel.function(), self.support_vectors_, rows)
         else:
             given = self._kernel is None
             values = rows[:, self.support_] if given else self._kernel(rows, self.support_vectors_)

@@ -16,7 +16,8 @@ from numerics.solvers.smo import (
     Settings,
     solve_box,
 )
-from numerics.solvers.smo.kernel_gram import finite, middle
+from numerics.solvers.smo.kernel_function import finite
+from numerics.solvers.smo.kernel_gram import gram_matrix, middle
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm.definiteness import check_symmetric, is_semidefinite
 from numerics.svm.dual import DualProblem, KernelDual
@@ -136,8 +137,8 @@ class Training:
             most = _DENSE_FOR_ONE_TASK if n_tasks == 1 else _DENSE_FOR_MANY_TASKS
             if self._can_store(len(self.X), most):
                 if self.order is None:
-                    return DenseGram(function.matrix(self.X))
-                return DenseGram(function.matrix(self.X[self.order]), self.order.argsort())
+                    return DenseGram(gram_matrix(function, self.X))
+                return DenseGram(gram_matrix(function, self.X[self.order]), self.order.argsort())
             return KernelGram(function, self.X)
         matrix = self.X
         if self.kernel is not None:

@@ -4,7 +4,8 @@ The solver knows no model. It is given a `BoxProblem` and a `Gram` matrix in one
 """
 
 from numerics.solvers.smo.gram import DenseGram, FeatureGram, Gram
-from numerics.solvers.smo.kernel_gram import KernelFunction, KernelGram
+from numerics.solvers.smo.kernel_function import KernelFunction
+from numerics.solvers.smo.kernel_gram import KernelGram
 from numerics.solvers.smo.problem import (
     BoxProblem,
     PrecisionError,

@@ -3,14 +3,8 @@
 import numpy as np
 
 from numerics.codegen import bind
-from numerics.solvers.smo.kernel_gram import (
-    TILE_ROWS,
-    KernelFunction,
-    KernelGram,
-    Tile,
-    column_tiles,
-    finite,
-)
+from numerics.solvers.smo.kernel_function import KernelFunction, Tile, finite
+from numerics.solvers.smo.kernel_gram import TILE_ROWS, KernelGram, Rows, column_tiles
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import for_each, tiles
 
@@ -41,7 +35,7 @@ class CachedGram(KernelGram):
             self.store = np.empty((self.capacity, len(self)), self.dtype)
         missing = self._make_room(points)
         fresh = [
-            (self.slot_of[missing[part]], self.rows(missing[part]))
+            (self.slot_of[missing[part]], Rows(self, missing[part], self.points))
             for part in tiles(len(missing), TILE_ROWS)
         ]
         slots = self.slot_of[points]
@@ -50,8 +44,8 @@ class CachedGram(KernelGram):
         add = bind(add_rows).compiled
 
         def update(part: slice) -> None:
-            for places, tile in fresh:
-                self.store[places, part] = tile(part)
+            for places, rows in fresh:
+                rows.write(part, self.store, places, part.start)
             add(self.store, slots, factors, part.start, total[part])
 
         for_each(update, column_tiles(len(self), len(missing), len(points)))
