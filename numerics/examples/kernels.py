@@ -14,12 +14,11 @@ from sklearn.datasets import make_circles
 from derivations import kernels as chapter
 from numerics.examples.tools import data, plots
 from numerics.examples.tools.figure import figure, render
-from numerics.examples.tools.formulas import lambdified, relative_error
+from numerics.examples.tools.formulas import gram, lambdified, relative_error
 from numerics.examples.tools.optimality import TIGHT
 from numerics.examples.tools.report import Report, Table, below, fixed, small
 from numerics.examples.tools.svg import KEPT, lift_out, to_text
 from numerics.svm import SVC
-from numerics.svm.kernels import NAMED, Kernel
 from numerics.validation import Array
 
 _SQUARE = chapter.poly.subs({chapter.gamma: 1, chapter.coef0: 0, chapter.degree: 2})
@@ -50,7 +49,7 @@ def feature_map() -> Report:
     for name, (model, X) in machines.items():
         scores.append(model.fit(X, rows.y).decision_function(X))
         table.append((name, f"{model.score(X, rows.y):.0%}", *fixed(model.dual_objective_, 6)))
-    kernel = Kernel("poly", 1, 0, 2).function().matrix(rows.X)
+    kernel = gram(_SQUARE, rows.X)
     return Report(
         "A kernel in place of its features",
         f"{len(rows.y)} simulated points, one class in a ring around the other. One machine is "
@@ -71,8 +70,8 @@ def feature_map() -> Report:
 def gram_matrices() -> Report:
     X = data.iris().standardised().X
     rows, checks = [], []
-    for name in NAMED:
-        least, *_, greatest = np.linalg.eigvalsh(Kernel(name, 0.25, 0, 3).function().matrix(X))
+    for name in ("linear", "poly", "rbf", "sigmoid"):
+        least, *_, greatest = np.linalg.eigvalsh(gram(getattr(chapter, name), X, gamma=0.25))
         rows.append((name, f"{least:.2g}", f"{greatest:.1f}"))
         checks.append(
             below(f"{name}: least eigenvalue", least, 0)

@@ -11,16 +11,16 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Sheet
 from sklearn.exceptions import ConvergenceWarning
 
+from derivations import kernels
 from derivations import smo as chapter
 from numerics.codegen import Function
 from numerics.examples.style import BLUE, DASHED, GREEN, INK, ORANGE
 from numerics.examples.tools import data, plots
 from numerics.examples.tools.figure import figure
-from numerics.examples.tools.formulas import lambdified, relative_error
+from numerics.examples.tools.formulas import gram, lambdified, relative_error
 from numerics.examples.tools.optimality import expansion
 from numerics.examples.tools.report import Report, Table, above, fixed, small
 from numerics.svm import SVC, Progress
-from numerics.svm.kernels import Kernel
 from numerics.validation import Array
 
 _C, _GAMMA, _STEPS = 2.0, 0.5, 20
@@ -54,7 +54,7 @@ def _flowers() -> data.Data:
 
 @cache
 def _gram() -> Array:
-    return Kernel("rbf", _GAMMA, 0, 0).function().matrix(_flowers().X)
+    return gram(kernels.rbf, _flowers().X, _GAMMA)
 
 
 @cache

@@ -6,16 +6,23 @@ from itertools import combinations
 import numpy as np
 from matplotlib.figure import Figure as Sheet
 
+from derivations import kernels
 from derivations import svm as chapter
 from derivations.engine import to_sympy
 from numerics.examples.tools import data, plots
 from numerics.examples.tools.classification import accuracy, per_class
 from numerics.examples.tools.figure import figure
 from numerics.examples.tools.formulas import lambdified
-from numerics.examples.tools.optimality import TIGHT, expansion, optimal, rbf_features, residuals
+from numerics.examples.tools.optimality import (
+    TIGHT,
+    expansion,
+    gradient,
+    optimal,
+    rbf_features,
+    residuals,
+)
 from numerics.examples.tools.report import Report, Table, fixed
 from numerics.svm import SVC
-from numerics.svm.kernels import choose_gamma
 from numerics.validation import Array
 
 _PAIRS = list(combinations(range(3), 2))
@@ -30,7 +37,7 @@ def _pair_residuals(model: SVC, train: data.Data, pair: tuple[int, int]) -> dict
     y = np.where(train.y[rows] == first, 1, -1)
     # A support vector has one coefficient for each class but its own.
     alpha = y * np.where(y > 0, coefficients[second - 1, rows], coefficients[first, rows])
-    X = rbf_features(train.X[rows], choose_gamma("scale", train.X, None))
+    X = rbf_features(train.X[rows], lambdified(kernels.scale)(train.X.shape[1], train.X.var()))
     return residuals(
         chapter.soft, X=X, y=y, C=model.C, alpha=alpha, b=model.intercept_[_PAIRS.index(pair)]
     )
@@ -140,6 +147,6 @@ def species(sheet: Sheet) -> None:
     plots.legend(sheet)
 
 
-HEADLINES = (chapter.distance, chapter.decision_function)
+HEADLINES = (gradient(chapter.soft, "w"), chapter.decision_function)
 REPORTS = (iris, separable)
 FIGURES = (margin, species)

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 import sympy
+from scipy.spatial.distance import cdist
 
+from derivations import kernels
 from derivations.engine import Term
 from numerics.codegen import Formula, Function, to_function
 from numerics.examples.tools.report import Check, small
@@ -18,6 +20,12 @@ def lambdified(formula: Term | sympy.Expr, /, **arguments: Any) -> Function:
         arguments = {f"argument{place}": each for place, each in enumerate(formula.variables)}
         formula = formula.expr
     return to_function("formula", Formula(arguments, formula))
+
+
+def gram(kernel: sympy.Expr, X: Array, gamma: float = 1) -> Array:
+    """One of the kernels chapter's formulas at each pair of rows, with `SVC`'s other defaults."""
+    formula = kernel.subs({kernels.gamma: gamma, kernels.coef0: 0, kernels.degree: 3})
+    return lambdified(formula, dot=kernels.dot, distance=kernels.distance)(X @ X.T, cdist(X, X))
 
 
 def differences(function: Callable[[Array], Any], point: Array, step: float = 1e-5) -> Array:

@@ -10,13 +10,14 @@ from typing import Any, cast
 
 import numpy as np
 
+from derivations import kernels
 from derivations.engine import Derivation, Term, matrix
 from derivations.engine.duality.primal import Primal
 from derivations.engine.notation.scope import free, free_indices
 from derivations.engine.notation.terms import Call, Variable
 from numerics.codegen import Formula, Function, to_function
+from numerics.examples.tools.formulas import gram
 from numerics.examples.tools.report import Check, small
-from numerics.svm.kernels import Kernel
 from numerics.validation import Array
 
 #: A stopping tolerance for examples that show what holds at the optimum itself.
@@ -32,7 +33,7 @@ def expansion(model: Any) -> Array:
 
 def rbf_features(X: Array, gamma: float) -> Array:
     """Rows whose dot products are the RBF kernel's Gram matrix. They stand in for each φ(xᵢ)."""
-    values, vectors = np.linalg.eigh(Kernel("rbf", gamma, 0, 0).function().matrix(X))
+    values, vectors = np.linalg.eigh(gram(kernels.rbf, X, gamma))
     return vectors * np.sqrt(values.clip(min=0))
 
 

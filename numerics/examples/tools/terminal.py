@@ -12,7 +12,8 @@ from derivations.report import chapter_lines, tally
 from numerics.examples.tools.report import Report
 from numerics.examples.tools.workbook import Result
 
-_WIDEST = 88
+# In less than the narrowest, a table would have to split its numbers over two lines.
+_NARROWEST, _WIDEST = 64, 88
 
 
 class Terminal:
@@ -22,7 +23,7 @@ class Terminal:
         self.folder = folder
         # With markup off, brackets in a formula or in the folder's name stay text.
         self.console = Console(markup=False, highlight=False, emoji=False)
-        self.console.width = min(self.console.width, _WIDEST)
+        self.console.width = max(_NARROWEST, min(self.console.width, _WIDEST))
 
     def show(self, result: Result) -> None:
         self.console.rule(Text(result.title, "bold cyan"), align="left", style="cyan")
