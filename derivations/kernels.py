@@ -204,12 +204,12 @@ chosen_gamma = define("gamma", apply(scale, p, variance))
 
 gamma_scale = Derivation(
     'With gamma="scale", the exponent is −2 on average',
-    chosen_gamma * Sum(norm(X[i] - X[k]) ** 2, i, k) / n**2,
+    chosen_gamma / n**2 * Sum(norm(X[i] - X[k]) ** 2, i, k),
     equals(
-        chosen_gamma * (2 * n * Sum(X[i, j] ** 2, i, j) - 2 * Sum(Sum(X[i, j], i) ** 2, j)) / n**2,
+        chosen_gamma / n**2 * (2 * n * Sum(X[i, j] ** 2, i, j) - 2 * Sum(Sum(X[i, j], i) ** 2, j)),
         "expand each distance, and add over all pairs of rows",
     ),
-    equals(2 * chosen_gamma * Sum(X[i, j] ** 2, i, j) / n, "each column is centred"),
+    equals(2 * chosen_gamma / n * Sum(X[i, j] ** 2, i, j), "each column is centred"),
     equals(2 * chosen_gamma * p * variance, "s is the mean square of the np entries"),
     equals(2, "insert γ = 1/(ps)"),
     assuming=[Eq(Sum(X[i, j], i), 0), Eq(Sum(X[i, j] ** 2, i, j), n * p * variance)],

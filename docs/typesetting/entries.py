@@ -14,8 +14,8 @@ from .formulas import display, labelled, pieces, setting
 from .markup import mathml, prose, sentence, tag, wrapping
 from .sheet import Sheet, chapter_number
 
-#: A start of at most this many characters shares a line with the first step.
-_SHORT_START = 16
+#: A start of at most this many characters shares a line with the first step: on a phone, or at all.
+_TINY_START, _SHORT_START = 2, 16
 #: A line of more than this many leaves no room for a reason beside it.
 _LONG_LINE = 62
 
@@ -139,10 +139,20 @@ def _chain(sheet: Sheet, derivation: Derivation) -> str:
     for line, step, outcome in zip(lines, derivation.steps, derivation.outcomes, strict=True):
         why = tag("div.why", tag("span", prose(step.reason)), _verdict(sheet, outcome.verdict))
         rows.append(tag("div.step", tag("div.line", line), why, _grounds(outcome)))
-    start, *later = (len(text(term)) for term in derivation.terms[: len(lines) + 1])
-    shares_a_line = start <= _SHORT_START or len(later) == 1
-    is_long = start * shares_a_line + max(later) > _LONG_LINE
-    return tag("div.chain" + ".short" * shares_a_line + ".long" * is_long, *rows)
+    return tag("div.chain" + _layout(derivation), *rows)
+
+
+def _layout(derivation: Derivation) -> str:
+    """Classes that tell the style sheet how much room the lines need."""
+    start = len(text(derivation.start))
+    longest = max(len(text(step.term)) for step in derivation.steps)
+    shares_a_line = start <= _SHORT_START or len(derivation.steps) == 1
+    classes = {
+        ".tiny": start <= _TINY_START and len(derivation.steps) > 1,
+        ".short": shares_a_line,
+        ".long": start * shares_a_line + longest > _LONG_LINE,
+    }
+    return "".join(name for name, applies in classes.items() if applies)
 
 
 def _verdict(sheet: Sheet, verdict: Verdict, lead: str = "") -> str:

@@ -11,6 +11,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from .breaking import fragments
+
 _CONVERTER = LatexToMathML()
 
 
@@ -51,8 +53,13 @@ def mathml(latex: str, *, block: bool = False) -> str:
 
 
 def wrapping(pieces: Iterable[str], style: str = r"\displaystyle") -> str:
-    """A displayed formula that can break between its pieces. `{}` keeps the space at a sign."""
-    shown = (mathml(f"{style} {'{}' * bool(place)}{piece}") for place, piece in enumerate(pieces))
+    """A formula that breaks between its pieces, and inside one only if it is wider than a line."""
+    shown = []
+    for place, piece in enumerate(pieces):
+        # `{}` keeps the space before a sign that continues the formula.
+        first, *rest = fragments("{}" * bool(place) + piece)
+        parts = [mathml(f"{style} {part}") for part in (first, *("{}" + each for each in rest))]
+        shown.append(tag("span.term", *parts) if rest else parts[0])
     return tag("span.formula", *shown, data_search_exclude="")
 
 

@@ -10,6 +10,7 @@ from mkdocs.exceptions import PluginError
 
 from derivations import book
 from derivations.engine import Chapter, Derivation, Mistake, Statement, equals, scalar
+from docs.typesetting.breaking import fragments
 from docs.typesetting.extension import BookExtension
 from docs.typesetting.markup import prose
 from docs.typesetting.sheet import Sheet
@@ -127,3 +128,10 @@ def test_titles_and_reasons_stay_text(shown):
 )
 def test_prose_is_typeset(text, expected):
     assert prose(text) == expected
+
+
+def test_a_long_term_breaks_only_where_each_fragment_is_a_formula():
+    whole = r"\frac{a + b}{c} " * 6 + r"\left\lVert \left(d + e\right) \right\rVert"
+    cut = fragments(rf"\nabla \left({whole} - f (g + h)\right)")
+    assert cut == [rf"\nabla \biggl({whole}", " - f (g", r" + h)\biggr)"]
+    assert fragments("a (b + c)") == ["a (b + c)"]
