@@ -25,7 +25,7 @@ from numerics.svm.kernels import Kernel
 from numerics.threads import blas_threads_taken, for_each
 
 # Up to these numbers of rows it is quickest to compute the whole matrix once.
-_DENSE_FOR_ONE_TASK, _DENSE_FOR_MANY_TASKS = 700, 2500
+_DENSE_FOR_ONE_TASK, _DENSE_FOR_MANY_TASKS = 1024, 2500
 _SIDE_BY_SIDE_ROWS, _MOST_SIDE_BY_SIDE = 6000, 4
 
 

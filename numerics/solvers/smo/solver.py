@@ -148,7 +148,7 @@ class _Search:
     @property
     def largest_direct(self) -> int:
         fitting = math.sqrt(self.settings.cache_bytes / 8 / 3)
-        return int(min(max(fitting, working_set.WORKING_SET), _LARGEST_DIRECT))
+        return int(min(max(fitting, working_set.LARGEST), _LARGEST_DIRECT))
 
     def is_crawling(self, iterate: Iterate) -> bool:
         """Whether SMO has taken more steps than a healthy run, and than a direct solve costs."""
@@ -160,7 +160,7 @@ class _Search:
         before = iterate.objective
         variables = working_set.for_direct_solve(iterate, self.largest_direct)
         variables = variables[iterate.origin[variables] < len(self.unit)]  # Not the slack.
-        if len(variables) > working_set.WORKING_SET:
+        if len(variables) > working_set.LARGEST:
             iterate.gram.release()  # The factor needs the cache's memory.
         while len(variables) and not self.exhausted:
             variables = solve_jointly(iterate, variables)

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from numerics.solvers.smo.gram import DenseGram
 from numerics.solvers.smo.iterate import Iterate
 from numerics.solvers.smo.problem import Indices
 
-WORKING_SET = 512
-#: Up to this many variables, all are worked on at once.
+SMALLEST, LARGEST = 256, 512
+#: Up to this many variables of a stored matrix, all are worked on at once.
 WHOLE = 1024
 _FEW_FREE = 0.15
 _RELEASED = 128
@@ -19,16 +20,18 @@ def choose(iterate: Iterate, group: slice, previous: Indices) -> Indices:
     alike that a few steps satisfy them all, and a random choice among the violators does better.
     """
     size = group.stop - group.start
-    if size <= WHOLE:
+    if size <= (WHOLE if isinstance(iterate.gram, DenseGram) else LARGEST):
         return np.arange(group.start, group.stop)
-    iterate.gram.expect(iterate.point[iterate.free()])
+    free = iterate.free()
+    iterate.gram.expect(iterate.point[free])
+    wanted = min(max(size // 8, len(free), SMALLEST), LARGEST)
     rising, falling = iterate.slopes(group)
     worst = rising.argmin(), falling.argmax()
     kept = previous[(group.start <= previous) & (previous < group.stop)] - group.start
     kept = kept[(rising[kept] == falling[kept]) & (kept != worst[0]) & (kept != worst[1])]
     level = rising[kept].mean() if len(kept) else (rising[worst[0]] + falling[worst[1]]) / 2
-    kept = kept[-WORKING_SET // 2 :]
-    each_side, are_alike = (WORKING_SET - len(kept)) // 2, len(kept) < _FEW_FREE * len(previous)
+    kept = kept[-wanted // 2 :]
+    each_side, are_alike = (wanted - len(kept)) // 2, len(kept) < _FEW_FREE * len(previous)
 
     chosen = [kept]
     for merit, first in zip((rising - level, level - falling), worst, strict=True):
