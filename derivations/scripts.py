@@ -24,7 +24,7 @@ def load_script(source: str) -> Chapter:
     try:
         # What the file prints must not end up in a JSON report.
         with redirect_stdout(sys.stderr):
-            namespace = runpy.run_path(source, run_name=path.stem)
+            chapter = Chapter.of(runpy.run_path(source, run_name=path.stem), path.stem)
     except (Exception, SystemExit) as error:
         lines = [
             f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == source
@@ -33,7 +33,6 @@ def load_script(source: str) -> Chapter:
         raise ScriptError(f"{place}: {type(error).__name__}: {error}") from error
     finally:
         sys.path.remove(str(path.parent))
-    chapter = Chapter.of(namespace, path.stem)
     if not chapter.entries:
         raise ScriptError(f"{source} has no derivation. Assign each to a name at the top level.")
     return chapter

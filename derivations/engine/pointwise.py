@@ -9,6 +9,8 @@ import sympy
 from derivations.engine import (
     NONNEGATIVE,
     Derivation,
+    Eq,
+    Exercise,
     Sum,
     apply,
     at_least,
@@ -102,6 +104,23 @@ ridge_hessian = Derivation(
     "The Hessian with a ridge penalty",
     diff(J, beta, beta),
     equals(X.T @ W @ X + strength * identity(p), "the penalty adds λ to the diagonal"),
+)
+
+c = vector("c", n)
+
+weights_exercise = Exercise(
+    "Row i is to count cᵢ times. What becomes of the gradient?",
+    diff(Sum(c[i] * loss(y[i], z[i]), i), beta),
+    equals(Sum(c[i] * u[i] * X[i], i), "each term is a constant times what it was"),
+    equals(X.T @ diag(c) @ u, "so a row's weight only scales its slope"),
+)
+
+orthogonal_exercise = Exercise(
+    "Show that, where the gradient is zero, the slopes are orthogonal to the scores.",
+    Sum(u[i] * z[i], i),
+    equals(beta.T @ (X.T @ u), "write z as Xβ, and regroup"),
+    equals(0, "the bracket is the gradient"),
+    assuming=[Eq(X.T @ u, 0)],
 )
 
 if __name__ == "__main__":

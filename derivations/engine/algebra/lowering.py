@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import Any
 
 import sympy
@@ -33,7 +33,7 @@ class Scope:
     """What the indices and parameters stand for, and how derivatives have moved the variables."""
 
     indices: Mapping[t.Index, Expr] = field(default_factory=dict)
-    arguments: Mapping[Term, Callable[[int, Expr, Expr], Expr]] = field(default_factory=dict)
+    arguments: Mapping[t.Variable, Callable[[int, Expr, Expr], Expr]] = field(default_factory=dict)
     steps: tuple[tuple[Term, Expr, Expr, Expr], ...] = ()  # (quantity, step, row, column)
     depth: int = 0  # numbers the slots, so that none is bound twice on one path
 
@@ -209,7 +209,7 @@ class Scope:
         step = sympy.Symbol(f"step{self.depth}")
         steps = (*self.steps, (differentiated(by)[0], step, *place))
         moved_entry = replace(self, steps=steps, depth=self.depth + 1).entry(operand, *of)
-        return moved_entry.diff(step).xreplace({step: sympy.S.Zero})
+        return _slope_at_zero(moved_entry, step)
 
     def _call(self, call: t.Call, row: Expr, column: Expr) -> Expr:
         def argument(value: Term, depth: int, down: Expr, across: Expr) -> Expr:
@@ -234,6 +234,11 @@ class Scope:
         subscripts = sympy.Tuple(row, column, *inner_sizes)
         name = sympy.Symbol(term.name)
         return form.UnknownAt(name, sympy.Tuple(*arguments), subscripts, sympy.Tuple())
+
+
+@lru_cache(maxsize=4096)
+def _slope_at_zero(entry: Expr, step: sympy.Symbol) -> Expr:
+    return entry.diff(step).xreplace({step: sympy.S.Zero})
 
 
 def _needed(shape: t.Shape, row: Expr, column: Expr) -> list[Expr]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
@@ -30,14 +31,14 @@ from derivations.engine.notation.scope import free_indices
 from derivations.engine.notation.shapes import UnsupportedError
 from derivations.engine.notation.terms import Index, Term
 
-_THROUGH_OTHERS = {
+_THROUGH_OTHERS: dict[Any, Callable[..., Polynomial]] = {
     sympy.sinh: lambda x: (exp(x) - exp(-x)) / 2,
     sympy.cosh: lambda x: (exp(x) + exp(-x)) / 2,
     sympy.tanh: lambda x: ONE - power(exp(x * 2) + 1, -1) * 2,
     sympy.erfc: lambda x: ONE - opaque("erf", [x], []),
     sympy.tan: lambda x: opaque("sin", [x], []) * power(opaque("cos", [x], []), -1),
 }
-_DIRECT = {
+_DIRECT: dict[Any, Callable[..., Polynomial]] = {
     sympy.exp: exp,
     sympy.log: log,
     form.Same: delta,

@@ -36,7 +36,7 @@ class Atom:
         self.label, self.arguments, self.bound = label, tuple(arguments), tuple(bound)
         self.head = type(self).__name__ + label
         inside = ",".join(argument.key for argument in self.arguments)
-        self.key = f"{self.head}{''.join(index.key for index in self.bound)}({inside})"
+        self.key: str = f"{self.head}{''.join(index.key for index in self.bound)}({inside})"
 
     def __hash__(self) -> int:
         return hash(self.key)
@@ -69,7 +69,7 @@ class Atom:
 
     @cached_property
     def bounds(self) -> Interval:
-        return Interval(*self.values)
+        return Interval(self.values[0], self.values[1]) if self.values else Interval()
 
     @cached_property
     def polynomial(self) -> Polynomial:

@@ -88,7 +88,7 @@ class Base(Atom):
 @memoised
 def power(form: Polynomial, exponent: Rational) -> Polynomial:
     """Any rational power."""
-    if abs(exponent) > MAX_EXPONENT:
+    if not -MAX_EXPONENT <= exponent <= MAX_EXPONENT:
         raise LimitError(f"an exponent is above {MAX_EXPONENT}")
     if exponent.denominator == 1 and exponent >= 0:
         return form ** int(exponent)

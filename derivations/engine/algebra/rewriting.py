@@ -141,7 +141,10 @@ def _applied(rule: Rule, target: Monomial, bound: Sequence[Position]) -> Polynom
             continue
         divides = all(dict(target).get(atom, 0) >= e for atom, e in image.leading)
         rest = merged(target, scaled(image.leading, -1))
-        outside = [*rest, *(value for old, value in assignment.items() if old not in rule.bound)]
+        outside: list[Atom | Polynomial] = [
+            *rest,
+            *(value for old, value in assignment.items() if old not in rule.bound),
+        ]
         if divides and all(consumed.isdisjoint(part.indices) for part in outside):
             free = {old: value for old, value in assignment.items() if old not in rule.bound}
             body = monomial(rest) * rule.replacement.substituted(free)

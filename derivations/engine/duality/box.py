@@ -16,7 +16,8 @@ import sympy
 
 from derivations.engine.algebra.prover import prove
 from derivations.engine.duality.dual import Dual
-from derivations.engine.duality.standard import Family, NoSolverError
+from derivations.engine.duality.kernel_form import KernelForm
+from derivations.engine.duality.standard import Family, NoSolverError, StandardDual
 from derivations.engine.duality.tools import added, at_zero
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import free_indices, substitute
@@ -59,33 +60,8 @@ def box_form(dual: Dual) -> BoxDual:
     for part in dual.reduced_parts:
         if not part.indices and simplify(at_zero(part.pull, dual.multipliers)) != ZERO:
             raise _refusal(f"{part.variable} has a constant part, which a kernel cannot express")
-    own = [family.multiplier[i] for family in families]
-    expansions = [simplify(diff(kernel.weight, multiplier)) for multiplier in own]
-
-    # The curvature beside the kernel's is a shift between any two rows, and a diagonal.
-    (k,) = simplify.indices([i.last], [i])
-    curvature = simplify(-diff(kernel.remainder, own[0], families[0].multiplier[k]) / scale)
-    apart = substitute(curvature, {t.Indicator(Eq(i, k)): ZERO, t.Indicator(Eq(k, i)): ZERO})
-    shift = ZERO
-    if simplify(apart) != ZERO and expansions[0] != ZERO:
-        shift = simplify(apart / (expansions[0] * substitute(expansions[0], {i: k})))
-    diagonals = [
-        simplify(-diff(kernel.remainder, a, a) / scale - shift * s**2)
-        for a, s in zip(own, expansions, strict=True)
-    ]
-
-    weight = added(a * s for a, s in zip(own, expansions, strict=True))
-    separate = added(
-        half * scale * d * a**2 + family.linear * a
-        for a, d, family in zip(own, diagonals, families, strict=True)
-    )
-    rebuilt = standard.constant - half * scale * shift * Sum(weight, i) ** 2 - Sum(separate, i)
-    if (
-        free_indices(shift)
-        or not prove(Eq(kernel.weight, weight))
-        or not prove(Eq(kernel.remainder, rebuilt))
-    ):
-        raise _refusal("its terms beside the kernel's do not separate by multiplier")
+    expansions = [simplify(diff(kernel.weight, family.multiplier[i])) for family in families]
+    shift, diagonals = _curvature_beside_the_kernel(standard, kernel, expansions)
 
     def scalar(term: Term | None, default: Any = None) -> Any:
         try:
@@ -96,7 +72,10 @@ def box_form(dual: Dual) -> BoxDual:
     blocks = tuple(
         Block(
             family.multiplier.name,
-            *map(scalar, (s, d, family.linear / scale, family.equality / scale)),
+            expansion=scalar(s),
+            diagonal=scalar(d),
+            linear=scalar(family.linear / scale),
+            equality=scalar(family.equality / scale),
             lower=scalar(family.lower, -sympy.oo),
             upper=scalar(family.upper, sympy.oo),
         )
@@ -105,6 +84,35 @@ def box_form(dual: Dual) -> BoxDual:
     total = None if standard.total is None else standard.total / scale
     sign = _intercept_sign(dual, families, [scale * s for s in expansions])
     return BoxDual(blocks, *map(scalar, (total, standard.constant, scale, shift, sign)))
+
+
+def _curvature_beside_the_kernel(
+    standard: StandardDual, kernel: KernelForm, expansions: list[Term]
+) -> tuple[Term, list[Term]]:
+    """The shift between any two rows, and each family's diagonal. The split is then proved."""
+    simplify, families = standard.dual.simplify, standard.families
+    i, scale, rest = kernel.index, kernel.part.curvature, kernel.remainder
+    (k,) = simplify.indices([i.last], [i])
+    first, expansion = families[0].multiplier, expansions[0]
+    curvature = simplify(-diff(rest, first[i], first[k]) / scale)
+    apart = substitute(curvature, {t.Indicator(Eq(i, k)): ZERO, t.Indicator(Eq(k, i)): ZERO})
+    pair = expansion * substitute(expansion, {i: k})
+    shift = ZERO if expansion == ZERO else simplify(apart / pair)
+
+    diagonals, weights, separate = [], [], []
+    for family, s in zip(families, expansions, strict=True):
+        a = family.multiplier[i]
+        diagonals.append(simplify(-diff(rest, a, a) / scale - shift * s**2))
+        weights.append(a * s)
+        separate.append(half * scale * diagonals[-1] * a**2 + family.linear * a)
+    shifted = half * scale * shift * Sum(added(weights), i) ** 2
+    claims = (
+        Eq(kernel.weight, added(weights)),
+        Eq(rest, standard.constant - shifted - Sum(added(separate), i)),
+    )
+    if free_indices(shift) or not all(map(prove, claims)):
+        raise _refusal("its terms beside the kernel's do not separate by multiplier")
+    return shift, diagonals
 
 
 def _intercept_sign(dual: Dual, families: tuple[Family, ...], expansions: list[Term]) -> Term:

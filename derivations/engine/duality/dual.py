@@ -10,21 +10,20 @@ from derivations.engine.algebra.prover import prove
 from derivations.engine.derivation import Displayable, Entry
 from derivations.engine.duality.minimisation import Part, minimise
 from derivations.engine.duality.primal import Constraint, Primal
+from derivations.engine.duality.slacks import tightest
 from derivations.engine.duality.tools import (
     added,
     as_array,
     at_zero,
     entry,
     involves,
-    negated,
     only_through,
     summands,
 )
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import walk
-from derivations.engine.notation.scope import substitute
 from derivations.engine.notation.terms import ZERO, Relation, Term
-from derivations.engine.notation.words import at, diff, maximum, minimum
+from derivations.engine.notation.words import at, diff
 
 if TYPE_CHECKING:
     from derivations.engine.duality.box import BoxDual
@@ -111,7 +110,7 @@ class Dual(Displayable):
         parts = (replace(part, pull=self.reduced(part.pull)) for part in reversed(self.quadratic))
         values = {part.variable: part.solution for part in parts}
         for elimination in self.eliminations:
-            if (value := self._tightest(elimination)) is not None:
+            if (value := tightest(self, elimination)) is not None:
                 values[elimination.part.variable] = as_array(value, elimination.part.indices)
         return values
 
@@ -163,59 +162,13 @@ class Dual(Displayable):
         latest_first = self.primal.constraints[::-1]
         for constraint in sorted(latest_first, key=lambda each: involves(each.slack, others)):
             multiplier = constraint.multiplier
-            if multiplier.shape == part.variable.shape and only_through(
-                pull, multiplier, part.indices
-            ):
+            is_alike = multiplier.shape == part.variable.shape
+            if is_alike and only_through(pull, multiplier, part.indices):
                 slope = self.simplify(diff(pull, entry(multiplier, part.indices)))
                 if prove(t.Relation("≠", slope, ZERO)):
                     value = self.simplify(-at_zero(pull, [multiplier]) / slope)
                     self.eliminations.append(Elimination(part, constraint, value))
                     return
-
-    def _tightest(self, elimination: Elimination) -> Term | None:
-        """A slack variable has a price, so it is pushed against the tightest of its constraints."""
-        own = self._where_tight(elimination, elimination.constraint)
-        others = [other for other in self.eliminations if other is not elimination]
-        limits = [
-            self._where_tight(elimination, constraint)
-            for constraint in self.primal.constraints
-            if constraint is not elimination.constraint
-            and involves(constraint.slack, [elimination.part.variable])
-        ]
-        if own is None or None in limits:
-            return None
-        for other in others:
-            # Of two slacks in one constraint, as in r = ξ⁺ − ξ⁻, at most one is off its bound.
-            variable, rest = other.part.variable, self._where_tight(other, other.constraint)
-            if any(involves(limit, [variable]) for limit in (own, *limits)):
-                if rest is None or involves(rest, self.primal.variables):
-                    return None
-                bound = as_array(rest, other.part.indices)
-                own, *limits = (
-                    self.simplify(at(limit, variable, bound)) for limit in (own, *limits)
-                )
-        if not limits or elimination.constraint.is_equation:
-            return own
-        slope = diff(
-            elimination.constraint.slack,
-            entry(elimination.part.variable, elimination.constraint.indices),
-        )
-        return (maximum if prove(slope > 0) else minimum)(own, *limits)
-
-    def _where_tight(self, elimination: Elimination, constraint: Constraint) -> Term | None:
-        """The value of the variable's entry at which the constraint of the same row is tight."""
-        variable, indices = elimination.part.variable, elimination.part.indices
-        if constraint.multiplier.shape != variable.shape:
-            return None
-        slack = substitute(constraint.slack, dict(zip(constraint.indices, indices, strict=True)))
-        own = entry(variable, indices)
-        rest = [part for part in summands(slack) if part != own]
-        if len(rest) == len(summands(slack)) - 1 and not involves(added(rest), [variable]):
-            # Moved across as it was written, which reads better than its expansion.
-            return added(sorted(map(negated, rest), key=lambda part: isinstance(part, t.Negation)))
-        if not only_through(self.simplify(slack), variable, indices):
-            return None
-        return self.simplify(-at_zero(slack, [variable]) / diff(slack, own))
 
 
 def is_zero(term: Term) -> Relation:

@@ -6,9 +6,11 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap
 from typing import TYPE_CHECKING
 
 from derivations.engine.algebra.entries import Entry
+from derivations.engine.algebra.intervals import Rational
 from derivations.engine.algebra.polynomial import Atom, Polynomial
 from derivations.engine.algebra.sums import Total
 from derivations.engine.derivation import Displayable
@@ -18,7 +20,7 @@ from derivations.engine.duality.tools import added, entry, involves, negated, su
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import NONNEGATIVE, REAL
 from derivations.engine.notation.nodes import walk
-from derivations.engine.notation.scope import free_indices
+from derivations.engine.notation.scope import free, free_indices
 from derivations.engine.notation.shapes import check_shapes
 from derivations.engine.notation.terms import ONE, Operand, Relation, Term, as_term
 
@@ -111,23 +113,15 @@ class Primal(Displayable):
         return everything if self._shown is None else {key: everything[key] for key in self._shown}
 
     def _degree(self, form: Polynomial) -> float:
-        def degree_of(atom: Atom) -> float:
-            if isinstance(atom, Entry):
-                return atom.variable in self.variables
-            inside = max(map(self._degree, atom.arguments), default=0)
-            return inside if isinstance(atom, Total) or not inside else math.inf
+        """The degree in the variables; infinite if it is not a polynomial in them."""
+        return max((sum(starmap(self._degree_of_power, term)) for term in form.terms), default=0)
 
-        def degree_of_power(atom: Atom, power: float) -> float:
-            return (
-                degree_of(atom) * (power if power % 1 == 0 < power else math.inf)
-                if degree_of(atom)
-                else 0
-            )
-
-        return max(
-            (sum(degree_of_power(a, float(e)) for a, e in factors) for factors, _ in form),
-            default=0,
-        )
+    def _degree_of_power(self, atom: Atom, power: Rational) -> float:
+        inside = max(map(self._degree, atom.arguments), default=0)
+        if isinstance(atom, Entry):
+            inside = atom.variable in self.variables
+        is_polynomial = isinstance(atom, Entry | Total) and power > 0 and power.denominator == 1
+        return inside and inside * (int(power) if is_polynomial else math.inf)
 
     def _require_well_posed(self) -> None:
         for name, relation in self._relations.items():
@@ -139,15 +133,13 @@ class Primal(Displayable):
         if not self.objective.is_scalar or free_indices(self.objective):
             raise ProblemError(f"the objective {self.objective} must be one number: sum it")
         for variable in self.variables:
-            if not isinstance(variable, t.Variable) or not any(
-                involves(x, [variable]) for x in self.terms
-            ):
+            if variable not in free(t.Add(self.terms)):
                 raise ProblemError(f"{variable} is not a variable of the problem")
             if variable.domain != REAL or variable.structure != "general":
                 raise ProblemError(
                     f"declare {variable} as real, and state its bounds as constraints"
                 )
-        taken = {getattr(node, "name", None) for node in walk(*self.terms)}
+        taken = {getattr(node, "name", "") for node in walk(*self.terms)}
         for name in taken.intersection(self._relations):
             raise ProblemError(f"the multiplier {name} has the name of something in the problem")
 

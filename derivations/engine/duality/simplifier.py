@@ -167,7 +167,7 @@ class Simplifier:
 
 def _content(form: Polynomial) -> Rational:
     """The number to take out of a bracket: what all terms share, negative if they all are."""
-    sizes = {abs(number) for _, number in form}
+    sizes = {abs(Fraction(number)) for _, number in form}
     sign = -1 if all(number < 0 for _, number in form) else 1
     return sign * (sizes.pop() if len(sizes) == 1 else 1)
 

@@ -87,13 +87,15 @@ def _family(dual: Dual, multiplier: t.Variable, balance: Term) -> Family:
     if len(indices) > 1:
         raise _refusal(f"its multipliers {multiplier} have two indices")
     own = entry(multiplier, indices)
-    lower, upper = [ZERO] * (multiplier.domain == NONNEGATIVE), []
+    lower: list[Term] = [ZERO] if multiplier.domain == NONNEGATIVE else []
+    upper: list[Term] = []
     for term in (term for term, _ in dual.inequalities if involves(term, [multiplier])):
         slope = simplify(diff(term, own))
-        if not prove(t.Relation("≠", slope, ZERO)) or not (prove(slope > 0) or prove(slope < 0)):
+        if not (prove(slope > 0) or prove(slope < 0)):
             raise _refusal(f"the sign of {slope} is not declared, so {term} ≥ 0 is no known bound")
-        bounds: list[Term] = lower if prove(slope > 0) else upper  # type: ignore[assignment]
-        bounds.append(simplify(-at_zero(term, [multiplier]) / slope))
+        (lower if prove(slope > 0) else upper).append(
+            simplify(-at_zero(term, [multiplier]) / slope)
+        )
     return Family(
         multiplier,
         indices,

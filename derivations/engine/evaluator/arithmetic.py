@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import mpmath
@@ -66,8 +66,8 @@ class Arithmetic:
             "sign": self.sign,
             "abs": lambda value: value * self.sign(value),
             "sqrt": lambda value: self.power(value, self.context.mpf(0.5)),
-            "max": lambda *values: self._extreme(">", values),
-            "min": lambda *values: self._extreme("<", values),
+            "max": partial(self._extreme, ">"),
+            "min": partial(self._extreme, "<"),
         }
         return special.get(name, ordinary)
 
@@ -92,7 +92,7 @@ class Arithmetic:
         except TypeError:  # mpmath 1.3 finds no pivot in a column of zeros
             return self.context.zero
 
-    def _extreme(self, better: str, values: tuple[Real, ...]) -> Real:
+    def _extreme(self, better: str, *values: Real) -> Real:
         best = values[0]
         for value in values[1:]:
             wins = self.compare(better, value, best)

@@ -142,7 +142,10 @@ class _Feasibility:
                 ),
             )
             point, before = self._moved(point, change), error
-        return {variable: np.frompyfunc(_snapped, 1, 1)(value) for variable, value in point.items()}
+        return {
+            variable: np.vectorize(_snapped, otypes=[object])(value)
+            for variable, value in point.items()
+        }
 
     def _domain_rooms(self, point: Point) -> tuple[np.ndarray, np.ndarray]:
         """The distance to each end of a coordinate's domain, and its gradient."""

@@ -84,20 +84,22 @@ class Sampler:
             return favourite
         if domain.values:
             return self.generator.choice(domain.values)
-        lower, upper = domain.lower, domain.upper
+        lower, upper = _window(domain, Fraction(5 if domain.integer else self.style.spread or 1))
         if not self.style.spread:
-            middle = [(lower + upper) / 2] if lower is not None and upper is not None else []
+            middle = [] if domain.lower is None or domain.upper is None else [(lower + upper) / 2]
             if handy := [value for value in _HANDY + middle if value in domain]:
                 return self.generator.choice(handy)
-        reach = 5 if domain.integer else self.style.spread or 1
-        if lower is None:
-            lower = -reach if upper is None else upper - reach
-        if upper is None:
-            upper = reach if domain.lower is None else lower + reach
         if domain.integer:
             candidates = range(math.ceil(lower), min(math.floor(upper), math.ceil(lower) + 10) + 1)
             return self.generator.choice([Fraction(v) for v in candidates if Fraction(v) in domain])
         return lower + (upper - lower) * Fraction(self.generator.randint(1, 999), 1000)
+
+
+def _window(domain: Domain, reach: Fraction) -> tuple[Fraction, Fraction]:
+    """The domain, cut off where it is unbounded."""
+    if domain.lower is None:
+        return (-reach, reach) if domain.upper is None else (domain.upper - reach, domain.upper)
+    return domain.lower, domain.lower + reach if domain.upper is None else domain.upper
 
 
 def _is_integer_scalar(variable: Variable) -> bool:

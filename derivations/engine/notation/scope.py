@@ -44,7 +44,7 @@ def fresh_index(like: t.Index, *avoiding: Node) -> t.Index:
     return replace(like, name=name)
 
 
-def substitute(term: Any, values: Mapping[t.Term, t.Term]) -> Any:
+def substitute(term: Any, values: Mapping[Any, t.Term]) -> Any:
     """Replace subterms, renaming a summation index that would capture an inserted one."""
     if term in values:
         return values[term]

@@ -39,7 +39,10 @@ def context(terms: Iterable[Node], known: dict[str, Node] | None = None) -> Cont
         is_known = known.get(name) == node or (isinstance(node, t.Unknown) and name in known)
         if is_listed and not is_known:
             known[name] = node
-            (found.declared if isinstance(node, Declared) else found.defined).append(node)  # type: ignore[arg-type]
+            if isinstance(node, Declared):
+                found.declared.append(node)
+            elif isinstance(node, Defined):
+                found.defined.append(node)
     return found
 
 

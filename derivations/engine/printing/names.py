@@ -7,7 +7,7 @@ import unicodedata
 
 from sympy.printing.pretty.pretty_symbology import greek_unicode
 
-LETTERS = {
+LETTERS: dict[str, str] = {
     **greek_unicode,
     "lambda": "λ",
     "Lambda": "Λ",
@@ -39,6 +39,7 @@ _SUBSCRIPTS = dict(
     zip("0123456789+−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
 )
 _SUPERSCRIPTS = dict(zip("0123456789+−-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", strict=True))
+_BRACED = re.compile(r"^\{(.*)\}$")
 _NAME = re.compile(
     r"(?P<stem>[^_^]+)(?:\^(?P<above>[^_]+))?(?:_(?P<below>[^^]+))?(?:\^(?P<late>.+))?"
 )
@@ -50,7 +51,7 @@ def split_name(name: str) -> tuple[str, str, str]:
     if parts is None:
         return name, "", ""
     below, above = parts["below"] or "", parts["above"] or parts["late"] or ""
-    return parts["stem"], *(re.sub(r"^\{(.*)\}$", r"\1", part) for part in (below, above))  # type: ignore[return-value]
+    return parts["stem"], _BRACED.sub(r"\1", below), _BRACED.sub(r"\1", above)
 
 
 def in_latex(piece: str) -> str:
@@ -71,7 +72,7 @@ def in_unicode(piece: str) -> str:
         r"\\(hat|bar|tilde)\s*(\{[^{}]*\}|\\?\w+)", lambda m: m[2] + _ACCENTS[m[1]], piece
     )
     piece = re.sub(r"\\(math[a-z]+|boldsymbol|bm|text|operatorname)\b\s*", "", piece)
-    piece = re.sub(r"\\?([A-Za-z]+)", lambda word: LETTERS.get(word[1], word[1]), piece)
+    piece = re.sub(r"\\?([A-Za-z]+)", lambda word: LETTERS.get(word[1]) or word[1], piece)
     return re.sub(r"[{}]", "", piece).replace("''", "″").replace("'", "′")
 
 

@@ -43,7 +43,7 @@ from derivations.engine import (
 from derivations.engine.algebra.prover import prove
 from derivations.engine.evaluator.search import search
 from derivations.engine.notation import terms as t
-from tests.engine.mutants import mutants
+from tests.derivations.engine.mutants import mutants
 
 
 def is_refused(claim, assumptions=(), points=8):
