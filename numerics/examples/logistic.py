@@ -21,7 +21,16 @@ from numerics.examples.tools.formulas import (
     vanishes,
 )
 from numerics.examples.tools.objective import Objective, coefficients
-from numerics.examples.tools.report import Report, Table, above, fixed, same, scientific, small
+from numerics.examples.tools.report import (
+    Columns,
+    Report,
+    Table,
+    above,
+    fixed,
+    same,
+    scientific,
+    small,
+)
 from numerics.logistic import LogisticRegression, SeparationError
 
 
@@ -70,18 +79,18 @@ def irls() -> Report:
     start, *newton = model.path_[:, 0]
     _, *reweighted = accumulate(newton, lambda beta, _: refit(beta), initial=start)
     errors = list(map(relative_error, newton, reweighted))
-    rows = [
-        (str(step), *fixed([loss(ours), loss(theirs)], 8), scientific(error))
-        for step, (ours, theirs, error) in enumerate(
-            zip(newton, reweighted, errors, strict=True), 1
-        )
-    ]
+    columns: Columns = {
+        "step": range(1, len(newton) + 1),
+        "Newton's loss": fixed(map(loss, newton), 8),
+        "IRLS's loss": fixed(map(loss, reweighted), 8),
+        "difference in β": map(scientific, errors),
+    }
     return Report(
         "Newton's method against IRLS",
         f"The same tumours by {', '.join(tumours.columns)}, with no penalty. The solver takes "
         "Newton steps from zero. Beside it, the formula (XᵀWX)⁻¹XᵀWr is applied over and over.",
-        [Table(("step", "Newton's loss", "IRLS's loss", "difference in β"), rows)],
-        [small("largest difference between their coefficients", max(errors), 1e-10)],
+        [Table.of_columns(columns)],
+        [small("largest difference between their coefficients", np.max(errors), 1e-10)],
     )
 
 

@@ -34,12 +34,7 @@ def overflow() -> Report:
         "Mistake: exp(z) / (1 + exp(z)) as code",
         "The formula is right, but exp(710) is too large for a float, and ∞/∞ is not a number. "
         "The solver is lambdified from an equal form that cannot overflow.",
-        [
-            Table(
-                ("z", "as written", "safe form"),
-                list(zip(map(str, z), fixed(written), fixed(safe), strict=True)),
-            )
-        ],
+        [Table.of_columns({"z": z, "as written": fixed(written), "safe form": fixed(safe)})],
         [
             same(f"as written, at z = {z[-1]}", str(written[-1]), "nan"),
             same(f"safe form, at z = {z[-1]}", safe[-1], 1.0),

@@ -17,7 +17,7 @@ from numerics.examples.style import BLUE, DOTTED, GREEN, INK, ORANGE
 from numerics.examples.tools import plots
 from numerics.examples.tools.figure import figure
 from numerics.examples.tools.formulas import lambdified, relative_error
-from numerics.examples.tools.report import Report, Table, fixed, same, scientific, small
+from numerics.examples.tools.report import Columns, Report, Table, fixed, same, scientific, small
 from numerics.newton import (
     CycleError,
     DivergenceError,
@@ -61,19 +61,19 @@ def _crossing() -> Root:
 def circle_and_line() -> Report:
     found = _crossing()
     steps = np.linalg.norm(np.diff(found.path, axis=0), axis=1)
-    rows = [
-        (str(number), *fixed(point, 8), step)
-        for number, (point, step) in enumerate(
-            zip(found.path, ["", *map(scientific, steps)], strict=True)
-        )
-    ]
+    columns: Columns = {
+        "iteration": range(len(found.path)),
+        "a": fixed(found.path[:, 0], 8),
+        "b": fixed(found.path[:, 1], 8),
+        "step": ["", *map(scientific, steps)],
+    }
     residuals = _sides(*found.root)
     derived = lambdified(chapter.example_step.result)()
     return Report(
         "Where a circle meets a line",
         f"The system a² + b² = 1, a + b = 0, from (3, 4). It takes {found.iterations} iterations. "
         "Far from the root each step only halves the error; near it, the correct digits double.",
-        [Table(("iteration", "a", "b", "step"), rows)],
+        [Table.of_columns(columns)],
         [
             small(
                 "first iterate against the proved one",

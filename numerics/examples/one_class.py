@@ -18,7 +18,7 @@ from numerics.examples.tools.optimality import (
     rbf_features,
     residuals,
 )
-from numerics.examples.tools.report import Report, Table, same
+from numerics.examples.tools.report import Columns, Report, Table, fixed, same
 from numerics.svm import OneClassSVM
 
 _NU, _GAMMA = 0.1, 0.5
@@ -40,10 +40,15 @@ def _outside(model: OneClassSVM) -> NDArray[np.bool_]:
 
 @cache
 def shares() -> Report:
-    n = len(_flowers().X)
-    found = [
-        (nu, _outside(_fit(nu)).mean(), len(_fit(nu).support_) / n) for nu in (0.05, _NU, 0.25, 0.5)
-    ]
+    n, nus = len(_flowers().X), np.array([0.05, _NU, 0.25, 0.5])
+    outside = np.array([_outside(_fit(nu)).mean() for nu in nus])
+    support = np.array([len(_fit(nu).support_) / n for nu in nus])
+    columns: Columns = {
+        "ν": nus,
+        "outside": fixed(outside, 3),
+        "support vectors": fixed(support, 3),
+    }
+    broken = np.sum((outside > nus) | (support < nus))
     model, X = _fit(_NU), rbf_features(_flowers().X, _GAMMA)
     errors = residuals(
         chapter.weighted, X=X, c=np.ones(n), s=_NU * n, alpha=expansion(model), rho=model.offset_[0]
@@ -53,20 +58,8 @@ def shares() -> Report:
         f"The sepal and petal lengths of {n} irises, with the RBF kernel and gamma = {_GAMMA}. At "
         "most a share ν is outside, and at least that share are support vectors. The KKT checks "
         f"are for ν = {_NU}.",
-        [
-            Table(
-                ("ν", "outside", "support vectors"),
-                [(f"{nu:g}", f"{few:.3f}", f"{many:.3f}") for nu, few, many in found],
-            )
-        ],
-        [
-            same(
-                "fits in which ν lies between the two",
-                sum(few <= nu <= many for nu, few, many in found),
-                len(found),
-            ),
-            *optimal(errors),
-        ],
+        [Table.of_columns(columns)],
+        [same("fits that break either bound", broken, 0), *optimal(errors)],
     )
 
 

@@ -13,7 +13,7 @@ from numerics.examples.tools.data import Data
 from numerics.examples.tools.figure import figure
 from numerics.examples.tools.formulas import lambdified, relative_error
 from numerics.examples.tools.objective import Objective, coefficients
-from numerics.examples.tools.report import Report, Table, fixed, small
+from numerics.examples.tools.report import Columns, Report, Table, fixed, small
 from numerics.linear import LinearModel
 
 _TRUTH = np.array([-0.5, 0.8])
@@ -32,15 +32,18 @@ def counts() -> Report:
     rows, model = _fit()
     objective, beta = Objective(chapter.loss, rows, rows.y), coefficients(model)
     errors = np.sqrt(np.diag(np.linalg.inv(objective.hessian(beta))))
-    table = zip(
-        ("intercept", "slope"), *(fixed(each, 3) for each in (_TRUTH, beta, errors)), strict=True
-    )
+    columns: Columns = {
+        "term": ("intercept", "slope"),
+        "true": fixed(_TRUTH, 3),
+        "fitted": fixed(beta, 3),
+        "std. error": fixed(errors, 3),
+    }
     total = lambdified(chapter.mean)(model.predict(rows.X)).sum()
     return Report(
         "Recovering a rate",
         f"{len(rows.y)} simulated counts, which add up to {rows.y.sum()}, and a fit with no "
         "penalty. The standard errors come from the inverse of the Hessian.",
-        [Table(("term", "true", "fitted", "std. error"), list(table))],
+        [Table.of_columns(columns)],
         [
             *objective.checks(model),
             small(

@@ -12,7 +12,7 @@ from numerics.examples.tools import data, plots
 from numerics.examples.tools.figure import figure
 from numerics.examples.tools.formulas import lambdified
 from numerics.examples.tools.objective import Objective, coefficients
-from numerics.examples.tools.report import Report, Table, fixed
+from numerics.examples.tools.report import Columns, Report, Table, fixed
 from numerics.linear import LinearModel
 from numerics.logistic import LogisticRegression
 
@@ -23,13 +23,17 @@ def breast_cancer() -> Report:
     model = LinearModel(chapter.loss, C=np.inf).fit(tumours.X, tumours.signs)
     ours = coefficients(model)
     theirs = coefficients(LogisticRegression(C=np.inf).fit(tumours.X, tumours.y))
-    columns = fixed(ours), fixed(theirs), fixed(theirs / ours, 2)
-    rows = list(zip(("intercept", *tumours.columns), *columns, strict=True))
+    columns: Columns = {
+        "term": ("intercept", *tumours.columns),
+        "probit": fixed(ours),
+        "logistic": fixed(theirs),
+        "ratio": fixed(theirs / ours, 2),
+    }
     return Report(
         "Probit against logistic",
         f"The {len(tumours.y)} tumours of the breast-cancer data, by three standardised features, "
         "with no penalty. The two models tell the same story on different scales.",
-        [Table(("term", "probit", "logistic", "ratio"), rows)],
+        [Table.of_columns(columns)],
         Objective(chapter.loss, tumours, tumours.signs).checks(model),
     )
 

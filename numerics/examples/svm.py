@@ -21,7 +21,7 @@ from numerics.examples.tools.optimality import (
     rbf_features,
     residuals,
 )
-from numerics.examples.tools.report import Report, Table, fixed
+from numerics.examples.tools.report import Columns, Report, Table, fixed
 from numerics.svm import SVC
 from numerics.validation import Array
 
@@ -47,24 +47,17 @@ def _pair_residuals(model: SVC, train: data.Data, pair: tuple[int, int]) -> dict
 def iris() -> Report:
     train, test = data.iris().split()
     model = SVC(kernel="rbf", C=1, gamma="scale").fit(train.X, train.y)
-    rows = [
-        (f"{train.classes[first]} / {train.classes[second]}", *fixed(numbers, 3))
-        for (first, second), *numbers in zip(
-            _PAIRS, model.intercept_, model.dual_objective_, strict=True
-        )
-    ]
+    support: Columns = {"class": train.classes, "support vectors": model.n_support_}
+    machines: Columns = {
+        "pair": map(" / ".join, combinations(train.classes, 2)),
+        "intercept": fixed(model.intercept_, 3),
+        "dual objective": fixed(model.dual_objective_, 3),
+    }
     return Report(
         "Three species of iris",
         f"Trained on {len(train.y)} standardised rows with the RBF kernel, C = 1 and the default "
         f"gamma: one machine for each pair of species, and a vote. {accuracy(model, test)}",
-        [
-            per_class(model, test),
-            Table(
-                ("class", "support vectors"),
-                list(zip(train.classes, map(str, model.n_support_), strict=True)),
-            ),
-            Table(("pair", "intercept", "dual objective"), rows),
-        ],
+        [per_class(model, test), Table.of_columns(support), Table.of_columns(machines)],
         # The solver may stop when every condition holds to within `tol`.
         optimal(*(_pair_residuals(model, train, pair) for pair in _PAIRS), limit=model.tol),
     )
@@ -74,10 +67,8 @@ def iris() -> Report:
 def separable() -> Report:
     flowers = data.iris().only_classes(0, 1)
     model = SVC(kernel="linear", C=np.inf, tol=TIGHT).fit(flowers.X, flowers.y)
-    alpha, margins = (
-        flowers.signs * expansion(model),
-        flowers.signs * model.decision_function(flowers.X),
-    )
+    X, y, (b,) = flowers.X, flowers.signs, model.intercept_
+    alpha, margins = y * expansion(model), y * model.decision_function(X)
     rows = [
         (f"{row + 1} ({flowers.classes[flowers.y[row]]})", *fixed([alpha[row], margins[row]]))
         for row in model.support_
@@ -88,11 +79,7 @@ def separable() -> Report:
         f"flowers, {len(rows)} hold it in place, each {1 / np.linalg.norm(model.coef_):.3f} cm "
         "from it.",
         [Table(("row", "multiplier", "y f(x)"), rows)],
-        optimal(
-            residuals(
-                chapter.hard, X=flowers.X, y=flowers.signs, alpha=alpha, b=model.intercept_[0]
-            )
-        ),
+        optimal(residuals(chapter.hard, X=X, y=y, alpha=alpha, b=b)),
     )
 
 

@@ -46,18 +46,9 @@ def widths() -> Report:
     model = _fit(_EPSILON)
     # At most one of a row's two multipliers is above 0, and the model keeps their difference.
     alpha, beta = np.maximum(0, [expansion(model), -expansion(model)])
-    rows_given = {
-        "X": rbf_features(wave.X, _GAMMA),
-        "y": wave.y,
-        "c": np.full(len(wave.y), model.C),
-    }
+    X, c, (b,) = rbf_features(wave.X, _GAMMA), np.full(len(wave.y), model.C), model.intercept_
     found = residuals(
-        chapter.weighted,
-        **rows_given,
-        epsilon=_EPSILON,
-        alpha=alpha,
-        beta=beta,
-        b=model.intercept_[0],
+        chapter.weighted, X=X, y=wave.y, c=c, epsilon=_EPSILON, alpha=alpha, beta=beta, b=b
     )
     return Report(
         "A wider tube keeps fewer rows",

@@ -50,9 +50,8 @@ def residuals(primal: Primal, **given: Any) -> dict[str, float]:
     """
     dual, values = primal.dual, dict(given)
     for elimination in dual.eliminations:
-        values[elimination.constraint.multiplier.name] = _value(
-            dual.reduced(elimination.value), values
-        )
+        eliminated = elimination.constraint.multiplier
+        values[eliminated.name] = _value(dual.reduced(elimination.value), values)
     for variable, term in dual.way_back.items():
         values[variable.name] = _value(term, values)
     gradients = [gradient(primal, each.name).result for each in primal.variables]
@@ -82,11 +81,11 @@ def _value(term: Term, values: Mapping[str, Any]) -> Any:
 def _lambdified(term: Term) -> tuple[Function, list[str]]:
     explicit = _with_features(term)
     arguments = {part.name: part for part in free(explicit) if isinstance(part, Variable)}
+    # The generated code reads the sizes from the arrays' shapes.
     sizes = {size for part in arguments.values() for size in part.shape}
     arguments = {name: part for name, part in arguments.items() if part not in sizes}
-    return to_function("formula", Formula(arguments, explicit, free_indices(explicit))), [
-        *arguments
-    ]
+    formula = Formula(arguments, explicit, free_indices(explicit))
+    return to_function("formula", formula), list(arguments)
 
 
 def _with_features(term: Any) -> Any:

@@ -1,8 +1,10 @@
 """What a worked example finds: tables to read, and checks that can fail."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Self
+
+Columns = Mapping[str, Iterable[object]]
 
 
 @dataclass(frozen=True)
@@ -12,10 +14,11 @@ class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
 
-    def markdown(self) -> str:
-        rule = "| --- |" + " ---: |" * (len(self.header) - 1)
-        head, *body = (f"| {' | '.join(map(_escaped, row))} |" for row in (self.header, *self.rows))
-        return "\n".join([head, rule, *body])
+    @classmethod
+    def of_columns(cls, columns: Columns) -> Self:
+        """From each heading and the cells beneath it."""
+        rows = zip(*columns.values(), strict=True)
+        return cls(tuple(columns), [tuple(map(str, row)) for row in rows])
 
 
 @dataclass(frozen=True)
@@ -26,10 +29,6 @@ class Check:
     found: str
     expected: str
     passed: bool
-
-    @property
-    def cells(self) -> tuple[str, str, str]:
-        return self.label, self.found, self.expected
 
 
 def small(label: str, error: float, limit: float) -> Check:
@@ -62,12 +61,6 @@ class Report:
     def passed(self) -> bool:
         return all(check.passed for check in self.checks)
 
-    def markdown(self) -> str:
-        """Everything but the title, whose level is for the page to choose."""
-        rows = [(*check.cells, "✓" if check.passed else "✗") for check in self.checks]
-        tables = [*self.tables, Table(("check", "found", "expected", ""), rows)]
-        return "\n\n".join([_escaped(self.summary), *(table.markdown() for table in tables)])
-
 
 def scientific(error: float) -> str:
     return f"{error:.1e}" if error else "0"
@@ -76,7 +69,3 @@ def scientific(error: float) -> str:
 def fixed(numbers: Iterable[float], decimals: int = 4) -> list[str]:
     """Each number as a cell. One that rounds to zero loses its sign."""
     return [f"{number:z.{decimals}f}" for number in numbers]
-
-
-def _escaped(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]|$]", r"\\\g<0>", text).replace("<", "&lt;")

@@ -14,7 +14,7 @@ from numerics.examples.tools import data
 from numerics.examples.tools.formulas import against_differences
 from numerics.examples.tools.objective import Objective
 from numerics.examples.tools.optimality import expansion, optimal, residuals
-from numerics.examples.tools.report import Report, Table, above, below, same, small
+from numerics.examples.tools.report import above, below, same, small
 from numerics.logistic import LogisticRegression
 from numerics.svm import SVC
 
@@ -130,10 +130,3 @@ def test_nan_passes_no_check(compare):
 def test_a_residual_of_nan_is_not_hidden_by_a_good_fit():
     (check,) = optimal({"gap": 0.0}, {"gap": np.nan})
     assert not check.passed
-
-
-def test_markdown_keeps_text_as_text():
-    report = Report("", "a_i * $x$", [Table(("|w|", "n"), [("<b>", "1")])], [below("x", 2, 1)])
-    lines = report.markdown().splitlines()
-    assert lines[0] == r"a\_i \* \$x\$"
-    assert {r"| \|w\| | n |", "| &lt;b> | 1 |", "| x | 2 | &lt; 1 | ✗ |"} <= set(lines)
