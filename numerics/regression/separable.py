@@ -22,6 +22,7 @@ class Separable:
     ridge: Array
     conditioning: float
     exact = False
+    crude = True
 
     @classmethod
     def of_matrix(cls, block: Array, ridge: Array, shares: Array) -> "Separable | None":

@@ -15,6 +15,8 @@ _REMEMBERED_STEPS = 20
 class Cholesky:
     """A Hessian's factor. One that is not positive definite is shifted until it is."""
 
+    crude = False
+
     def __init__(self, hessian: Array, point: Point, *, exact: bool) -> None:
         self.exact = exact
         self.conditioning = self._factorise(hessian)

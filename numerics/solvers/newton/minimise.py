@@ -64,7 +64,8 @@ def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate
             point, stalls = objective.evaluate(point.x), 0
             proposal = _propose(objective, point, model, goal)
         if _is_last(objective, point, model, proposal, goal, stalled=stalls > 0):
-            x, value = point.x + proposal.step, point.value - proposal.decrease
+            share = 0 if model.curvature.crude else 1
+            x, value = point.x + share * proposal.step, point.value - share * proposal.decrease
             yield Iterate(x, value, proposal, model.curvature, model.count, converged=True)
             return
         after = search(objective, point, proposal.step, prefer_full=model.count <= _FULL_STEPS)

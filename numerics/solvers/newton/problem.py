@@ -37,6 +37,8 @@ class Curvature(Protocol):
 
     #: Whether it is the Hessian itself, or a cheaper estimate.
     exact: bool
+    #: Whether a step from it may overshoot so far that it cannot be taken unchecked.
+    crude: bool
     #: The reciprocal of its condition number, whatever the units; 0 if it had to be shifted.
     conditioning: float
 

@@ -1,0 +1,90 @@
+import mpmath
+import numpy as np
+import pytest
+import sympy
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit, log_softmax, softmax
+
+from derivations import logistic
+from derivations import softmax as chapter
+from derivations.engine import Derivation, equals
+from numerics.logistic import LogisticRegression
+from numerics.regression.design import standardise
+from numerics.regression.formulas import logistic_formulas, softmax_formulas
+from numerics.regression.losses import ScalarLoss, SoftmaxLoss
+from numerics.regression.objective import LinearObjective
+from numerics.regression.rows import Rows
+from numerics.regression.sweep import compiled_sweep
+from tests.numerics.regression.references import classified, with_ones
+
+
+@pytest.mark.parametrize("z", [-800, -40, -1e-9, 0, 3, 40, 700, 800])
+@pytest.mark.parametrize("y", [-1, 1])
+def test_the_logistic_loss_keeps_its_digits_in_the_tails(y, z):
+    formulas = logistic_formulas()
+    with mpmath.workdps(100):
+        v = mpmath.exp(-y * mpmath.mpf(z))
+        expected = [mpmath.log1p(v), -y * v / (1 + v), v / (1 + v) ** 2]
+    computed = [*formulas["loss_and_slope"](y, z), formulas["curvature"](y, z)]
+    np.testing.assert_allclose(computed, np.array(expected, float), rtol=1e-14)
+
+
+@given(st.integers(3, 6), st.sampled_from([1, 30, 800]), st.integers(0, 99))
+def test_the_softmax_formulas_match_hand_coded_ones(classes, size, seed):
+    rng = np.random.default_rng(seed)
+    z, y = size * rng.standard_normal((5, classes)), rng.integers(classes, size=5)
+    loss, P = SoftmaxLoss(softmax_formulas(), classes), softmax(z, axis=1)
+    values, slopes = loss.evaluate(y, z)
+    np.testing.assert_allclose(values[:, 0], -log_softmax(z, axis=1)[range(5), y], atol=1e-12)
+    np.testing.assert_allclose(slopes, P - np.eye(classes)[y], atol=1e-15)
+    weights = [(np.diag(p) - np.outer(p, p))[np.tril_indices(classes)] for p in P]
+    np.testing.assert_allclose(loss.curvatures(y, z), weights, atol=1e-15)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+def test_the_gradient_and_hessian_match_finite_differences(classes):
+    X, y = classified(30, 3, classes)
+    loss = ScalarLoss(logistic_formulas()) if classes == 2 else SoftmaxLoss(softmax_formulas(), 4)
+    design = standardise(Rows(X + 5), intercept=True, ridge=0.3, sample_size=30)
+    targets, weights = 2.0 * y - 1 if classes == 2 else y, np.linspace(0.5, 2, 30)
+    objective = LinearObjective(design, loss, targets, weights, plain=True, sweep=None)
+    x, v = np.random.default_rng(1).standard_normal((2, *objective.shape))
+    if classes > 2:
+        v -= v.mean(axis=1, keepdims=True)
+    here, ahead, behind = (objective.evaluate(x + h * v) for h in (0, 1e-5, -1e-5))
+    assert np.vdot(here.gradient, v) == pytest.approx((ahead.value - behind.value) / 2e-5)
+    change = (ahead.gradient - behind.gradient) / 2e-5
+    np.testing.assert_allclose(objective.curvature(here, 0).solve(change), v, atol=1e-6)
+
+
+@given(st.integers(1, 70), st.integers(1, 9), st.booleans())
+def test_the_compiled_sweep_counts_each_row_once(n, p, weighted):
+    X, t = classified(n, p)
+    beta, weights = np.linspace(-1, 1, p + 1), np.arange(1.0, n + 1) if weighted else np.ones(n)
+    sweep = compiled_sweep(logistic_formulas())
+    value, gradient = sweep(X, 2.0 * t - 1, weights if weighted else None, beta[:, None])
+    z = with_ones(X) @ beta
+    assert value == pytest.approx(weights @ (np.logaddexp(0, z) - t * z), rel=1e-12)
+    np.testing.assert_allclose(
+        gradient[:, 0], (weights * (expit(z) - t)) @ with_ones(X), atol=1e-10
+    )
+
+
+@pytest.mark.parametrize("n", [50, 40_000], ids=["plain", "compiled"])
+def test_changing_the_stated_loss_changes_the_fit(monkeypatch, n):
+    X, t = classified(n, 8)
+    y, z = sympy.symbols("y z", real=True)
+    monkeypatch.setattr(logistic, "loss", sympy.Lambda((y, z), (y - z) ** 2))
+    model = LogisticRegression(C=np.inf).fit(X, t)
+    least_squares = np.linalg.lstsq(with_ones(X), 2.0 * t - 1)[0]
+    np.testing.assert_allclose(model.path_[-1, 0], least_squares, atol=1e-9)
+
+
+def test_changing_a_softmax_result_changes_the_prediction(monkeypatch):
+    X, y = classified(30, 2, 3)
+    model = LogisticRegression().fit(X, y)
+    before, stated = model.predict_proba(X), chapter.safe_probability
+    doubled = Derivation(stated.title, stated.start, equals(2 * stated.result, "a slip"))
+    monkeypatch.setattr(chapter, "safe_probability", doubled)
+    np.testing.assert_allclose(model.predict_proba(X), 2 * before)

@@ -1,0 +1,134 @@
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from sklearn import datasets, linear_model
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from numerics.logistic import LogisticRegression
+from tests.numerics.regression.references import classified, irls_step, with_ones
+
+X, y = classified(120, 3)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_it_passes_the_estimator_checks():
+    check_estimator(LogisticRegression())
+
+
+def test_it_has_the_parameters_and_defaults_of_scikit_learn():
+    theirs = linear_model.LogisticRegression().get_params()
+    assert LogisticRegression().get_params() == theirs
+
+
+@pytest.mark.parametrize("load", [datasets.load_breast_cancer, datasets.load_wine])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"C": 0.01, "fit_intercept": False},
+        {"class_weight": "balanced"},
+        {"class_weight": {0: 5}},
+    ],
+    ids=str,
+)
+def test_it_matches_scikit_learn_on_real_data(load, options):
+    X, y = load(return_X_y=True)
+    weights = np.resize([1, 2, 0.5], len(y))
+    ours = LogisticRegression(**options).fit(X, y, weights)
+    theirs = linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-12, **options)
+    theirs.fit(X, y, weights)
+    np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=1e-8)
+    np.testing.assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-7)
+    np.testing.assert_allclose(ours.predict_proba(X), theirs.predict_proba(X), atol=1e-8)
+    np.testing.assert_array_equal(ours.predict(X), theirs.predict(X))
+
+
+def test_its_iterates_are_those_of_irls():
+    path = LogisticRegression(C=np.inf).fit(X + 3, y).path_[:, 0]
+    assert len(path) > 4
+    assert not path[0].any()
+    expected = [irls_step(with_ones(X + 3), y, beta) for beta in path[:-1]]
+    np.testing.assert_allclose(path[1:], expected, rtol=1e-10)
+
+
+def test_a_limit_of_the_users_own_stops_it_with_a_warning():
+    with pytest.warns(ConvergenceWarning, match="max_iter=2"):
+        stopped = LogisticRegression(max_iter=2).fit(X, y)
+    assert stopped.n_iter_ == [2]
+    np.testing.assert_allclose(stopped.path_, LogisticRegression().fit(X, y).path_[:3])
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_warm_start_begins_at_the_last_fit(classes):
+    X, y = classified(100, 2, classes)
+    model = LogisticRegression(warm_start=True).fit(X + 100, y)
+    assert model.n_iter_ > 1
+    assert model.fit(X + 100, y).n_iter_ == 1
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_far_points_have_finite_log_probabilities(classes):
+    model = LogisticRegression().fit(*classified(100, 1, classes))
+    far = [[-1e5], [1e5]]
+    assert np.abs(model.decision_function(far)).max() > 800
+    assert -np.inf < model.predict_log_proba(far).min() < -800
+    np.testing.assert_allclose(model.predict_proba(far), np.exp(model.predict_log_proba(far)))
+
+
+def test_it_takes_frames_and_string_labels_in_a_parallel_search():
+    frame, labels = pd.DataFrame(X, columns=list("abc")), pd.Series(["no", "yes"]).iloc[y]
+    pipeline = make_pipeline(StandardScaler().set_output(transform="pandas"), LogisticRegression())
+    search = GridSearchCV(pipeline, {"logisticregression__C": [1e-9, 1]}, cv=2, n_jobs=2)
+    restored = pickle.loads(pickle.dumps(search.fit(frame, labels)))
+    assert restored.best_params_ == {"logisticregression__C": 1}
+    assert set(restored.predict(frame)) == {"no", "yes"}
+    assert list(restored.best_estimator_[-1].feature_names_in_) == list("abc")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("C", 0),
+        ("C", np.nan),
+        ("C", "1"),
+        ("tol", -1),
+        ("max_iter", 2.5),
+        ("penalty", "l1"),
+        ("l1_ratio", 0.5),
+        ("dual", True),
+        ("solver", "saga"),
+        ("fit_intercept", "no"),
+        ("class_weight", "even"),
+        ("class_weight", {0: -1}),
+    ],
+)
+def test_a_bad_or_unsupported_parameter_is_refused_by_name(name, value):
+    with pytest.raises(ValueError, match=f"^{name}"):
+        LogisticRegression(**{name: value}).fit(X, y)
+
+
+def test_sparse_input_and_a_class_with_no_weight_are_refused():
+    with pytest.raises(TypeError, match="sparse"):
+        LogisticRegression().fit(sparse.csr_array(X), y)
+    labels = np.arange(len(X)) % 3
+    with pytest.raises(ValueError, match="class 2 has no weight"):
+        LogisticRegression().fit(X, labels, labels != 2)
+
+
+def test_a_small_fit_in_a_second_process_needs_neither_sympy_nor_numba():
+    script = (
+        "import sys; from numerics.logistic import LogisticRegression;"
+        "LogisticRegression().fit([[0], [1], [2]], [0, 1, 2]);"
+        "print(sorted({'sympy', 'numba'} & set(sys.modules)))"
+    )
+    runs = (subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2))
+    assert "[]\n" in runs
