@@ -16,7 +16,7 @@ from numerics.examples.tools import data, plots
 from numerics.examples.tools.figure import figure, render
 from numerics.examples.tools.formulas import gram, lambdified, relative_error
 from numerics.examples.tools.optimality import TIGHT
-from numerics.examples.tools.report import Columns, Report, Table, below, fixed, small
+from numerics.examples.tools.report import Report, Table, below, fixed, small
 from numerics.examples.tools.svg import KEPT, lift_out, to_text
 from numerics.svm import SVC
 from numerics.validation import Array
@@ -40,7 +40,7 @@ def feature_map() -> Report:
     rows = _rings()
     lifted = _features(rows.X)
     implicit = SVC(kernel="poly", degree=2, gamma=1, tol=TIGHT)
-    machines: Columns = {
+    machines: dict[str, tuple[SVC, Array]] = {
         "a line in the plane": (SVC(kernel="linear"), rows.X),
         "a plane among the features": (SVC(kernel="linear", tol=TIGHT), lifted),
         "the kernel (xᵀz)²": (implicit, rows.X),
