@@ -12,7 +12,7 @@ from numerics.validation import Array
 
 NAMED = ("linear", "poly", "rbf", "sigmoid")
 _SYMBOLS = ("dot", "distance", "gamma", "coef0", "degree")
-_MOST_FEATURES = 500
+_MOST_FEATURES = 3000
 
 
 @dataclass(frozen=True)
@@ -54,12 +54,14 @@ class Kernel:
         """Whether the kernels chapter shows it. Any other kernel is tested on the data."""
         return self.formula in ("linear", "rbf") or (self.formula == "poly" and self.coef0 >= 0)
 
-    def features(self, X: Array) -> Array | None:
+    def features(self, X: Array, most_bytes: float = math.inf) -> Array | None:
         """Rows whose dot products are the kernel, if it is a polynomial with few enough terms."""
         if self.is_linear:
             return X
         generated = self._generate(_features_recipe, self.gamma, self.coef0, X.shape[1])
-        return np.column_stack(generated["features"](*X.T)) if generated else None
+        if not generated or 8 * len(X) * generated.facts["count"] > most_bytes:
+            return None
+        return np.column_stack(generated["features"](*X.T))
 
 
 def is_expression(kernel: object) -> bool:
@@ -131,7 +133,7 @@ def _kernel_recipe(kernel: Any, degree: int) -> dict[str, Any]:
 
 def _features_recipe(
     kernel: Any, degree: int, gamma: float, coef0: float, width: int
-) -> dict[str, Formula]:
+) -> dict[str, Any]:
     import sympy
 
     from derivations import kernels
@@ -146,4 +148,4 @@ def _features_recipe(
         return {}
     x = sympy.symbols(f"x:{width}", real=True)
     features = tuple(kernels.feature_map(expression, x))
-    return {"features": Formula({symbol.name: symbol for symbol in x}, features)}
+    return {"features": Formula({symbol.name: symbol for symbol in x}, features), "count": count}

@@ -21,9 +21,11 @@ from numerics.svm import kernels
 from numerics.svm.definiteness import warn_indefinite
 from numerics.svm.dual import KernelDual
 from numerics.svm.training import Fit, Task, Training
+from numerics.threads import tiles
 from numerics.validation import check_features, check_number, check_option
 
 _SECONDS_BETWEEN_REPORTS = 0.5
+_FEATURES_AT_ONCE = 2**22
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -155,7 +157,9 @@ class KernelMachine(BaseEstimator):
             check_array(X, input_name="X")  # scikit-learn expects NaN to be named before a shape.
         rows = check_features(self, X, reset=False)
         if self._weights is not None:
-            return finite(self._kernel.features(rows) @ self._weights.T) + self.intercept_
+            parts = tiles(len(rows), _FEATURES_AT_ONCE // self._weights.shape[1])
+            sums = [self._kernel.features(rows[part]) @ self._weights.T for part in parts]
+            return finite(np.concatenate(sums)) + self.intercept_
         if not len(self.support_):
             return np.tile(self.intercept_, (len(rows), 1))
         if isinstance(self._kernel, kernels.Kernel):

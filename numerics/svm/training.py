@@ -84,9 +84,9 @@ class Training:
             return self._solve_all_with_kernel(tasks, threads)
         except PrecisionError:
             # The features of a polynomial kernel hold twice as many digits as its values.
-            if not has_formula or (features := self.kernel.features(self.X)) is None:
+            self.gram, budget = None, self.settings.cache_bytes / 2
+            if not has_formula or (features := self.kernel.features(self.X, budget)) is None:
                 raise
-        self.gram = None
         return [self._solve_with_features(task, features) for task in tasks]
 
     def _state(self, task: Task) -> DualProblem:

@@ -38,9 +38,6 @@ class KernelFunction:
             dots = A @ B.T if self.of_dot else 0.0
         return finite(self(dots, cdist(A, B, "sqeuclidean") if self.of_distance else 0.0))
 
-    def matrix(self, X: Array) -> Array:
-        return self.between(X, X)
-
     def write(self, dots: Tile, squares: Tile, out: Tile, places: Indices, start: int) -> None:
         """Put the kernel's values in the given rows of `out`, from column `start` on."""
         if not self.formula.compilable:

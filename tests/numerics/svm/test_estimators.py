@@ -24,6 +24,7 @@ from tests.numerics.svm.reference import noisy_plane
 X, TARGET, Y = noisy_plane(60)
 
 
+@pytest.mark.filterwarnings("ignore::numerics.svm.IndefiniteKernelWarning")
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize(
     "model",

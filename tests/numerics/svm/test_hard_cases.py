@@ -4,6 +4,7 @@ import json
 from fractions import Fraction
 from pathlib import Path
 
+import mpmath
 import numpy as np
 import pytest
 from hypothesis import given
@@ -133,3 +134,31 @@ def test_overflow_asks_for_scaling(model):
     X, _, y = noisy_plane(20)
     with pytest.raises(ValueError, match=r"[Ss]cale"):
         model.fit(X * 1e160, y)
+
+
+def exact_decisions(model, X, y):
+    """The optimal decision values to 60 digits, if the model has found the right free multipliers."""
+    signed, rows = coefficients(model), np.vectorize(mpmath.mpf, otypes=[object])(X)
+    kernel = (model.gamma * rows @ rows.T + model.coef0) ** model.degree
+    free = (signed != 0) & (np.abs(signed) < model.C)
+    exact, ones = np.where(free, 0, signed).astype(object), np.ones((free.sum(), 1))
+    system = np.block([[kernel[free][:, free], ones], [ones.T, np.zeros((1, 1))]])
+    right = [*(y[free] - kernel[free] @ exact), -exact.sum()]
+    *solved, intercept = mpmath.lu_solve(mpmath.matrix(system.tolist()), right)
+    exact[free] = solved
+    decisions = (kernel @ exact + intercept).astype(float)
+    assert ((exact * y >= 0) & (exact * y <= model.C)).all()
+    assert ((y * decisions - 1) * np.where(signed == 0, 1, -1) > -1e-9).all()
+    return decisions
+
+
+@given(st.integers(0, 999), st.integers(8, 24), st.sampled_from([10, 100, 900]), st.booleans())
+def test_a_polynomial_kernel_on_offset_data_agrees_with_60_digits(
+    seed, rows, offset, inhomogeneous
+):
+    X, _, y = noisy_plane(rows, 2, seed)
+    y[:2] = 1, -1
+    model = SVC(kernel="poly", gamma=0.5, coef0=float(inhomogeneous)).fit(X + offset, y)
+    with mpmath.workdps(60):
+        expected = exact_decisions(model, X + offset, y)
+    assert_allclose(model.decision_function(X + offset), expected, rtol=1e-3, atol=1e-3)

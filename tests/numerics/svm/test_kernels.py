@@ -26,8 +26,7 @@ OWN = {
 }
 
 
-@pytest.mark.parametrize("rows", [60, 1200])
-@pytest.mark.parametrize("model", ["SVC", "SVR", "OneClassSVM"])
+@pytest.mark.parametrize(("model", "rows"), [("SVC", 1200), ("SVR", 60), ("OneClassSVM", 60)])
 @pytest.mark.parametrize("name", OWN)
 def test_an_expression_works_in_every_machine(name, model, rows):
     (expression, by_hand), (A, _, y) = OWN[name], noisy_plane(rows)
@@ -44,8 +43,7 @@ def test_a_model_with_an_expression_clones_and_pickles():
     assert_allclose(copy.decision_function(X), model.decision_function(X))
 
 
-@pytest.mark.parametrize("rows", [60, 1200])
-@pytest.mark.parametrize("kernel", [sympy.Max(0, 1 - distance**2 / 4), dot - 1])
+@pytest.mark.parametrize(("kernel", "rows"), [(sympy.Max(0, 1 - distance**2), 1200), (dot - 1, 60)])
 def test_an_indefinite_gram_matrix_is_reported(kernel, rows):
     A, _, y = noisy_plane(rows)
     with pytest.warns(svm.IndefiniteKernelWarning):

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from threadpoolctl import threadpool_limits
 
 from numerics.solvers.smo import (
     BoxProblem,
@@ -53,6 +54,7 @@ def test_small_problems_are_solved_almost_exactly(equality, seed, points, blocks
 
 
 @pytest.mark.parametrize("equality", ["none", "some", "all"])
+@threadpool_limits.wrap(1)  # BLAS threads spin when tests run side by side.
 def test_large_problems_are_solved_by_working_sets(equality):
     random = np.random.default_rng(0)
     problem, features = random_problem(random, 550, 2, equality), random.normal(size=(550, 5))
