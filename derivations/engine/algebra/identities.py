@@ -11,6 +11,7 @@ from derivations.engine.algebra.polynomial import (
     Position,
     add_all,
     fresh_positions,
+    memoised,
     multiply_all,
 )
 from derivations.engine.algebra.powers import power
@@ -20,6 +21,7 @@ from derivations.engine.algebra.sums import fixed_range, pulled_outward
 _MAX_SYMMETRISED = 4
 
 
+@memoised
 def vanishes(form: Polynomial) -> bool:
     """Whether the form is zero for all sizes, at all values of its variables and indices."""
     for index in sorted(form.indices, key=lambda index: index.key):

@@ -129,7 +129,8 @@ class _MarkdownWriter(_Writer):
 
     def declarations(self, nodes: list[Declared]) -> str:
         # On its own, `y > 0` would be read as a bound on an earlier vector y.
-        bounded = [node for node in nodes if r"\in" not in declaration(LATEX, node)[0]]
+        variables = (node for node in nodes if isinstance(node, t.Variable))
+        bounded = [node for node in variables if r"\in" not in declaration(LATEX, node)[0]]
         scalars = (_comment(rf"declare {LATEX.show(node)} \in \mathbb{{R}}") for node in bounded)
         return " ".join([super().declarations(nodes), *scalars])
 

@@ -59,11 +59,20 @@ class LatexPrinter(Printer):
     def bracket(self, inside: str) -> str:
         return rf"\left({inside}\right)" if _TALL.search(inside) else f"({inside})"
 
+    def function_name(self, name: str) -> str:
+        # As an operator, a word is set apart from the factor before it.
+        return re.sub(r"^\\mathrm(?=\{\w+\}$)", r"\\operatorname", super().function_name(name))
+
     def norm(self, inside: str) -> str:
         is_tall = _TALL.search(inside)
         return rf"\left\lVert {inside} \right\rVert" if is_tall else super().norm(inside)
 
     def fraction(self, above: Printed, below: Printed) -> Printed:
+        # Half of something tall reads better as a factor than as one more storey.
+        is_plain = below.text.isdigit() and not re.match(r"\\frac|\d", above.text)
+        if is_plain and _TALL.search(above.text) and above.binding >= Binding.OPEN:
+            binding = min(above.binding, Binding.PRODUCT)
+            return Printed(rf"\frac{{1}}{{{below.text}}} {above.text}", binding)
         return Printed(rf"\frac{{{above.text}}}{{{below.text}}}", Binding.POWER)
 
     def power(self, base: str, exponent: Printed) -> str:

@@ -66,6 +66,9 @@ class Printer(ABC):
     def form(self, key: str, *parts: str) -> str:
         return self.forms[key].format(*parts)
 
+    def function_name(self, name: str) -> str:
+        return self.name(name).text
+
     def norm(self, inside: str) -> str:
         return self.form("norm", inside)
 
@@ -140,7 +143,7 @@ class Printer(ABC):
                 )
             case t.Call(t.Function(name), arguments) | t.Unknown(name, arguments):
                 listed = ", ".join(map(self.show, arguments))
-                return Printed(self.name(name).text + self.bracket(listed))
+                return Printed(self.function_name(name) + self.bracket(listed))
             case t.Relation(kind, left, right):
                 text = f"{self.show(left)} {self.forms[kind]} {self.show(right)}"
                 return Printed(text, Binding.RELATION)
@@ -186,8 +189,9 @@ class Printer(ABC):
             parts[-1] = printed[-1].text
         text = parts[0]
         for before, factor, part in zip(factors, factors[1:], parts[1:], strict=False):
-            # A dot keeps digits apart, and shows where the author wrote (a b) (c d).
-            needs_dot = part[0].isdigit() or isinstance(factor, t.Multiply)
+            # A dot keeps numbers apart, and shows where the author wrote (a b) (c d).
+            looks_mixed = isinstance(before, t.Number) and isinstance(factor, t.Quotient)
+            needs_dot = part[0].isdigit() or looks_mixed or isinstance(factor, t.Multiply)
             joint = "dot" if needs_dot else "times"
             text += self.forms["odot" if is_entrywise and not _is_scalar(before) else joint] + part
         binding = Binding.SUM if is_entrywise else Binding.OPEN if is_open else Binding.PRODUCT

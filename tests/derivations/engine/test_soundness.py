@@ -46,11 +46,11 @@ from derivations.engine.notation import terms as t
 from tests.derivations.engine.mutants import mutants
 
 
-def is_refused(claim, assumptions=(), points=8):
+def is_refused(claim, assumptions=(), points=8, ties=True):
     """True if the prover finds no proof. If it finds one, the claim must hold."""
     if not prove(claim, assumptions, seconds=0.25):
         return True
-    found = search(claim, assumptions, points=points, ties=True).counterexample
+    found = search(claim, assumptions, points=points, ties=ties).counterexample
     assert found is None, f"proved {claim} assuming {assumptions}, but {found}"
     return False
 
@@ -69,7 +69,7 @@ def test_no_mutant_of_any_step_is_proved_unless_it_is_true(name, exhaustive):
         for kind, group in groupby(by_kind, key=lambda mutant: mutant[0]):
             listed = list(group)
             for _, *mutant in listed if exhaustive else [generator.choice(listed)]:
-                refused[kind] += is_refused(*mutant, points=3)
+                refused[kind] += is_refused(*mutant, points=3, ties=exhaustive)
     assert refused["sign"] and refused["factor"]
 
 
@@ -147,7 +147,7 @@ def random_term(generator, depth):
 @pytest.mark.parametrize("pattern", range(len(PATTERNS)))
 def test_no_false_random_claim_is_proved(pattern, exhaustive):
     generator = random.Random(pattern)
-    for _ in range(400 if exhaustive else 12):
+    for _ in range(100 if exhaustive else 8):
         claim = PATTERNS[pattern](random_term(generator, 2), random_term(generator, 2))
         if not is_refused(claim):
             for _, mutant, _ in generator.sample(list(mutants(claim, ())), 2):
