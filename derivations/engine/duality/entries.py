@@ -85,16 +85,17 @@ def _gradient(dual: Dual, variable: t.Variable) -> Derivation:
     simplify, lagrangian = dual.simplify, dual.primal.lagrangian
     indices = simplify.indices(variable.shape)
     by, result = entry(variable, indices), simplify(diff(lagrangian, entry(variable, indices)))
-    if any(
-        part.variable == variable and part.is_geometric and not part.is_linear
-        for part in dual.parts
-    ):
+    if any(part.variable == variable and part.is_geometric for part in dual.quadratic):
         by, result = variable, as_array(result, indices)
-    relevant = added(p for p in summands(lagrangian.definition) if involves(p, [variable]))
+    relevant = added(
+        -diff(term.operand, by) if isinstance(term, t.Negation) else diff(term, by)
+        for term in summands(lagrangian.definition)
+        if involves(term, [variable])
+    )
     return Derivation(
         f"The derivative of the Lagrangian by {variable}",
         diff(lagrangian, by),
-        equals(diff(relevant, by), f"only these terms involve {variable}"),
+        equals(relevant, f"only these terms involve {variable}"),
         equals(result, "differentiate each"),
     )
 
