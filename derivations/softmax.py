@@ -119,7 +119,7 @@ a, b = scalar("z_1"), scalar("z_2")
 two_classes = Derivation(
     "Two classes give logistic regression",
     exp(b) / (exp(a) + exp(b)),
-    equals(exp(b - a) / (1 + exp(b - a)), "divide above and below by the first exponential"),
+    equals(exp(b) * exp(-a) / (1 + exp(b) * exp(-a)), "multiply above and below by exp(−z₁)"),
     equals(
         apply(logistic.probability, b - a), "the logistic curve at the difference of the scores"
     ),
@@ -181,7 +181,7 @@ safe_weight = Derivation(
 c = vector("c", p)
 
 exercise_shift = Exercise(
-    "Show that adding the same vector c to the coefficients of every class changes no probability",
+    "Show that adding the same vector c to the coefficients of every class changes no probability.",
     exp(Z[i, k] + X[i].T @ c) / Sum(exp(Z[i, r] + X[i].T @ c), r),
     equals(
         exp(X[i].T @ c) * exp(Z[i, k]) / (exp(X[i].T @ c) * Sum(exp(Z[i, r]), r)),
@@ -191,14 +191,14 @@ exercise_shift = Exercise(
 )
 
 exercise_gradient_sum = Exercise(
-    "Show that the gradient sums to 0 over the classes, so that descent keeps their mean fixed",
+    "Show that the gradient sums to 0 over the classes, so that descent keeps their mean fixed.",
     Sum(diff(L, B[j, k]), k),
     equals(Sum(X[i, j] * (Sum(P[i, k], k) - Sum(T[i, k], k)), i), "insert it, and swap the sums"),
     equals(0, "each row of P sums to 1, and so does each row of T"),
 )
 
 exercise_entropy = Exercise(
-    "Write the entropy of a row's probabilities in terms of its scores",
+    "Write the entropy of a row's probabilities in terms of its scores.",
     -Sum(P[i, k] * log(P[i, k]), k),
     equals(Sum(P[i, k] * (log(Sum(exp(Z[i, r]), r)) - Z[i, k]), k), "the logarithm of a quotient"),
     equals(log(Sum(exp(Z[i, r]), r)) - Sum(P[i, k] * Z[i, k], k), "the probabilities sum to 1"),

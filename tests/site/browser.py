@@ -30,11 +30,15 @@ PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "color_sc
 DESK = {"viewport": {"width": 1280, "height": 800}, "color_scheme": "light"}
 PLAYGROUNDS = {"logistic": "logistic", "newton": "newton", "svm": "kernels"}
 
+RAW = re.compile(r".{0,20}(?:\$|\\[a-zA-Z(\[]|[_^]\{|\{\{|```).{0,20}")
 PROSE = """() => {
     const copy = document.querySelector("article").cloneNode(true);
     copy.querySelectorAll("code, script").forEach((each) => each.remove());
     return copy.textContent;
 }"""
+VERDICTS = """() => Object.fromEntries([...document.querySelectorAll(".entry")].map((entry) => [
+    entry.id, [...entry.querySelectorAll(".verdict")].map((mark) => mark.textContent),
+]))"""
 #: Wide code, tables and formulas scroll in their own boxes, which must themselves fit.
 STICKING_OUT = """() => [...document.querySelectorAll("article *")]
     .filter((each) => !each.parentElement.closest("pre, table, svg, math, .formula, .scrolling"))
@@ -108,28 +112,25 @@ def broken(links, site):
             yield link
 
 
+def assert_fits(page):
+    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
+    page.evaluate("document.fonts.ready")
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    assert page.evaluate(STICKING_OUT) == []
+
+
 @pytest.mark.parametrize("path", PAGES)
-def test_a_page_has_no_raw_markup_and_no_broken_link(visit, site, path):
+def test_a_page_has_no_raw_markup_no_broken_link_and_no_overflow(visit, site, path):
     page = visit(path)
-    assert (
-        re.findall(r".{0,20}(?:\$|\\[a-zA-Z(\[]|[_^]\{|\{\{|```).{0,20}", page.evaluate(PROSE))
-        == []
-    )
+    assert RAW.findall(page.evaluate(PROSE)) == []
     links = page.eval_on_selector_all("a[href]", "links => links.map((link) => link.href)")
     assert list(broken(links, site)) == []
     ids = page.eval_on_selector_all("article [id]", "found => found.map((each) => each.id)")
     assert len(ids) == len(set(ids))
     assert page.locator(".drawing > svg:not([aria-label])").count() == 0
-
-
-@pytest.mark.parametrize("device", [PHONE, DESK], ids=["phone", "desk"])
-@pytest.mark.parametrize("path", PAGES)
-def test_a_page_fits_the_screen(visit, path, device):
-    page = visit(path, device)
-    page.evaluate("document.querySelectorAll('details').forEach((each) => (each.open = true))")
-    page.evaluate("document.fonts.ready")
-    assert page.evaluate("document.documentElement.scrollWidth") <= device["viewport"]["width"]
-    assert page.evaluate(STICKING_OUT) == []
+    assert_fits(page)
+    page.set_viewport_size(PHONE["viewport"])
+    assert_fits(page)
 
 
 @pytest.mark.parametrize("chapter", book.CHAPTERS)
@@ -138,8 +139,8 @@ def test_every_step_is_published_with_its_verdict(visit, chapter):
     expected = {}
     for step in loaded.verify():
         expected.setdefault(step.derivation, []).append(str(step.outcome.verdict))
-    found = {key: page.locator(f'[id="{key}"] .verdict').all_text_contents() for key in expected}
-    assert found == expected
+    found = page.evaluate(VERDICTS)
+    assert {key: found.get(key) for key in expected} == expected
     for key, entry in loaded.entries.items():
         if isinstance(entry, Exercise):
             expect(page.locator(f'[id="{key}"] .chain')).to_be_hidden()
