@@ -32,7 +32,7 @@ def is_semidefinite(gram: Gram, support: Indices) -> bool:
     priority = np.random.default_rng(0).random(len(gram))
     priority[support[np.argsort(priority[support])[: size // 2]]] = -1
     priority[gram.diagonal().argmin()] = -2
-    block = gram.block(np.argsort(priority)[:size])
+    block = gram.block(np.sort(np.argsort(priority)[:size]))
     # Allow for a matrix that was rounded to float32.
     block.flat[:: len(block) + 1] += 1e-7 * np.sqrt(len(block)) * np.abs(block).max() + 1e-300
     return not lapack.dpotrf(block.T, overwrite_a=True)[1]

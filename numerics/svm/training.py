@@ -1,7 +1,7 @@
 """Solving the duals of one fit, each on some of the rows, with the Gram matrix in its best form."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ from numerics.threads import blas_threads_taken, for_each
 
 # Up to these numbers of rows it is quickest to compute the whole matrix once.
 _DENSE_FOR_ONE_TASK, _DENSE_FOR_MANY_TASKS = 1024, 2500
+_WIDE, _DENSE_IF_WIDE = 100, 4000
 _SIDE_BY_SIDE_ROWS, _MOST_SIDE_BY_SIDE = 6000, 4
 
 
@@ -150,21 +151,37 @@ class Training:
 
     def _solve_with_features(self, task: Task, features: Array) -> Fit:
         problem = self._state(task)
-        box, shift = problem.box, problem.kernel_shift
-        chosen, centre = features[task.rows], np.zeros(features.shape[1])
+        box, chosen, centre = problem.box, features[task.rows], np.zeros(features.shape[1])
         pairs = (box.expansion, box.equality)
         if box.total == 0 and (np.array_equal(*pairs) or not np.add(*pairs).any()):
             # The coefficients sum to 0, so moving the origin changes only the intercept.
             centre = middle(chosen)
             chosen -= centre
-        if shift:
-            chosen = np.column_stack([chosen, np.full(len(chosen), np.sqrt(shift))])
-        gram = FeatureGram(chosen)
+        fit, weights = self._weights_by_products(task, problem, chosen) or self._weights_directly(
+            task, problem, chosen
+        )
+        return fit._replace(weights=weights, intercept=fit.intercept - weights @ centre)
+
+    def _weights_by_products(
+        self, task: Task, problem: DualProblem, rows: Array
+    ) -> tuple[Fit, Array] | None:
+        """Wide rows are slow to multiply again for each working set, so store their products."""
+        wide = self.kernel.is_linear and rows.shape[1] >= _WIDE
+        if wide and self._can_store(len(rows), _DENSE_IF_WIDE):
+            gram = DenseGram(gram_matrix(self.kernel.function(problem.kernel_shift), rows))
+            with suppress(PrecisionError):
+                fit = self._solve(task, problem, gram)
+                return fit, fit.coefficients @ rows[task.rows.searchsorted(fit.support)]
+        return None
+
+    def _weights_directly(self, task: Task, problem: DualProblem, rows: Array) -> tuple[Fit, Array]:
+        # A constant added to the kernel is one more feature, whose weight joins the intercept.
+        root = np.sqrt(problem.kernel_shift)
+        gram = FeatureGram(np.column_stack([rows, np.full(len(rows), root)]) if root else rows)
         finite(gram.diagonal())
         fit = self._solve(task, problem._replace(kernel_shift=0.0), gram)
-        weights, extra = gram.weights[: len(centre)], gram.weights[len(centre) :]
-        intercept = fit.intercept - weights @ centre + np.sqrt(shift) * extra.sum()
-        return fit._replace(weights=weights, intercept=intercept)
+        weights, extra = np.split(gram.weights, [rows.shape[1]])
+        return fit._replace(intercept=fit.intercept + root * extra.sum()), weights
 
     def _solve(self, task: Task, problem: DualProblem, gram: Gram) -> Fit:
         box, shift, sign = problem

@@ -13,7 +13,8 @@ from numerics.threads import for_each, tiles
 TILE_ROWS = 256
 #: Below these, setting up the products costs more than they save.
 _SMALL_JOB, _FEW_ROWS = 400_000, 8
-_WORTH_A_THREAD = 2**20
+#: Entries to read, and multiplications in a block, that repay the wait for a thread to wake.
+_WORTH_A_THREAD, _ONE_THREAD_BLOCK = 2**20, 2**25
 
 
 def gram_matrix(kernel: KernelFunction, X: Array) -> Array:
@@ -131,7 +132,7 @@ class KernelGram(Gram):
         return finite(self.kernel(dots, np.zeros(len(self))))
 
     def block(self, points: Indices) -> Array:
-        if len(points) <= 2 * TILE_ROWS:
+        if len(points) <= 2 * TILE_ROWS and len(points) ** 2 * self.X.shape[1] <= _ONE_THREAD_BLOCK:
             return np.asarray(Rows(self, points, self.points).tile(points, np.float64))
         matrix, everything = np.empty((len(points), len(points))), np.arange(len(points))
         columns = Points(self.X[points], self.kernel, self.centre, self.dtype)
@@ -170,7 +171,7 @@ class KernelGram(Gram):
     def single_precision_error(self) -> float:
         """The largest error that float32 makes among the outermost points, where it is worst."""
         reach = self.points.padded[:, -1] + np.einsum("ij,ij->i", *[self.points.plain] * 2)
-        outermost = np.argsort(reach)[-32:]
+        outermost = np.argpartition(-reach, min(32, len(self) - 1))[:32]
         exact = self.block(outermost)
         single = KernelGram(self.kernel, self.X[outermost], np.float32, self.centre)
         try:

@@ -124,3 +124,14 @@ def test_the_duality_gap_is_the_primal_less_the_dual(tol):
     primal = norm / 2 + 3 * np.maximum(1 - y * model.decision_function(X), 0).sum()
     dual = signed @ y - norm / 2
     assert_allclose([*model.dual_objective_, *model.duality_gap_], [dual, primal - dual], rtol=1e-6)
+
+
+@pytest.mark.parametrize("stretch", [1, 1e8])
+def test_a_linear_fit_to_wide_rows(stretch):
+    X, _, y = noisy_plane(300, columns=120, noise=9)
+    X[:, 0] *= stretch
+    model = svm.SVC(kernel="linear").fit(X + 50, y)
+    primal = (
+        np.sum(model.coef_**2) / 2 + np.maximum(1 - y * model.decision_function(X + 50), 0).sum()
+    )
+    assert primal == pytest.approx(model.dual_objective_[0], rel=1e-3)
