@@ -160,7 +160,7 @@ class Training:
         fit, weights = self._weights_by_products(task, problem, chosen) or self._weights_directly(
             task, problem, chosen
         )
-        return fit._replace(weights=weights, intercept=fit.intercept - weights @ centre)
+        return fit._replace(weights=weights, intercept=fit.intercept - float(weights @ centre))
 
     def _weights_by_products(
         self, task: Task, problem: DualProblem, rows: Array

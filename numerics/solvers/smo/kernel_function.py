@@ -43,7 +43,7 @@ class KernelFunction:
         if not self.formula.compilable:
             out[places, start : start + dots.shape[1]] = finite(self(dots, squares))
             return
-        real = dots.dtype.type
+        real: type = dots.dtype.type
         loop = _compiled(self.formula, real)
         if not loop(dots, squares, *self.parameters, real(self.shift), out, places, start):
             raise _not_finite()

@@ -77,9 +77,9 @@ class Rows:
     def write(self, part: Indices | slice, out: Tile, places: Indices, start: int) -> None:
         """Put a tile in the given rows of `out`, from column `start` on."""
         kernel = self.gram.kernel
-        tiles = [self.plain @ self.columns.plain[part].T] if kernel.of_dot else []
-        tiles += [self._squared_distances(part)] if kernel.of_distance else []
-        kernel.write(tiles[0], tiles[-1], out, places, start)
+        given: list[Tile] = [self.plain @ self.columns.plain[part].T] if kernel.of_dot else []
+        given += [self._squared_distances(part)] if kernel.of_distance else []
+        kernel.write(given[0], given[-1], out, places, start)
 
     def tile(self, part: Indices | slice, dtype: type) -> Tile:
         """The same, as a new array."""
