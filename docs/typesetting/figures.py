@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from numerics import examples
 from numerics.examples.tools.report import Check
 
-from .markup import prose, tag
+from .markup import heading, prose, tag, unsearched
 from .sheet import Sheet
 
 
@@ -17,7 +17,7 @@ def figure_block(sheet: Sheet, name: str) -> str:
 
 
 def drawing(svg: str) -> str:
-    return tag("div.drawing", svg, data_search_exclude="")
+    return unsearched("div.drawing", svg)
 
 
 def captioned(sheet: Sheet, key: str, caption: str, body: str) -> str:
@@ -32,8 +32,8 @@ def report_block(sheet: Sheet, name: str) -> str:
     if not report.passed:
         raise ValueError(f"The worked example {name!r} fails its checks.")
     tables = tag("div.tables", *(_table(table.header, table.rows) for table in report.tables))
-    checks = tag("ul.checks", *map(_check, report.checks)) if report.checks else ""
-    title = tag("a.title", prose(report.title), href=f"#example-{name}")
+    checks = unsearched("ul.checks", *map(_check, report.checks)) if report.checks else ""
+    title = heading(report.title, f"example-{name}")
     header = tag("header", tag("span.label", "Computed"), title)
     summary = tag("p", prose(report.summary))
     return tag("section.entry.report", header, summary, tables, checks, id=f"example-{name}")
@@ -50,4 +50,4 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
         return tag("tr", *(tag(kind, prose(cell)) for cell in cells))
 
     head, body = tag("thead", row("th", header)), tag("tbody", *(row("td", each) for each in rows))
-    return tag("div.scrolling", tag("table.numbers", head, body))
+    return tag("div.scrolling", unsearched("table.numbers", head, body))

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby
 
+from derivations.engine import Derivation
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import REAL, SIZE
 from derivations.engine.notation.nodes import Node
 from derivations.engine.printing import LATEX, latex_terms
 from derivations.engine.printing.context import Defined, context, declaration, sides_of
 
-from .markup import mathml, prose, tag, wrapping
+from .markup import mathml, prose, tag, unsearched, wrapping
 
 
 def pieces(node: Node) -> list[str]:
@@ -35,28 +36,35 @@ def display(nodes: Iterable[Node]) -> str:
 def labelled(lines: Iterable[tuple[str, list[str]]]) -> str:
     """Formulas in pieces, each after its label. Neighbours with one label share it."""
     rows = (
-        tag("div", tag("dt", prose(label)), tag("dd", *(wrapping(line) for _, line in group)))
+        tag("div", tag("dt", prose(label), " "), tag("dd", *(wrapping(line) for _, line in group)))
         for label, group in groupby(lines, lambda line: line[0])
     )
     return tag("dl.posed", *rows)
 
 
-def setting(nodes: Iterable[Node], known: dict[str, Node], assumed: Sequence[t.Term] = ()) -> str:
-    """What a reader must be told before these formulas: new symbols, and what is assumed."""
-    nodes = list(nodes)
-    new = context(nodes, known)
+def setting(subject: Derivation | Sequence[Node], known: dict[str, Node]) -> str:
+    """What a reader must be told first: new symbols, and what is assumed.
+
+    The subject is a chain, or formulas that are displayed, in which case a name defines itself.
+    """
+    if isinstance(subject, Derivation):
+        new, assumed = context(subject.terms, known), subject.assumptions
+        defined = new.defined
+    else:
+        new, assumed = context(subject, known), ()
+        defined = [node for node in new.defined if node not in subject]
     declared = [node for node in new.declared if not _goes_without_saying(node)]
     rows = {
         "for": [mathml(line) for node in declared for line in declaration(LATEX, node)],
-        "where": [wrapping(pieces(node)) for node in new.defined if node not in nodes],
+        "where": [wrapping(pieces(node)) for node in defined],
         "assuming": [wrapping(pieces(relation), r"\textstyle") for relation in assumed],
     }
     listed = [
-        tag("div", tag("dt", label), tag("dd", *formulas, data_search_exclude=""))
+        tag("div", tag("dt", label), tag("dd", *formulas))
         for label, formulas in rows.items()
         if formulas
     ]
-    return tag("dl.setting", *listed) if listed else ""
+    return unsearched("dl.setting", *listed) if listed else ""
 
 
 def _goes_without_saying(node: Node) -> bool:

@@ -81,9 +81,7 @@ def dual_block(sheet: Sheet, name: str) -> str:
         parts = sympy.Tuple(*(getattr(block, field) for field in _DUAL_PARTS))
         symbols = {symbol.name: symbol for symbol in sorted(parts.free_symbols, key=str)}
         lines = zip(_DUAL_PARTS.values(), ([sympy.latex(part)] for part in parts), strict=True)
-        code = to_function(
-            re.sub(r"\W", "", block.name.replace("*", "star")), Formula(symbols, parts.args)
-        ).source
+        code = to_function(block.name, Formula(symbols, parts.args)).source
         panels.append(_beside(tag("div.displayed", labelled(lines)), code))
     return "".join(panels)
 

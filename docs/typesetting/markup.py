@@ -24,6 +24,11 @@ def tag(name: str, /, *children: str, **attributes: str) -> str:
     return f"<{name}{listed}>{''.join(children)}</{name}>"
 
 
+def unsearched(name: str, /, *children: str, **attributes: str) -> str:
+    """An element that search leaves out, up to the first closing tag of its own kind."""
+    return tag(name, *children, **attributes, data_search_exclude="")
+
+
 def prose(text: str) -> str:
     """Plain text. Few fonts have a good ᵢ or ᵀ, so such characters become real scripts."""
     text = re.sub(r"(?<=\w\w)'(?=s\b| )", "’", text)
@@ -47,6 +52,11 @@ def sentence(text: str) -> str:
     return prose(re.sub(r"^(?=[a-z][a-z-]|a [a-z])[a-z]", lambda first: first[0].upper(), text))
 
 
+def heading(title: str, key: str) -> str:
+    """The title of an entry, as a link to itself."""
+    return f" {tag('a.title', prose(title), href=f'#{key}')} "
+
+
 def mathml(latex: str, *, block: bool = False) -> str:
     """A formula as MathML. Malformed LaTeX raises an error."""
     return _CONVERTER.convert_with_local_state(latex, displaystyle=block)
@@ -60,7 +70,7 @@ def wrapping(pieces: Iterable[str], style: str = r"\displaystyle") -> str:
         first, *rest = fragments("{}" * bool(place) + piece)
         parts = [mathml(f"{style} {part}") for part in (first, *("{}" + each for each in rest))]
         shown.append(tag("span.term", *parts) if rest else parts[0])
-    return tag("span.formula", *shown, data_search_exclude="")
+    return unsearched("span.formula", *shown)
 
 
 def listing(code: str) -> str:

@@ -12,7 +12,7 @@ from numerics.examples.kernels import frames
 from numerics.examples.style import BLUE, ORANGE
 
 from .figures import captioned, drawing
-from .markup import prose, tag
+from .markup import prose, tag, unsearched
 from .sheet import Sheet
 
 #: The curves that Newton's method can be tried on, each with a start that shows its character.
@@ -51,19 +51,18 @@ def play_block(sheet: Sheet, name: str) -> str:
         tag("script", type="module", src=sheet.link(f"assets/play/{name}.js")),
         style=f"--curve: {BLUE}; --mark: {ORANGE}",
         data_play=name,
-        data_search_exclude="",
     )
     return captioned(sheet, f"play-{name}", caption, body)
 
 
 def _logistic() -> tuple[str, str, str]:
-    controls = tag(
+    controls = unsearched(
         "div.controls",
-        _slider("intercept", "intercept b₀", -10, 10, 0.1, 0),
-        _slider("slope", "slope b", -5, 5, 0.1, 1),
+        _slider("intercept", "intercept b", -10, 10, 0.1, 0),
+        _slider("slope", "slope β", -5, 5, 0.1, 1),
     )
     caption = (
-        "The probability of class 1 at the score b₀ + bx. The slope sets how quickly the model "
+        "The probability of class 1 at the score b + βx. The slope sets how quickly the model "
         "makes up its mind, and the intercept moves the point at which it is undecided."
     )
     canvas = _canvas("A logistic curve, which the two sliders reshape.")
@@ -73,7 +72,7 @@ def _logistic() -> tuple[str, str, str]:
 def _newton() -> tuple[str, str, str]:
     options = (tag("option", escape(text(equation.body))) for equation, _ in _EQUATIONS)
     buttons = (tag("button", name.title(), type="button", name=name) for name in ("step", "back"))
-    controls = tag(
+    controls = unsearched(
         "div.controls",
         _slider("start", "start", -3, 3, 0.05, _EQUATIONS[0][1]),
         tag("div.buttons", tag("select", *options, name="equation", aria_label="curve"), *buttons),
@@ -95,7 +94,7 @@ def _svm() -> tuple[str, str, str]:
         )
         for (row, column), layer in film.layers.items()
     )
-    controls = tag(
+    controls = unsearched(
         "div.controls",
         _choice("C", "cost C", film.C, middle[0]),
         _choice("gamma", "gamma γ", film.gamma, middle[1]),

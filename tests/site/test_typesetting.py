@@ -9,7 +9,7 @@ from math_core import LatexError, LatexToMathML
 from mkdocs.exceptions import PluginError
 
 from derivations import book
-from derivations.engine import Chapter, Derivation, Mistake, Statement, equals, scalar
+from derivations.engine import Chapter, Derivation, Mistake, Statement, define, equals, scalar
 from docs.typesetting.breaking import fragments
 from docs.typesetting.extension import BookExtension
 from docs.typesetting.markup import prose
@@ -63,6 +63,13 @@ def test_a_refuted_step_stops_the_build(shown):
         shown(Derivation("A square", (x + 1) ** 2, WRONG))
 
 
+def test_a_refuted_step_stops_the_build_even_if_its_page_leaves_it_out(monkeypatch):
+    entries = {"hidden": Derivation("A square", (x + 1) ** 2, WRONG)}
+    monkeypatch.setattr(book, "load", lambda name: Chapter(name, "", "", entries))
+    with pytest.raises(PluginError, match="A step of hidden is refuted"):
+        convert("{{ tally }}")
+
+
 def test_a_mistake_shows_its_counterexample(shown):
     mistake = Mistake("A square", (x + 1) ** 2, WRONG)
     example = mistake.outcomes[0].counterexample
@@ -106,6 +113,11 @@ def test_a_symbol_is_introduced_once():
     ]
     assert "<dt>where</dt>" in first
     assert "<dt>where</dt>" not in second
+
+
+def test_a_name_that_is_a_whole_line_is_defined(shown):
+    square = define("S", (x + 1) ** 2)
+    assert "<dt>where</dt>" in shown(Derivation("A square", square, RIGHT))
 
 
 def test_a_block_inside_code_is_left_alone():

@@ -1,0 +1,59 @@
+"""A chain of steps as HTML: each line with its reason, its verdict and any counterexample."""
+
+from derivations.engine import Derivation, Outcome, Verdict
+from derivations.engine.printing import LATEX, latex_terms, text
+
+from .formulas import pieces
+from .markup import mathml, prose, sentence, tag, unsearched, wrapping
+from .sheet import Sheet
+
+#: A start of at most this many characters shares a line with the first step: on a phone, or at all.
+_TINY_START, _SHORT_START = 2, 16
+#: A line of more than this many leaves no room for a reason beside it.
+_LONG_LINE = 62
+
+
+def chain_of(sheet: Sheet, derivation: Derivation) -> str:
+    """The steps, one to a row. A single step shares its row with the start."""
+    rows = []
+    if len(derivation.steps) == 1:
+        lines = [wrapping(pieces(derivation.conclusion))]
+    else:
+        rows.append(tag("div.start", wrapping(latex_terms(derivation.start))))
+        lines = [
+            tag("span.sign", mathml(LATEX.forms[step.relation])) + wrapping(latex_terms(step.term))
+            for step in derivation.steps
+        ]
+    for line, step, outcome in zip(lines, derivation.steps, derivation.outcomes, strict=True):
+        why = tag("div.why", tag("span", prose(step.reason)), mark(sheet, outcome.verdict))
+        rows.append(tag("div.step", tag("div.line", line), why, _grounds(outcome)))
+    return unsearched("step-chain.chain" + _layout(derivation), *rows)
+
+
+def _layout(derivation: Derivation) -> str:
+    """Classes that tell the style sheet how much room the lines need."""
+    start = len(text(derivation.start))
+    longest = max(len(text(step.term)) for step in derivation.steps)
+    shares_a_line = start <= _SHORT_START or len(derivation.steps) == 1
+    classes = {
+        ".tiny": start <= _TINY_START and len(derivation.steps) > 1,
+        ".short": shares_a_line,
+        ".long": start * shares_a_line + longest > _LONG_LINE,
+    }
+    return "".join(name for name, applies in classes.items() if applies)
+
+
+def mark(sheet: Sheet, verdict: Verdict, lead: str = "") -> str:
+    """A verdict, as a link to what it promises."""
+    return unsearched(f"a.verdict.{verdict}", lead + verdict, href=sheet.link("reference/proving/"))
+
+
+def _grounds(outcome: Outcome) -> str:
+    """Why a step is not proved: a counterexample, an error of shape, or what the prover lacked."""
+    parts = [tag("p", sentence(outcome.detail), ".")] if outcome.detail else []
+    if example := outcome.counterexample:
+        values = (tag("span", prose(f"{name} = {value}")) for name, value in example.values.items())
+        point = f"Take {', '.join(values)}. Then the" if example.values else "The"
+        left, right = (tag("b", prose(side)) for side in (example.left, example.right))
+        parts.append(tag("p", f"{point} left side is {left}, and the right side is {right}."))
+    return tag("div.grounds", *parts) if parts else ""
