@@ -46,7 +46,7 @@ class _Classifier(ClassifierMixin, KernelMachine):
         present = np.where(shares > 0, codes, -1)
         members = [present == code for code in range(len(self.classes_))]
         for label, member in zip(self.classes_.tolist(), members, strict=True):
-            if not member.any():
+            if not np.count_nonzero(member):
                 raise ValueError(
                     f"The class {label!r} has no weight. Remove its rows from X and y."
                 )

@@ -78,9 +78,9 @@ def choose_gamma(rule: str, X: Array, weights: Array | None) -> float:
     with np.errstate(all="ignore"):
         deviations -= (shares @ deviations).sum() / X.shape[1]
         variance = shares @ np.einsum("ij,ij->i", deviations, deviations) / X.shape[1]
-    if not variance and not deviations[shares > 0].any():
-        variance = 1 / X.shape[1]
-    gamma = float(generated["rule"](X.shape[1], variance))
+        if not variance and not deviations[shares > 0].any():
+            variance = 1 / X.shape[1]
+        gamma = float(generated["rule"].bare(X.shape[1], variance))
     if not 0 < gamma < math.inf:
         raise ValueError("The variance of X is beyond the range of float64. Scale its columns.")
     return gamma

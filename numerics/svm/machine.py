@@ -4,7 +4,7 @@ import math
 import time
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -90,14 +90,11 @@ class KernelMachine(BaseEstimator):
             return None
         if not (isinstance(self.kernel, str) or kernels.is_expression(self.kernel)):
             return self.kernel
-        kernel = kernels.Kernel(self.kernel, 1.0, float(self.coef0), int(self.degree))
-        if not kernel.has_gamma:
-            return kernel
-        rule = self.gamma
-        return replace(
-            kernel,
-            gamma=float(kernels.choose_gamma(rule, X, weights) if isinstance(rule, str) else rule),
-        )
+        gamma, others = self.gamma, (float(self.coef0), int(self.degree))
+        if isinstance(gamma, str):
+            needed = kernels.Kernel(self.kernel, 1.0, *others).has_gamma
+            gamma = kernels.choose_gamma(gamma, X, weights) if needed else 1.0
+        return kernels.Kernel(self.kernel, float(gamma), *others)
 
     def _solve(
         self, X: Array, weights: Array | None, tasks: Sequence[Task], order: Indices | None = None

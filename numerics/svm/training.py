@@ -105,19 +105,19 @@ class Training:
         return self.dual.state(len(task.rows), values)
 
     def _solve_all_with_kernel(self, tasks: Sequence[Task], threads: int) -> list[Fit]:
-        fits = {0: self._solve_with_kernel(tasks[0], len(tasks))}
+        first = self._solve_with_kernel(tasks[0], len(tasks))
         # Many small problems keep threads busier side by side than they do one by one.
         many_small = len(tasks) >= 6 and max(len(task.rows) for task in tasks) <= _SIDE_BY_SIDE_ROWS
-        together = many_small and isinstance(self.gram, KernelGram) and not self.settings.watch
-        at_once = min(threads, _MOST_SIDE_BY_SIDE) if together else 1
+        if not (many_small and isinstance(self.gram, KernelGram)) or self.settings.watch:
+            return [first, *(self._solve_with_kernel(task, len(tasks)) for task in tasks[1:])]
+        fits, at_once = [first] * len(tasks), min(threads, _MOST_SIDE_BY_SIDE)
         share = replace(self.settings, cache_bytes=self.settings.cache_bytes / at_once)
 
         def solve(k: int) -> None:
-            worker = replace(self, settings=share) if together else self
-            fits[k] = worker._solve_with_kernel(tasks[k], len(tasks))
+            fits[k] = replace(self, settings=share)._solve_with_kernel(tasks[k], len(tasks))
 
         for_each(solve, range(1, len(tasks)), at_once)
-        return [fits[k] for k in range(len(tasks))]
+        return fits
 
     def _solve_with_kernel(self, task: Task, n_tasks: int) -> Fit:
         problem = self._state(task)

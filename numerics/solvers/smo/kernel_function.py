@@ -32,10 +32,10 @@ class KernelFunction:
         values = self.formula(dots, squares, *self.parameters)
         return values + self.shift if self.shift else values
 
+    @np.errstate(all="ignore")
     def between(self, A: Array, B: Array) -> Array:
         """The kernel at every pair of rows. It has no set-up, so it is best for small jobs."""
-        with np.errstate(all="ignore"):
-            dots = A @ B.T if self.of_dot else 0.0
+        dots = A @ B.T if self.of_dot else 0.0
         return finite(self(dots, cdist(A, B, "sqeuclidean") if self.of_distance else 0.0))
 
     def write(self, dots: Tile, squares: Tile, out: Tile, places: Indices, start: int) -> None:
