@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -42,20 +43,21 @@ def check(
         done.append(report)
         if report.error:
             typer.echo(reports.printable(f"Error: {path}: {report.error}"), err=True)
-        if format != CheckFormat.JSON:
-            as_text = reports.text_lines(report, verbose=verbose)
-            for line in (
-                reports.annotations(report, strict=strict)
-                if format == CheckFormat.GITHUB
-                else as_text
-            ):
-                typer.echo(line)
+        if format == CheckFormat.TEXT:
+            _echo(reports.text_lines(report, verbose=verbose))
+        elif format == CheckFormat.GITHUB:
+            _echo(reports.github_lines(report, strict=strict))
     if format == CheckFormat.JSON:
         typer.echo(reports.as_json(done))
     typer.echo(reports.summary(done), err=format == CheckFormat.JSON)
     if any(report.error for report in done):
         raise typer.Exit(2)
     raise typer.Exit(int(any(report.failures(strict=strict) for report in done)))
+
+
+def _echo(lines: Iterable[str]) -> None:
+    for line in lines:
+        typer.echo(line)
 
 
 def _checked(path: Path) -> Report:

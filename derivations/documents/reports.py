@@ -60,7 +60,7 @@ def _location(report: Report, line: int) -> str:
     return f"{'./' * path.lstrip().startswith('::')}{path}:{line}"
 
 
-def annotations(report: Report, *, strict: bool) -> Iterator[str]:
+def github_lines(report: Report, *, strict: bool) -> Iterator[str]:
     """GitHub's workflow commands. An unchecked claim is a warning, or an error if `strict`."""
     file = _escaped(printable(report.path.as_posix())).replace(":", "%3A").replace(",", "%2C")
     if report.error:
@@ -89,18 +89,16 @@ def _record(report: Report, finding: Finding) -> dict[str, Any]:
 
 def summary(reports: Sequence[Report]) -> str:
     read = [report for report in reports if not report.error]
-    files = _counted(len(read), "file")
-    unreadable = f" {_counted(len(reports) - len(read), 'file')} could not be read." * (
-        read != list(reports)
-    )
     formulas = sum(report.formulas for report in read)
     counts = {verdict: sum(report.count(verdict) for report in read) for verdict in _VERDICTS}
-    tally = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
     if any(counts.values()):
-        return f"{_counted(sum(counts.values()), 'claim')} in {files}: {tally}.{unreadable}"
-    if formulas:
-        return f"No claims found among {_counted(formulas, 'formula')} in {files}: {tally}.{unreadable}"
-    return f"No maths found in {files}: {tally}.{unreadable}"
+        found = _counted(sum(counts.values()), "claim")
+    else:
+        found = f"No claims among {_counted(formulas, 'formula')}" if formulas else "No maths found"
+    tally = ", ".join(f"{count:,} {verdict}" for verdict, count in counts.items())
+    line = f"{found} in {_counted(len(read), 'file')}: {tally}."
+    failed = len(reports) - len(read)
+    return f"{line} {_counted(failed, 'file')} could not be read." if failed else line
 
 
 def _counted(count: int, noun: str) -> str:

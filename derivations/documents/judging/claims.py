@@ -2,41 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import cached_property
+from typing import TypeVar
 
 from derivations.documents import limits
 from derivations.documents.errors import UnreadableError
 from derivations.documents.findings import Judgement, unchecked
-from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.alternatives import Alternative
-from derivations.documents.reading.expressions import comparison
 from derivations.documents.reading.glossary import Glossary
 from derivations.documents.reading.reader import Reader
-from derivations.documents.reading.sums import read_place
+from derivations.documents.reading.relations import Link, read_link
 from derivations.engine.checking import check_claim
-from derivations.engine.evaluator.search import search
+from derivations.engine.evaluator.probe import seems_to_hold
+from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.claims import check_claim_shapes
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError
 from derivations.engine.printing import latex
 from derivations.engine.verdicts import Verdict
 
-ORDERS = {r"\succeq": r"\ge", r"\succ": r">", r"\preceq": r"\le", r"\prec": "<"}
-
-
-@dataclass(frozen=True)
-class Link:
-    """Two neighbouring sides of a chain."""
-
-    left: s.Syntax
-    relation: str
-    right: s.Syntax
-    line: int = 0
-
-    def __str__(self) -> str:
-        return f"{self.left} {self.relation} {self.right}"
+Result = TypeVar("Result")
+FAULT = "it met a fault in Chalkproof"
 
 
 class Attempt:
@@ -54,11 +41,13 @@ class Attempt:
         self.relations: list[t.Relation] = []
         self.error: Exception | None = None
         try:
-            self.relations = self.reader.run(lambda r: [_read(r, one) for one in (link, *given)])
+            self.relations = self.reader.run(lambda r: [read_link(r, x) for x in (link, *given)])
             check_claim_shapes(self.relations[0], self.relations[1:])
         except (UnreadableError, UnsupportedError, ShapeError) as error:
             self.error = error
-        self.error = undeclared_arrays(self.reader) or self.error
+        undeclared = self.reader.undeclared.items()
+        if arrays := {str(symbol): value for symbol, value in undeclared if not value.is_scalar}:
+            self.error = UndeclaredError(arrays)
 
     @cached_property
     def judgement(self) -> Judgement:
@@ -70,56 +59,43 @@ class Attempt:
             case UnsupportedError():
                 return unchecked(str(self.error))
         claim, *assumptions = self.relations
-        outcome = check_claim(claim, assumptions, seconds=limits.CLAIM_SECONDS / 2)
+        outcome = check_claim(claim, assumptions, seconds=limits.CLAIM_SECONDS)
         remedy = "skip" if outcome.verdict == Verdict.UNCHECKED else ""
-        return Judgement(
-            outcome.verdict, outcome.detail, remedy, outcome.counterexample, "", str(claim)
-        )
+        found = outcome.counterexample
+        return Judgement(outcome.verdict, outcome.detail, remedy, found, reading=str(claim))
 
     def is_promising(self) -> bool:
         """Whether it holds at a first point, which is much quicker to learn than a verdict."""
-        if self.error:
-            return False
-        findings = search(self.relations[0], self.relations[1:], points=1)
-        return findings.agreements > 0 and not findings.counterexample
+        return self.error is None and seems_to_hold(self.relations[0], self.relations[1:])
 
 
-def _read(reader: Reader, link: Link) -> t.Relation:
-    if link.relation in ORDERS:
-        return _definiteness(reader, link)
-    sides = (link.left, link.right)
-    on_indices = all(
-        isinstance(side, s.Number) or str(side) in reader.glossary.usage.index_letters
-        for side in sides
-    )
-    left, right = (read_place(reader, side) if on_indices else reader.read(side) for side in sides)
-    if link.right == s.Number("1") and left.shape[1] == t.ONE and link.relation == "=":
-        right = t.ONE if left.is_scalar else t.Ones(left.shape)
-    return comparison(reader, link.relation, left, right)
+class UndeclaredError(UnreadableError):
+    """Names are plainly vectors or matrices. The remedy gives them shapes that would fit."""
+
+    def __init__(self, arrays: dict[str, t.Term]) -> None:
+        def declaration(name: str) -> str:
+            sizes = r" \times ".join(latex(size) for size in arrays[name].shape if size != t.ONE)
+            return rf"{name} \in \mathbb{{R}}^{{{sizes}}}"
+
+        are = "is plainly a vector or matrix" if len(arrays) == 1 else "are plainly arrays"
+        reason = f"{', '.join(arrays)} {are}, of no declared shape"
+        super().__init__(reason, "declare " + ", ".join(map(declaration, arrays)))
 
 
-def _definiteness(reader: Reader, link: Link) -> t.Relation:
-    r"""`A \succeq B` says that `v^\top (A - B) v \ge 0` for every v."""
-    difference = reader.read(s.Sum((("+", link.left), ("-", link.right))))
-    if link.relation in (r"\succ", r"\prec") or difference.shape[0] != difference.shape[1]:
-        raise UnreadableError("only semidefiniteness of a square matrix can be checked")
-    direction = t.Variable("v_*", (difference.shape[0], t.ONE))
-    return comparison(reader, ORDERS[link.relation], direction.T @ difference @ direction, t.ZERO)
+def within_limits(work: Callable[[], Result]) -> Result | Judgement:
+    """The result of the work on one link, or `unchecked` if it cannot be done."""
+    try:
+        with time_limit(limits.CLAIM_SECONDS):
+            return work()
+    except UnreadableError as error:
+        return unreadable(error)
+    except LimitError as error:
+        return unchecked(str(error))
+    except RecursionError:
+        return unchecked("it is nested too deeply, counting the definitions that it uses")
+    except Exception as error:  # one formula must not cost the author the rest of the report
+        return unchecked(f"{FAULT} ({type(error).__name__}: {error}); please report it")
 
 
-def undeclared_arrays(reader: Reader) -> UnreadableError | None:
-    """The error for names that are plainly vectors or matrices, with shapes that would fit."""
-    arrays = {symbol: value for symbol, value in reader.undeclared.items() if not value.is_scalar}
-    if not arrays:
-        return None
-    declarations = [
-        rf"{symbol} \in \mathbb{{R}}^{{"
-        + r" \times ".join(latex(n) for n in value.shape if n != t.ONE)
-        + "}"
-        for symbol, value in arrays.items()
-    ]
-    verb = (
-        "is plainly a vector or matrix" if len(arrays) == 1 else "are plainly vectors or matrices"
-    )
-    reason = f"{', '.join(map(str, arrays))} {verb}, of no declared shape"
-    return UnreadableError(reason, "declare " + ", ".join(declarations))
+def unreadable(error: UnreadableError) -> Judgement:
+    return unchecked(f"it cannot be read: {error}", error.remedy)

@@ -1,9 +1,10 @@
-"""Small edits to a side of a claim: a sign, a factor, a transpose or an index."""
+"""Small edits to a side of a claim: a sign, a factor, a transpose, an index or a name."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 from derivations.documents.parsing import syntax as s
@@ -18,17 +19,18 @@ Change = tuple[str, s.Syntax]  # what to do, in words, and what then stands in t
 
 @dataclass(frozen=True)
 class Palette:
-    """What an edit may bring in: the sizes and indices that the claim has, and its arrays."""
+    """What an edit may bring in: the sizes, indices and names that the claim has."""
 
     sizes: tuple[s.Syntax, ...]
     indices: tuple[s.Syntax, ...]
+    names: tuple[s.Syntax, ...]
     is_array: Callable[[s.Syntax], bool]
 
 
 def edits(side: s.Syntax, palette: Palette) -> Iterator[Change]:
     """Each edit, with the whole side as it then reads; the commonest kinds come first."""
     yield from _whole(side, palette)
-    for kind in (_signs, _indices, _transposes, _factors, _powers):
+    for kind in (_signs, _indices, _transposes, _factors, _names, _powers):
         yield from _anywhere(side, kind, palette)
 
 
@@ -122,6 +124,17 @@ def _factors(syntax: s.Syntax, palette: Palette) -> Iterator[Change]:
             for action, scaled in _scalings(term, palette):
                 terms = (*syntax.terms[:n], (sign, scaled), *syntax.terms[n + 1 :])
                 yield action.replace("{}", str(term), 1), s.Sum(terms)
+
+
+def _names(syntax: s.Syntax, palette: Palette) -> Iterator[Change]:
+    for name in palette.names if isinstance(syntax, s.Symbol) and syntax in palette.names else ():
+        if name != syntax and palette.is_array(name) == palette.is_array(syntax):
+            yield f"write {name} for {syntax}", name
+    if isinstance(syntax, s.Product):
+        for n, (first, second) in enumerate(pairwise(syntax.factors)):
+            if palette.is_array(first) and palette.is_array(second):
+                swapped = (*syntax.factors[:n], second, first, *syntax.factors[n + 2 :])
+                yield f"swap {first} and {second}", s.Product(swapped)
 
 
 def _powers(syntax: s.Syntax, palette: Palette) -> Iterator[Change]:

@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from derivations.documents import limits
 from derivations.documents.findings import Judgement, unchecked
 from derivations.documents.judging import guards
-from derivations.documents.judging.claims import Attempt, Link
-from derivations.documents.judging.conditions import Conditions
+from derivations.documents.judging.claims import Attempt, within_limits
+from derivations.documents.judging.conditions import Condition, Conditions
 from derivations.documents.judging.suggestions import suggestion
-from derivations.documents.reading.alternatives import ROW_GRADIENTS, Alternative
+from derivations.documents.parsing.syntax import Number
+from derivations.documents.reading.alternatives import ROW_GRADIENTS
 from derivations.documents.reading.definitions import FaultyDefinitionError
 from derivations.documents.reading.glossary import Glossary
 from derivations.documents.reading.reader import Doubt
-from derivations.engine.limits import LimitError, time_limit
+from derivations.documents.reading.relations import Link
 from derivations.engine.verdicts import Verdict
 
 _MOST_READINGS = 12
@@ -23,90 +23,91 @@ _MOST_READINGS = 12
 
 @dataclass
 class Judge:
-    """`is_claimed` is set when a comment says that the link is a claim: no doubt then counts."""
-
     glossary: Glossary
     conditions: Conditions
     link: Link
-    doubts: Sequence[Doubt] = ()
-    is_claimed: bool = False
+    doubts: Sequence[Doubt] = ()  # those that the prose gives
+    is_claimed: bool = False  # a comment says that it is a claim, so no doubt counts
     restates: bool = False  # its left side is a name that has a definition
 
     def judge(self) -> Judgement:
-        try:
-            with time_limit(limits.CLAIM_SECONDS):
-                return self._judge()
-        except LimitError as error:
-            return unchecked(str(error))
-        except RecursionError:
-            return unchecked("it is nested too deeply, counting the definitions that it uses")
+        return within_limits(self._judge)
 
     def _judge(self) -> Judgement:
         first = Attempt(self.link, self.glossary, self.conditions.assumed(self.link))
         fails = first.judgement.verdict == Verdict.REFUTED
-        if fails or isinstance(first.error, FaultyDefinitionError):
-            for other in other_readings(first):
-                needs_consent = any(alternative.remedy for alternative in other.taking)
-                if self.is_claimed and needs_consent:
-                    continue
-                if other.is_promising() and other.judgement.holds:
-                    return self._under_other_reading(other)
+        may_be_misread = fails or isinstance(first.error, FaultyDefinitionError)
+        if may_be_misread and (judgement := self._under_other_readings(first)):
+            return judgement
         if not fails:
             return first.judgement
-        doubts = [*self.doubts, *first.reader.doubts, *guards.from_form(first, self.restates)]
-        doubts = [] if self.is_claimed else doubts
+        from_form = guards.from_form(first, restates=self.restates)
+        doubts = [] if self.is_claimed else [*self.doubts, *first.reader.doubts, *from_form]
         if first.error or any(doubt.is_condition and doubt.firm for doubt in doubts):
-            return self._refutation(first, doubts)
+            return self._refutation(first, first, doubts)
         return self._under_conditions(first, doubts)
+
+    def _under_other_readings(self, first: Attempt) -> Judgement | None:
+        for other in other_readings(first):
+            taken = sorted(other.taking, key=lambda alternative: alternative.description)
+            remedy = next((alternative.remedy for alternative in taken if alternative.remedy), "")
+            if not (remedy and self.is_claimed) and other.is_promising() and other.judgement.holds:
+                self.glossary.uses_rows |= ROW_GRADIENTS in taken
+                description = " and ".join(alternative.description for alternative in taken)
+                if remedy:
+                    return unchecked(f"it holds if {description}", remedy)
+                return replace(other.judgement, detail=f"read so that {description}")
+        return None
 
     def _under_conditions(self, first: Attempt, doubts: list[Doubt]) -> Judgement:
         """A claim that fails in general may hold under conditions that came before it."""
-        is_condition, shown, editable = any(doubt.is_condition for doubt in doubts), first, first
+        is_condition = any(doubt.is_condition for doubt in doubts)
+        is_value = isinstance(self.link.right, Number)
+        shown = edited = first
         for given in self.conditions.to_try(self.link):
             attempt = Attempt(self.link, self.glossary, [*first.given, *(c.link for c in given)])
-            lines = ", ".join(map(str, sorted({condition.link.line for condition in given})))
+            if any(doubt.firm for doubt in doubts) and not attempt.is_promising():
+                continue
+            is_stated = all(condition.is_stated for condition in given)
             if attempt.judgement.holds:
-                if is_condition and not all(condition.is_stated for condition in given):
-                    return self._refutation(first, doubts)
-                return replace(attempt.judgement, detail=f"given the condition on line {lines}")
+                if is_condition and not is_stated:  # one condition follows from another
+                    return self._refutation(first, first, doubts)
+                return self._given(attempt, given)
             if attempt.error or attempt.judgement.verdict == Verdict.UNCHECKED:
-                doubts.append(Doubt(f"it may depend on the condition on line {lines}", firm=False))
-            elif not is_condition and (editable is first or len(given) > 1):
-                editable = attempt
+                doubts.append(Doubt(f"it may depend on {_cited(given)}", firm=False))
+            elif (not is_condition or (is_stated and not is_value)) and (
+                edited is first or given[1:]
+            ):
                 # A counterexample should meet what the prose imposes.
-                shown = attempt if all(condition.is_stated for condition in given) else shown
-        return self._refutation(shown, doubts, editable)
+                shown, edited = attempt if is_stated else shown, attempt
+        return self._refutation(shown, edited, doubts)
 
-    def _under_other_reading(self, attempt: Attempt) -> Judgement:
-        taken = sorted(attempt.taking, key=lambda alternative: alternative.description)
-        description = " and ".join(alternative.description for alternative in taken)
-        self.glossary.uses_rows |= ROW_GRADIENTS in taken
-        remedy = next((alternative.remedy for alternative in taken if alternative.remedy), "")
-        if remedy:
-            return unchecked(f"it holds if {description}", remedy)
-        return replace(attempt.judgement, detail=f"read so that {description}")
+    def _given(self, attempt: Attempt, given: list[Condition]) -> Judgement:
+        if all(condition.section == self.glossary.section for condition in given):
+            return replace(attempt.judgement, detail=f"given {_cited(given)}")
+        remedy = "assume " + ", ".join(str(condition.link) for condition in given)
+        return unchecked(f"it holds if {_cited(given)} still applies", remedy)
 
-    def _refutation(
-        self, attempt: Attempt, doubts: list[Doubt], editable: Attempt | None = None
-    ) -> Judgement:
-        doubt = next((doubt for doubt in doubts if doubt.firm), None)
-        edit = "" if doubt else suggestion(editable or attempt)
+    def _refutation(self, shown: Attempt, edited: Attempt, doubts: list[Doubt]) -> Judgement:
+        firm = [doubt for doubt in doubts if doubt.firm]
+        edit = "" if firm else suggestion(edited)
         if edit or not doubts:
-            return replace(attempt.judgement, suggestion=edit)
-        doubt = doubt or doubts[0]
+            return replace(shown.judgement, suggestion=edit)
+        doubt = (firm or doubts)[0]
         if any(doubt.is_condition for doubt in doubts):
-            self.conditions.add(self.link, is_stated=doubt in self.doubts and doubt.firm)
-        remedy = "assume" if doubt.is_condition else doubt.remedy
-        return replace(unchecked(doubt.reason, remedy), reading=attempt.judgement.reading)
+            self.conditions.add(self.link, is_stated=doubt in self.doubts)
+        return replace(unchecked(doubt.reason, doubt.remedy), reading=shown.judgement.reading)
+
+
+def _cited(conditions: list[Condition]) -> str:
+    lines = sorted({condition.link.line for condition in conditions})
+    return f"the condition on line {', '.join(map(str, lines))}"
 
 
 def other_readings(first: Attempt) -> Iterator[Attempt]:
     """The readings that take one alternative, and then those that take two."""
-    offered = list(first.reader.offered)
-    waiting: list[frozenset[Alternative]] = [frozenset([one]) for one in offered]
-    for taking in waiting:
-        if waiting.index(taking) == _MOST_READINGS:
-            return
+    waiting = [frozenset([alternative]) for alternative in first.reader.offered]
+    for _, taking in zip(range(_MOST_READINGS), waiting, strict=False):
         attempt = Attempt(first.link, first.reader.glossary, first.given, taking)
         yield attempt
         pairs = (taking | {one} for one in attempt.reader.offered if len(taking) == 1)

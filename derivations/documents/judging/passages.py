@@ -29,6 +29,17 @@ class Parsed:
     error: UnreadableError | None = None
     is_comment: bool = False
 
+    @property
+    def source(self) -> str:
+        return " ".join(self.formula.latex.split())
+
+    def setting_of(self, statement: Statement) -> prose.Setting:
+        """A formula may have prose of its own, between its statements."""
+        if statement is self.statements[0] and not statement.lead.strip("& "):
+            return self.setting
+        lead = statement.lead.replace("\\\\", "\n\n")
+        return prose.setting(lead, self.setting.after, self.setting)
+
 
 @dataclass
 class Passage:
@@ -98,19 +109,22 @@ def _parsed(formula: Formula, order: str, macros: Macros, previous: Parsed | Non
         parsed.statements = statements(macros.expand(tokenize(formula.latex, formula.line)))
     except UnreadableError as error:
         parsed.error = error
-    if parsed.statements and not parsed.statements[0].sides[0].tokens and formula.displayed:
-        _continue_chain(parsed.statements[0], previous)
+    if parsed.statements and not parsed.statements[0].sides[0].tokens:
+        _continue_chain(parsed, previous)
     return parsed
 
 
-def _continue_chain(statement: Statement, previous: Parsed | None) -> None:
-    """A displayed formula that starts with `=` goes on from the one before."""
-    if previous and previous.statements and previous.formula.displayed:
-        statement.sides[0], statement.continues = previous.statements[-1].sides[-1], True
+def _continue_chain(parsed: Parsed, previous: Parsed | None) -> None:
+    """A formula that starts with `=` goes on from the one before, unless prose parts them."""
+    if previous and previous.statements:
+        are_displayed = parsed.formula.displayed and previous.formula.displayed
+        if are_displayed or not parsed.formula.before.strip():
+            first = parsed.statements[0]
+            first.sides[0], first.continues = previous.statements[-1].sides[-1], True
 
 
 def _explains(parsed: Parsed, passage: Passage) -> bool:
     before = parsed.formula.before
     if passage.clause:
         return not prose.ends_paragraph(before) and not parsed.formula.displayed
-    return bool(prose.EXPLAINS.before.match(before)) and not passage.main.is_comment
+    return prose.explains(before) and not passage.main.is_comment

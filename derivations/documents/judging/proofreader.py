@@ -7,20 +7,21 @@ from collections.abc import Sequence
 from derivations.documents.errors import UnreadableError
 from derivations.documents.findings import Finding, Judgement, Note, unchecked
 from derivations.documents.judging import guards, prose
-from derivations.documents.judging.claims import ORDERS, Link
+from derivations.documents.judging.claims import unreadable
 from derivations.documents.judging.conditions import Conditions
-from derivations.documents.judging.defining import Definer
+from derivations.documents.judging.defining import Definer, Equation
+from derivations.documents.judging.heads import head_of
 from derivations.documents.judging.judge import Judge
-from derivations.documents.judging.naming import head_of
 from derivations.documents.judging.passages import Parsed, Passage
 from derivations.documents.judging.properties import stated_properties, stated_shapes
-from derivations.documents.parsing import syntax as s
 from derivations.documents.parsing.statements import Statement
+from derivations.documents.parsing.syntax import UNREADABLE
 from derivations.documents.parsing.vocabulary import COMPARISONS
 from derivations.documents.reading.alternatives import CONVENTIONS
 from derivations.documents.reading.declarations import declare, record, subjects_of
 from derivations.documents.reading.glossary import Declaration, Glossary
 from derivations.documents.reading.reader import Doubt
+from derivations.documents.reading.relations import ORDERS, Link, is_about_indices
 from derivations.documents.reading.usage import symbols_in
 
 _NOT_EQUATIONS = {
@@ -28,8 +29,8 @@ _NOT_EQUATIONS = {
     r"\propto": "it holds only up to a factor that is not stated",
     r"\gets": "it is an update rule",
 }
-_DEFINING = ("=", ":=", "=:")
-_CLAIMING = {*COMPARISONS, *ORDERS, *_NOT_EQUATIONS, *_DEFINING}
+_EQUALS = ("=", ":=", "=:")
+_CLAIMING = {*COMPARISONS, *ORDERS, *_NOT_EQUATIONS, *_EQUALS, r"\in"}
 
 
 class Proofreader:
@@ -43,49 +44,33 @@ class Proofreader:
     def begin(self, section: Sequence[Passage]) -> None:
         """Look ahead: a name may be declared, or show its kind, after its first use."""
         glossary = self.glossary
-        glossary.section += 1
-        glossary.usage.begin_section()
-        self.conditions.begin_section()
         parts = [part for passage in section for part in passage.parts]
-        said = " ".join(part.formula.before + part.formula.after for part in parts)
-        glossary.speaks_of_sigmoid |= bool(prose.SIGMOID.search(said))
         statements = [one for part in parts if part.order != "skip" for one in part.statements]
-        for side in (side.parsed for statement in statements for side in statement.sides):
-            glossary.usage.observe(side or s.Dots())
-        self.definer.begin_section(statement.sides[0].parsed for statement in statements)
+        glossary.section += 1
+        glossary.usage.begin_section(side for one in statements for side in one.parsed)
+        glossary.speaks_of_sigmoid |= any(prose.mentions_sigmoid(part.formula) for part in parts)
+        self.conditions.begin_section()
+        self.definer.begin_section(statement.parsed[0] for statement in statements)
         for subject, sizes in stated_shapes(parts):
             record(glossary, subject, Declaration(sizes))
-        declared: set[s.Syntax | None] = set()
-        for statement in statements:
-            if statement.relations == [r"\in"] and statement.sides[0].parsed not in declared:
-                declared.add(statement.sides[0].parsed)
-                self._declares(statement)
+        memberships = [one for one in statements if one.relations == [r"\in"]]
+        first_of_each = {one.parsed[0]: one for one in reversed(memberships)}
+        for statement in reversed(first_of_each.values()):
+            declare(glossary, statement.parsed, statement.relations)
 
     def take(self, passage: Passage) -> None:
-        self.definer.prose_read += sum(len("".join(f.before.split())) for f in passage.formulas)
-        queue = [
-            (part, one) for part in passage.parts if self._is_open(part) for one in part.statements
-        ]
-        heads = [one.sides[0].parsed for one in passage.main.statements[:1]]
-
-        def comes_first(part: Parsed, statement: Statement) -> bool:
-            is_aside = part is not passage.main or prose.EXPLAINS.before.match(statement.lead)
-            return self._is_qualifier(statement) or bool(
-                is_aside and self._introduces(statement, heads)
-            )
-
-        for part, statement in sorted(queue, key=lambda pair: not comes_first(*pair)):
+        for formula in passage.formulas:
+            self.glossary.position += len("".join(formula.before.split()))
+        parts = list(filter(self._has_statements, passage.parts))
+        queue = [(part, statement) for part in parts for statement in part.statements]
+        for part, statement in sorted(queue, key=lambda pair: not self._is_needed(passage, *pair)):
             self._statement(part, statement)
-            self.definer.seen.update(
-                symbol
-                for side in statement.sides
-                if side.parsed and statement.relations
-                for symbol in symbols_in(side.parsed)
-            )
+            for side in statement.parsed if statement.relations else ():
+                self.definer.seen.update(symbols_in(side))
 
-    def _is_open(self, part: Parsed) -> bool:
+    def _has_statements(self, part: Parsed) -> bool:
         """Deal with a formula that has no statements to take, and say whether this one has."""
-        line, latex = part.formula.line, " ".join(part.formula.latex.split())
+        line, latex = part.formula.line, part.source
         convention = next((c for c in CONVENTIONS if c.remedy == f"assume {latex.lower()}"), None)
         if part.order == "skip":
             self.notes.append(Note(line, "skipped", latex))
@@ -93,7 +78,7 @@ class Proofreader:
             self.glossary.conventions.add(convention)
             self.notes.append(Note(line, "assumed", convention.description))
         elif part.error is not None:
-            self.findings.append(Finding(line, latex, _unreadable(part.error)))
+            self.findings.append(Finding(line, latex, unreadable(part.error)))
         elif part.is_comment and not all(statement.relations for statement in part.statements):
             reason = "a comment must declare, define, assume, claim or skip"
             self.findings.append(Finding(line, latex, unchecked(reason, "")))
@@ -101,105 +86,97 @@ class Proofreader:
             return True
         return False
 
+    def _is_needed(self, passage: Passage, part: Parsed, statement: Statement) -> bool:
+        """Whether it must be taken before the formula that it follows, to read that one."""
+        if self._is_qualifier(statement):
+            return True
+        is_aside = part is not passage.main or prose.explains(statement.lead)
+        subject = statement.parsed[0]
+        if not is_aside or any(subject == main.parsed[0] for main in passage.main.statements[:1]):
+            return False
+        return set(statement.relations).isdisjoint(_EQUALS) or bool(head_of(subject, self.glossary))
+
     def _is_qualifier(self, statement: Statement) -> bool:
         r"""Whether it only restricts indices, as `i \ne j` does."""
+        is_comparison = len(statement.sides) == 2 and statement.relations[0] in COMPARISONS
         letters = self.glossary.usage.index_letters
-        sides = [str(side) for side in statement.sides]
-        is_simple = all(side in letters or side.isdigit() for side in sides) and sides[0] in letters
-        return is_simple and len(sides) == 2 and statement.relations[0] in COMPARISONS
-
-    def _introduces(self, statement: Statement, heads: Sequence[s.Syntax | None]) -> bool:
-        first = statement.sides[0].parsed
-        if first is None or first in heads:
-            return False
-        return not set(statement.relations) & set(_DEFINING) or bool(head_of(first, self.glossary))
-
-    def _declares(self, statement: Statement) -> bool:
-        sides = [side.parsed for side in statement.sides]
-        readable = [side for side in sides if side is not None]
-        return readable == sides and declare(self.glossary, readable, statement.relations)
+        return is_comparison and is_about_indices(letters, *statement.parsed)
 
     def _statement(self, part: Parsed, statement: Statement) -> None:
-        sides, relations = statement.sides, statement.relations
-        setting = part.setting
-        if statement is not part.statements[0] or statement.lead:
-            setting = prose.setting(statement.lead.replace("\\\\", "\n\n"), setting.after, setting)
-        is_for_section = part.order == "assume" and set(relations) <= set(COMPARISONS)
-        may_declare = bool(relations) and part.order != "claim" and not is_for_section
-        is_declaration = may_declare and self._declares(statement)
-        if is_declaration:
-            self.notes.append(Note(sides[0].line, "declared", str(statement)))
-        if is_declaration or not relations:
-            for subject in subjects_of(sides[0].parsed or s.Dots()):
-                for link in stated_properties(self.glossary, subject, part.formula):
-                    self.conditions.add(link, is_stated=True)
+        sides, relations = statement.parsed, statement.relations
+        # A bound that a comment assumes lasts for one section, and so is no declaration.
+        is_passing = part.order == "assume" and set(relations) <= set(COMPARISONS)
+        may_declare = bool(relations) and part.order != "claim" and not is_passing
+        if not relations or (may_declare and declare(self.glossary, sides, relations)):
+            self._described(part, statement)
             return
-        if relations[-1] == r"\in" and relations[0] in _DEFINING:
-            self._declares(Statement([sides[0], sides[-1]], [r"\in"]))
-        for position, relation in enumerate(relations):
-            left, right = sides[position : position + 2]
-            if relation not in _CLAIMING:
-                continue
-            is_first = (position == 0 and not statement.continues) or relations[position - 1] == ":"
-            judgement = self._link(
-                part,
-                setting if is_first or position == 0 else prose.Setting(),
-                statement,
-                position,
-                is_first,
-            )
-            if judgement is not None:
-                self.findings.append(Finding(right.line, f"{left} {relation} {right}", judgement))
+        if relations[-1] == r"\in" and relations[0] in _EQUALS:
+            declare(self.glossary, [sides[0], sides[-1]], [r"\in"])
+        for position in (n for n, relation in enumerate(relations) if relation in _CLAIMING):
+            left, right = statement.sides[position : position + 2]
+            match self._link(part, statement, position):
+                case Note() as note:
+                    self.notes.append(note)
+                case Judgement() as judgement:
+                    is_parsed = UNREADABLE not in (left.parsed, right.parsed)
+                    claim = f"{left} {relations[position]} {right}" if is_parsed else part.source
+                    self.findings.append(Finding(right.line, claim, judgement))
 
-    def _link(
-        self,
-        part: Parsed,
-        setting: prose.Setting,
-        statement: Statement,
-        position: int,
-        is_first: bool,
-    ) -> Judgement | None:
-        """The judgement on a link, or None if it only defines or assumes."""
-        left, right = statement.sides[position : position + 2]
+    def _described(self, part: Parsed, statement: Statement) -> None:
+        """A name has been declared or mentioned, and the prose may say more about it."""
+        if statement.relations:
+            self.notes.append(Note(statement.sides[0].line, "declared", str(statement)))
+        for subject in subjects_of(statement.parsed[0]):
+            for link in stated_properties(self.glossary, subject, part.formula):
+                self.conditions.add(link, is_stated=True)
+
+    def _link(self, part: Parsed, statement: Statement, position: int) -> Note | Judgement:
         relation = statement.relations[position]
         if relation in _NOT_EQUATIONS:
             return unchecked(_NOT_EQUATIONS[relation])
-        order = part.order if is_first or part.order != "define" else ""
-        if order != "claim" and relation in _DEFINING and not self._is_qualifier(statement):
-            role = self.definer.take(
-                left,
-                relation,
-                right,
-                setting,
-                order,
-                is_first=is_first,
-                is_chain=len(statement.sides) > 2,
-            )
-            if isinstance(role, Note):
-                self.notes.append(role)
-                return None
-            if role is not None:
-                return role
+        setting = part.setting_of(statement) if position == 0 else prose.Setting()
+        if relation in _EQUALS and part.order != "claim" and not self._is_qualifier(statement):
+            outcome = self.definer.take(_equation(part, statement, position, setting))
+            if outcome is not None:
+                return outcome
+        left, right = statement.sides[position : position + 2]
         try:
-            link = Link(
-                left.syntax, "=" if relation in _DEFINING else relation, right.syntax, right.line
-            )
+            relation = "=" if relation in _EQUALS else relation
+            link = Link(left.syntax, relation, right.syntax, right.line)
         except UnreadableError as error:
-            return _unreadable(error)
-        if order in ("assume", "declare"):
+            return unreadable(error)
+        if relation == r"\in" and position:
+            return Note(link.line, "declared", str(link))
+        return self._claim(part, statement, link, setting)
+
+    def _claim(
+        self, part: Parsed, statement: Statement, link: Link, setting: prose.Setting
+    ) -> Note | Judgement:
+        is_claimed = part.order == "claim"
+        is_supposed = setting.says(prose.ASSUMES) and len(statement.sides) == 2
+        if part.order in ("assume", "declare"):
             self.conditions.assume(link)
-        elif self._is_qualifier(statement) or (
-            order != "claim" and setting.says(prose.ASSUMES) and len(statement.sides) == 2
-        ):
+        elif not is_claimed and (is_supposed or self._is_qualifier(statement)):
             self.conditions.add(link, is_stated=True)
         else:
             doubts = list(guards.from_prose(setting, link))
-            if statement.is_run_on:
-                doubts.append(Doubt("a break between two of its rows seems to be missing"))
-            return Judge(self.glossary, self.conditions, link, doubts, order == "claim").judge()
-        self.notes.append(Note(link.line, "assumed", str(link)))
-        return None
+            doubts += [Doubt(statement.oddity)] if statement.oddity else []
+            return Judge(self.glossary, self.conditions, link, doubts, is_claimed).judge()
+        return Note(link.line, "assumed", str(link))
 
 
-def _unreadable(error: UnreadableError) -> Judgement:
-    return unchecked(f"it cannot be read: {error}", error.remedy)
+def _equation(
+    part: Parsed, statement: Statement, position: int, setting: prose.Setting
+) -> Equation:
+    sides, relation = statement.sides[position : position + 2], statement.relations[position]
+    is_first = statement.relations[position - 1] == ":" if position else not statement.continues
+    left, right = reversed(sides) if relation == "=:" else sides
+    return Equation(
+        left,
+        right,
+        setting,
+        is_explicit=relation != "=" or (part.order == "define" and is_first),
+        is_assumed=part.order == "assume",
+        is_first=is_first,
+        is_in_chain=len(statement.sides) > 2,
+    )

@@ -4,41 +4,41 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
-from derivations.documents.judging.claims import Link
 from derivations.documents.judging.passages import Parsed
 from derivations.documents.parsing import syntax as s
 from derivations.documents.parsing.statements import statements
 from derivations.documents.parsing.tokens import tokenize
 from derivations.documents.reading.glossary import Declaration, Glossary
+from derivations.documents.reading.relations import Link
 from derivations.documents.sources.pieces import Formula
 from derivations.engine.notation.domains import POSITIVE
+from derivations.engine.notation.terms import Structure
 
+_REACH = 80  # characters
 _CLAUSE_END = re.compile(r"[.;:。；：，、]|\n\s*\n|(?:,|\band)\s+(?:let|an?|the)\b|(?:,|\band)\s*$")
 _CLAUSE_START = re.compile(r"[.;:,。；：，、和と]|\n\s*\n|\b(?:and|of|with|to|on|by)\b")
 _IS_A = re.compile(r"\s*(?:(?:is|be)(?:\s+(?:an?|the))?|[为是](?:一个)?|[はを])\s*")
 _MATRIX = re.compile(r"\s*(?:(?:\w+\s+)?matrix|的?矩阵|の?行列)\s*")
 _DENIED = re.compile(r"(?i)\bnot\b|\bnon-?s|asymm|skew|anti|[非不反]|ない|限らな")
-_STRUCTURES = {
-    r"semi-?\s?definite|PSD|半正定": Declaration(structure="semidefinite"),
-    r"positive[- ]definite|SPD|covariance|precision matrix|正定|协方差|共分散": Declaration(
-        structure="definite"
-    ),
-    r"symmetric|对称|対称": Declaration(structure="symmetric"),
+_STRUCTURES: dict[str, Structure] = {
+    r"semi-?\s?definite|PSD|半正定": "semidefinite",
+    r"positive[- ]definite|SPD|covariance|precision matrix|正定|协方差|共分散": "definite",
+    r"symmetric|对称|対称": "symmetric",
 }
-_POSITIVE = re.compile(
-    r"(?i)\bpositive\b(?![- ](?:semi|def|class|label|example))|variance|standard deviation"
-)
+_POSITIVE = re.compile(r"(?i)\bpositive\b(?![- ](?:class|label|example))|variance|deviation")
 _UNUSABLE = re.compile(
-    r"(?i)diagonal|triangular|eigen\w+|cent(?:e?red|ered)|zero[- ]mean|stochastic|permutation|rotation"
-    r"|对角|対角|三角|特征[向值]|固有|中心化"
+    r"(?i)diagonal|triangular|eigen\w+|cent(?:e?red|ered)|zero[- ]mean|stochastic|permutation"
+    r"|rotation|对角|対角|三角|特征[向值]|固有|中心化"
 )
 # In these, A stands for the name.
 _EQUATIONS = {
     r"orthogonal|orthonormal|正交|直交": r"A^\top A = I",
     r"unit (?:vector|norm|length)|单位向量|単位ベクトル": r"A^\top A = 1",
-    r"one-?hot|probability (?:vector|distribution)|sums? to (?:one|1)|独热|ワンホット": r"\sum_k A_k = 1",
+    r"one-?hot|probability (?:vector|distribution)|独热|ワンホット": r"\sum_k (A)_k = 1",
+    r"sums? to (?:one|1)|和[为が](?:1|一)": r"\sum_k (A)_k = 1",
     r"idempotent|幂等|冪等": "A A = A",
 }
 
@@ -46,16 +46,13 @@ _EQUATIONS = {
 def stated_shapes(parts: Sequence[Parsed]) -> Iterator[tuple[s.Symbol, tuple[s.Syntax, ...]]]:
     """The shapes in "X is an n × p matrix" and "an n × p matrix X"."""
     for first, second in pairwise(parts):
-        between = second.formula.before
-        match _alone(first), _alone(second):
-            case s.Symbol() as name, s.Product((rows, s.Times(), columns)) if _IS_A.fullmatch(
-                between
-            ):
-                yield name, (rows, columns)
-            case s.Product((rows, s.Times(), columns)), s.Symbol() as name if _MATRIX.fullmatch(
-                between
-            ):
-                yield name, (rows, columns)
+        name, shape, words = _alone(first), _alone(second), _IS_A
+        if not isinstance(name, s.Symbol):
+            name, shape, words = shape, name, _MATRIX
+        match name, shape:
+            case s.Symbol() as subject, s.Product((rows, s.Times(r"\times"), columns)):
+                if words.fullmatch(second.formula.before):
+                    yield subject, (rows, columns)
 
 
 def _alone(part: Parsed) -> s.Syntax | None:
@@ -65,28 +62,23 @@ def _alone(part: Parsed) -> s.Syntax | None:
 
 def stated_properties(glossary: Glossary, subject: s.Symbol, formula: Formula) -> Iterator[Link]:
     """Declare what the words around a name say of it, and yield the equations that they imply."""
-    words = (
-        _CLAUSE_START.split(formula.before[-80:])[-1]
-        + " "
-        + _CLAUSE_END.split(formula.after[:80])[0]
-    )
+    before = _CLAUSE_START.split(formula.before[-_REACH:])[-1]
+    words = f"{before} {_CLAUSE_END.split(formula.after[:_REACH])[0]}"
     meaning = next(glossary.matches(subject), None)
     if _DENIED.search(words) or meaning is None or meaning.definition or not meaning.declaration:
         return
-    name = s.Symbol(meaning.name, subject.tags, subject.subscripts)
+    name, declaration = replace(subject, name=meaning.name), meaning.declaration
     if not meaning.sizes:
-        if _POSITIVE.search(words) and meaning.declaration.domain.lower is None:
+        if _POSITIVE.search(words) and declaration.domain.lower is None:
             glossary.declare(name, Declaration(domain=POSITIVE))
         return
-    for pattern, declaration in _STRUCTURES.items():
-        if re.search(pattern, words, re.IGNORECASE) and meaning.declaration.structure == "general":
-            glossary.declare(name, declaration)
+    structures = (kind for said, kind in _STRUCTURES.items() if re.search(said, words, re.I))
+    if declaration.structure == "general" and (structure := next(structures, None)):
+        glossary.declare(name, Declaration(structure=structure))
     if said := _UNUSABLE.search(words):
-        glossary.declare(
-            name, Declaration(caveat=f'has a property ("{said[0]}") that is not known')
-        )
-    for pattern, latex in _EQUATIONS.items():
-        if re.search(pattern, words, re.IGNORECASE):
-            sides = statements(tokenize(latex.replace("A_k", "(A)_k")))[0].sides
-            left, right = (s.replaced(side.syntax, s.Symbol("A"), name) for side in sides)
-            yield Link(left, "=", right, formula.line)
+        caveat = f'has a property ("{said[0]}") that must be given as a formula'
+        glossary.declare(name, Declaration(caveat=caveat))
+    for latex in (latex for said, latex in _EQUATIONS.items() if re.search(said, words, re.I)):
+        (statement,) = statements(tokenize(latex))
+        left, right = (s.replaced(side, s.Symbol("A"), name) for side in statement.parsed)
+        yield Link(left, "=", right, formula.line)

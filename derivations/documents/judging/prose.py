@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from derivations.documents.sources.pieces import Formula
+
 _SENTENCE_END = re.compile(r"[.!?;](?:\s|$)|[。！？；．]|\n\s*\n")
 _MARKUP = re.compile(r"[*_]|</?\w+[^<>]{0,80}>")
 _REACH = 300  # characters of prose that can bear on a formula
@@ -40,7 +42,13 @@ VARIES = Cue(
         "例如|假[设如]|考虑|忽略|方便|改[为成]|例えば|無視",
     )
 )
-MAY_VARY = Cue(_cue(r"assum\w+|choose|chosen?|if|when|case|replace|average", "如果|若|場合"))
+MAY_VARY = Cue(
+    _cue(
+        r"assum\w+|choose|chosen?|if|when|case|replace|average|so that"
+        r"|(?:function|kernel|loss)\s*$",
+        "如果|若|場合",
+    )
+)
 ASSUMES = Cue(_just_before(r"(?:assum(?:e|ing)|suppose)(?: that)?", "假[设定]"), "[とを]仮定")
 IMPOSES = Cue(
     _just_before(r"(?:given|provided)(?: that)?|let|with|subject ?to", "[设令]"),
@@ -48,12 +56,13 @@ IMPOSES = Cue(
 )
 RESTRICTS = Cue(
     _just_before(
-        r"if|iff|when(?:ever)?|unless|until|for|at|(?:such|so) that|s\.?\s?t\.?|subject ?to"
-        r"|satisf\w+|requir\w+|solv\w+|set(?:ting)?|constraints?|conditions?|where|case",
-        "如果|若|当|使得?|满足|约束(?:条件)?[为是]?|条件[为是]?|要求|求解",
+        r"if|iff|when(?:ever)?|unless|until|such that|s\.?\s?t\.?|subject ?to|requir\w+|solv\w+"
+        r"|set(?:ting)?|constraints?|conditions?|case",
+        "如果|若|当|使得?|约束(?:条件)?[为是]?|条件[为是]?|要求|求解",
     ),
-    "の(?:とき|時|場合|下|もと)|なら|を(?:満た|みた|解)|となる(?:よう|とき|点)|[时時]|的(?:情况|条件|解)",
+    "の(?:とき|時|場合|下|もと)|なら|を解|となる(?:よう|とき|点)|[时時]|的(?:情况|条件|解)",
 )
+QUALIFIES = Cue(_just_before(r"for|at|so that|satisf\w+|where", "满足"), "を(?:満た|みた)")
 MAY_RESTRICT = Cue(
     _cue(
         r"constraints?|conditions?|solv\w+|solutions?|zero|satisf\w+|requir\w+|optim(?:um|al\w*)"
@@ -64,13 +73,11 @@ MAY_RESTRICT = Cue(
 APPROXIMATES = Cue(
     _cue(r"approximat\w+|roughly|taylor|up to|ignor\w+|neglect\w*", "近似|泰勒|忽略|テイラー|無視")
 )
-EXPLAINS = Cue(
-    re.compile(
-        r"^[\s,，、.。(（]*(?:(?:where|with|here|for|if|when|in which)\b|其中|这里|式中|ここで|ただし|但し)",
-        re.IGNORECASE,
-    )
+_EXPLAINS = re.compile(
+    r"(?i)[\s,，、.。(（]*(?:(?:where|with|here|for|if|when|in which)\b"
+    "|其中|这里|式中|ここで|ただし|但し)"
 )
-SIGMOID = _cue("sigmoid|logistic", "シグモイド|ロジスティック|逻辑|对数几率")
+_SIGMOID = _cue("sigmoid|logistic", "シグモイド|ロジスティック|逻辑|对数几率")
 _AND = re.compile(r"[\s,，、]*(?:and|和|且|及び|と)\s*")
 _COMMA = re.compile(r"[\s,，、&]*(?:\\quad)?[\s&]*")
 
@@ -82,13 +89,14 @@ class Setting:
     before: str = ""
     after: str = ""
 
-    def says(self, cue: Cue) -> bool:
-        return bool(cue.before.search(self.before) or re.match(rf"\s*(?:{cue.after})", self.after))
+    def says(self, *cues: Cue) -> bool:
+        after = self.after.lstrip()
+        return any(cue.before.search(self.before) or re.match(cue.after, after) for cue in cues)
 
 
 def setting(before: str, after: str, previous: Setting) -> Setting:
     """In "if A and B" and in "let A, B", what is said of A is said of B; in "if A, B" it is not."""
-    is_list = previous.says(ASSUMES) or previous.says(IMPOSES)
+    is_list = previous.says(ASSUMES, IMPOSES)
     if _AND.fullmatch(before[-_REACH:]) or (is_list and _COMMA.fullmatch(before[-_REACH:])):
         return Setting(previous.before, _MARKUP.sub("", after[:_REACH]))
     sentences = _SENTENCE_END.split(_MARKUP.sub("", before[-_REACH:]).rstrip())
@@ -96,6 +104,15 @@ def setting(before: str, after: str, previous: Setting) -> Setting:
     if re.search(r"(?i)s\.\s?t\.\s*$", before[-_REACH:]):
         last = "subject to"
     return Setting(last, _MARKUP.sub("", after[:_REACH]))
+
+
+def explains(prose: str) -> bool:
+    """Whether it begins a clause, such as "where …", about the formula before."""
+    return bool(_EXPLAINS.match(prose))
+
+
+def mentions_sigmoid(formula: Formula) -> bool:
+    return bool(_SIGMOID.search(formula.before + formula.after))
 
 
 def ends_paragraph(prose: str) -> bool:

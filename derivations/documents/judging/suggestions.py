@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from derivations.documents.judging.claims import Attempt, Link
+from derivations.documents.judging.claims import Attempt
 from derivations.documents.judging.edits import Palette, edits
+from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
+from derivations.documents.reading.relations import Link
 from derivations.documents.reading.usage import symbols_in
 from derivations.engine.limits import LimitError
 from derivations.engine.verdicts import Verdict
 
-_MOST_EDITS = 60
+_MOST_EDITS = 100
 _REVERSED = {"<": ">", r"\le": r"\ge", r"\preceq": r"\succeq"}
 _REVERSED |= {new: old for old, new in _REVERSED.items()}
 
@@ -40,35 +42,28 @@ def _candidates(attempt: Attempt) -> Iterator[tuple[str, Link]]:
     else:
         for action, side in dict.fromkeys(edits(link.right, palette)):
             # `AB = BA` and `A = A^\top` are conditions that an edit would only make empty.
-            if side != link.left or len(symbols_in(side)) > 2:
+            if side != link.left:
                 yield action, replace(link, right=side)
 
 
 def _palette(attempt: Attempt) -> Palette:
-    reader, link = attempt.reader, attempt.link
-    glossary = reader.glossary
+    reader, link, glossary = attempt.reader, attempt.link, attempt.reader.glossary
     symbols = sorted(glossary.closure(link.left, link.right), key=str)
-    stated = (
-        size for symbol in symbols for meaning in glossary.matches(symbol) for size in meaning.sizes
-    )
-    written = [
-        symbol
-        for symbol in symbols
-        if reader.knows("size", symbol) or glossary.is_size(str(symbol))
-    ]
-    sizes = tuple(written or dict.fromkeys(stated))
-    marks = (
-        mark
-        for side in (link.left, link.right)
-        for symbol in symbols_in(side)
-        for mark in symbol.marks
-    )
-    indices = tuple(dict.fromkeys(m for m in marks if isinstance(m, s.Symbol) and len(m.name) == 1))
+    written = [x for x in symbols if reader.knows("size", x) or glossary.is_size(str(x))]
+    declared = [size for x in symbols for meaning in glossary.matches(x) for size in meaning.sizes]
+    own = symbols_in(link.left) + symbols_in(link.right)
+    indices = [mark for x in own for mark in x.marks if names.is_index_letter(str(mark))]
+
+    def is_array(syntax: s.Syntax) -> bool:
+        # A part may not have been read, if the reading stopped at a shape error.
+        return reader.is_array.get(syntax, isinstance(syntax, s.Symbol) and not syntax.marks)
+
+    own += [s.Symbol(x.name) for x in own if x.marks and glossary.get(x.name)]
+    quantities = [symbol for symbol in own if symbol not in (*indices, *written)]
     return Palette(
-        sizes, indices, lambda syntax: reader.is_array.get(syntax, _may_be_array(syntax))
+        _distinct(written or declared), _distinct(indices), _distinct(quantities), is_array
     )
 
 
-def _may_be_array(syntax: s.Syntax) -> bool:
-    """For a part that was never read, because the reading stopped at a shape error."""
-    return isinstance(syntax, s.Symbol) and not syntax.marks
+def _distinct(items: Iterable[s.Syntax]) -> tuple[s.Syntax, ...]:
+    return tuple(dict.fromkeys(items))

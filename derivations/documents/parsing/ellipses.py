@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 from typing import Any
 
 from derivations.documents.errors import UnreadableError
 from derivations.documents.parsing import syntax as s
-
-DOTS = s.Dots()
+from derivations.documents.parsing.syntax import DOTS
 
 
 def series(kind: Any, items: Sequence[s.Syntax]) -> list[s.Syntax]:
@@ -20,11 +20,14 @@ def series(kind: Any, items: Sequence[s.Syntax]) -> list[s.Syntax]:
     index = s.Symbol("r" if kind == "row" else "q")
     while index.name in str(s.Product(tuple(items))).replace(r"\frac", "").replace(r"\sqrt", ""):
         index = s.Symbol(index.name + "'")
-    for end in range(len(after), 0, -1):
-        for start in range(gap):
-            found = _run(before[start:], after[:end], index)
-            if found is not None:
-                return [*before[:start], s.Series(kind, found[0], index, *found[1:]), *after[end:]]
+    for end, start in product(range(len(after), 0, -1), range(gap)):
+        found = _run(before[start:], after[:end], index)
+        if found is None:
+            continue
+        # In `1 + 3 + … + n` the 1 is of the same kind as the run, and shows it to have gaps.
+        if start and _generalised(before[start - 1], after[end - 1], index, set()) == found[0]:
+            break
+        return [*before[:start], s.Series(kind, found[0], index, *found[1:]), *after[end:]]
     raise UnreadableError("the terms around an ellipsis follow no pattern that is known")
 
 
@@ -37,12 +40,20 @@ def _run(
     if len(differences) != 1:
         return None
     ((first, last),) = differences
-    if not (isinstance(first, s.Number) and first.digits.isdigit()):
+    is_limit = all(isinstance(term, s.Symbol | s.Number) for _, term in s.terms_of(last))
+    if not (str(first).isdigit() and is_limit):
         return None
     values = [_shifted(first, step) for step in range(len(before))]
     values += [_shifted(last, step) for step in range(1 - len(after), 1)]
-    fits = [s.replaced(body, index, value) for value in values] == before + after
-    return (body, first, last) if fits else None
+    items = [_without_first_powers(s.replaced(body, index, value)) for value in values]
+    return (
+        (body, first, last) if items == list(map(_without_first_powers, before + after)) else None
+    )
+
+
+def _without_first_powers(syntax: s.Syntax) -> s.Syntax:
+    is_first_power = isinstance(syntax, s.Power) and syntax.exponent == s.Number("1")
+    return syntax.parts[0] if is_first_power else syntax.map_children(_without_first_powers)
 
 
 def _generalised(first: Any, last: Any, index: s.Symbol, differences: set[Any]) -> Any:
@@ -92,6 +103,15 @@ def in_product(factors: list[s.Syntax]) -> list[s.Syntax]:
 def in_matrix(rows: tuple[tuple[s.Syntax, ...], ...]) -> s.Syntax:
     if not any(DOTS in row for row in rows):
         return s.Matrix(rows)
+    cells = [
+        (row == column, cell) for row, line in enumerate(rows) for column, cell in enumerate(line)
+    ]
+    is_square = len(rows) > 1 and all(len(line) == len(rows) for line in rows)
+    if is_square and all(
+        cell in (DOTS, s.Number("0")) for on_diagonal, cell in cells if not on_diagonal
+    ):
+        diagonal = _whole("column", [cell for on_diagonal, cell in cells if on_diagonal])
+        return s.bracketed(s.product(s.Operator(r"\diag"), s.bracketed(diagonal)))
     lines = [DOTS if set(row) == {DOTS} else _whole("row", row) for row in rows]
     return _whole("column", lines)
 

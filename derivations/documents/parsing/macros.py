@@ -37,7 +37,8 @@ class Macros:
 
     def expand(self, tokens: list[Token]) -> list[Token]:
         """The tokens with every macro written out. Definitions among them are learnt."""
-        stream, result, expansions = Stream(tokens), [], 0
+        result: list[Token] = []
+        stream, expansions = Stream(tokens), 0
         for token in stream:
             if token.text in _DEFINERS:
                 self._learn(token.text, stream)

@@ -8,6 +8,7 @@ from derivations.documents.parsing.vocabulary import GREEK
 
 _BOLD = re.compile(r"\\mathbf\{(.*)\}((?:'|\^\{[^{}]*\})*)")
 _LETTER = re.compile(r"(\\[a-zA-Z]+|[a-zA-Z])(?=\}*(?:'|\^|$))")
+_INDEX_LETTER = re.compile(r"([a-z]|\\ell)'*")
 _MARKS = re.compile(r"(.*?)((?:'|\^\{[^{}]*\})*)$", re.DOTALL)
 
 
@@ -17,6 +18,14 @@ def is_bold(name: str) -> bool:
 
 def is_word(name: str) -> bool:
     return name.startswith(r"\mathrm{")
+
+
+def word_in(name: str) -> str:
+    return name.removeprefix(r"\mathrm{").removesuffix("}")
+
+
+def is_index_letter(name: str) -> bool:
+    return bool(_INDEX_LETTER.fullmatch(name))
 
 
 def light(name: str) -> str:

@@ -18,6 +18,8 @@ from derivations.documents.parsing.tidy import PRETRANSPOSE
 from derivations.documents.parsing.tokens import Token
 from derivations.documents.parsing.words import is_name, is_prose
 
+_TABLES = (r"\matrix", r"\vmatrix", r"\cases")
+_ENDS_A_CELL = ("&", "\\\\", r"\end")
 _TERMINALS = {
     "_": "_LOWER",
     "^": "_UPPER",
@@ -44,7 +46,7 @@ _TERMINALS = {
 def parse(tokens: list[Token]) -> Syntax:
     """The syntax of all the tokens. Raises `UnreadableError` rather than drop any."""
     try:
-        tree: Any = _parser().parse(_without_layout(tokens))  # type: ignore[arg-type]
+        tree: Any = _parser().parse(_without_layout(tokens))
     except lark.UnexpectedToken as error:
         if error.token.type == "$END":
             raise UnreadableError("a side is incomplete, or a bracket is never closed") from None
@@ -84,14 +86,24 @@ def _terminal(text: str) -> str:
 def _without_layout(tokens: list[Token]) -> list[str]:
     """Drop line breaks and alignment marks, except where they lay out a matrix or cases."""
     texts: list[str] = []
-    tables = 0
-    for text in (token.text for token in tokens):
-        tables += (text in (r"\matrix", r"\vmatrix", r"\cases")) - (text == r"\end")
-        is_break = text in ("&", "\\\\", r"\end")
-        if text == r"\quad" or (text in ("&", "\\\\") and not tables):
-            continue
-        while is_break and texts and texts[-1] in (",", ";", ".", "&"):
-            texts.pop()
-        if text != "&" or texts[-1:] not in (["\\\\"], [r"\cases"]):
+    tables: list[str] = []
+    for text in (token.text for token in tokens if token.text != r"\quad"):
+        if text not in _ENDS_A_CELL:
             texts.append(text)
+            tables += [text] if text in _TABLES else []
+        elif tables:
+            _end_cell(texts, text, tables.pop() if text == r"\end" else tables[-1])
     return texts
+
+
+def _end_cell(texts: list[str], mark: str, table: str) -> None:
+    while texts[-1] in (",", ";", "."):
+        texts.pop()
+    if texts[-1] in ("&", "\\\\", *_TABLES):
+        if table != r"\cases" and "&" in (mark, texts[-1]):
+            texts.append("0")  # a blank entry of a matrix
+        elif mark == "&":
+            return
+        elif texts[-1] not in _TABLES:
+            texts.pop()
+    texts.append(mark)

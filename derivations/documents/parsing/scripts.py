@@ -54,7 +54,7 @@ def _raised(base: s.Syntax, script: s.Syntax) -> s.Syntax:
         if _is_tag(first) and isinstance(first, s.Group) and rest in ([], [_T], [_TOP]):
             marked = replace(base, tags=base.tags + first.items)
         elif isinstance(first, s.Symbol) and names.is_word(first.name) and not rest:
-            marked = replace(base, name=f"{base.name}^{{{first.name[8:-1]}}}")
+            marked = replace(base, name=f"{base.name}^{{{names.word_in(first.name)}}}")
         if marked is not None:
             return s.Transposed(marked) if rest else marked
     if script == _TOP:

@@ -59,8 +59,10 @@ def spell(syntax: s.Syntax) -> str:
 
 
 def _base(syntax: s.Syntax) -> str:
-    has_superscript = isinstance(syntax, s.Power | s.Transposed) or getattr(syntax, "tags", ())
-    return f"{{{syntax}}}" if has_superscript else str(syntax)
+    match syntax:
+        case s.Power() | s.Transposed() | s.Symbol(_, (_, *_)):
+            return f"{{{syntax}}}"
+    return str(syntax)
 
 
 def _script(mark: str, text: str) -> str:

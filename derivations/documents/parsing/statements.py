@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import zip_longest
 
 from derivations.documents.errors import UnreadableError
 from derivations.documents.parsing import vocabulary as v
 from derivations.documents.parsing.bars import CLOSINGS, OPENINGS, paired
 from derivations.documents.parsing.parser import parse
-from derivations.documents.parsing.syntax import Syntax
+from derivations.documents.parsing.syntax import UNREADABLE, Syntax
 from derivations.documents.parsing.tidy import tidy
 from derivations.documents.parsing.tokens import Token, joined
 from derivations.documents.parsing.words import is_prose
@@ -19,6 +20,9 @@ from derivations.documents.parsing.words import is_prose
 _PUNCTUATION = frozenset([",", ";", ".", r"\land"])
 _JOINING = v.RELATIONS | v.SIGNS | v.TIMES
 _ARROWS = (r"\implies", r"\because", r"\forall")
+_QUANTIFIER = re.compile(
+    r"(?i)for|all|any|where|each|with|because|implies|\\\\\\\\|任意|所有|すべて"
+)
 _NUMBERING = r"[(\[][\d.,a-z*-]*\d[\d.,a-z*-]*[)\]]|\([ivxa-f*]+\)"
 _LABEL = re.compile(rf"(\\dots)*({_NUMBERING}|\(\\(text|mathrm)\{{.*\)|\\mathrm\{{.*\}})?")
 
@@ -35,14 +39,15 @@ class Side:
         return parse(self.tokens)
 
     @cached_property
-    def parsed(self) -> Syntax | None:
+    def parsed(self) -> Syntax:
         try:
             return self.syntax
         except UnreadableError:
-            return None
+            return UNREADABLE
 
     def __str__(self) -> str:
-        return str(self.parsed or " ".join(token.text for token in self.tokens))
+        as_tokens = " ".join(token.text for token in self.tokens)
+        return as_tokens if self.parsed is UNREADABLE else str(self.parsed)
 
 
 @dataclass
@@ -53,7 +58,11 @@ class Statement:
     relations: list[str]
     lead: str = ""
     continues: bool = False  # its first side is the last of an earlier formula
-    is_run_on: bool = False  # two rows seem to have no break between them
+    oddity: str = ""  # a sign that the formula was not split as its author meant
+
+    @property
+    def parsed(self) -> list[Syntax]:
+        return [side.parsed for side in self.sides]
 
     def __str__(self) -> str:
         links = zip(self.relations, self.sides[1:], strict=True)
@@ -67,6 +76,7 @@ class _Part:
     gap: list[str]
     units: list[list[Token]] = field(default_factory=list)
     alignments: int = 0  # relations with an & beside them
+    is_interrupted: bool = False  # another statement stands between two of its rows
 
     @property
     def has_relation(self) -> bool:
@@ -85,13 +95,14 @@ def statements(tokens: list[Token]) -> list[Statement]:
         is_new_row = "\\\\" in part.gap and part.units[0][0].text in v.RELATIONS
         if chain and is_new_row:
             chain.units += part.units
+            chain.is_interrupted |= chain is not merged[-1] and r"\because" not in merged[-1].gap
         elif merged and _continues(merged[-1], part):
             merged[-1].units += part.units
         elif not (merged and _is_remark(part)):
             merged.append(part)
             starts_row = chain is None or "\\\\" in part.gap or part.alignments
             chain = part if starts_row and r"\because" not in part.gap else chain
-    return [_statement(part) for part in merged]
+    return [_statement(part, after) for part, after in zip_longest(merged, merged[1:])]
 
 
 def _units(tokens: list[Token]) -> Iterator[list[Token]]:
@@ -148,6 +159,8 @@ def _continues(previous: _Part, part: _Part) -> bool:
         return True
     if any(is_prose(text) or text in _ARROWS for text in part.gap):
         return False
+    if not previous.has_relation and set(part.gap) == {r"\quad"}:
+        return not _is_remark(previous) and r"\forall" not in previous.gap
     if start in _JOINING:
         return not part.has_relation or ("&" in part.gap and not part.alignments)
     return not part.has_relation and not _is_remark(part) and part.gap[0] not in _PUNCTUATION
@@ -177,9 +190,19 @@ def _is_remark(part: _Part) -> bool:
     return not part.has_relation and bool(_LABEL.fullmatch(part.text))
 
 
-def _statement(part: _Part) -> Statement:
+def _oddity(part: _Part, after: _Part | None) -> str:
+    if part.alignments > 1:
+        return "a break between two of its rows seems to be missing"
+    if part.is_interrupted:
+        return "its rows may be separate cases"
+    if after and not after.has_relation and not _QUANTIFIER.search(" ".join(after.gap)):
+        return "more follows it, which may be part of it"
+    return ""
+
+
+def _statement(part: _Part, after: _Part | None) -> Statement:
     lead = " ".join(text.removeprefix(r"\text{").rstrip("}") for text in part.gap)
-    statement = Statement([Side(part.units[0][0].line)], [], lead, is_run_on=part.alignments > 1)
+    statement = Statement([Side(part.units[0][0].line)], [], lead, oddity=_oddity(part, after))
     for unit in part.units:
         if unit[0].text not in v.RELATIONS:
             statement.sides[-1].tokens += unit

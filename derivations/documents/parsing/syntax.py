@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, dataclass_transform
 
 from derivations.engine.notation.nodes import Node
@@ -172,6 +172,11 @@ class Evaluated(Syntax):
     point: Syntax
 
 
+DOTS = Dots()
+REALS = Symbol(r"\mathbb{R}")
+UNREADABLE = Prose("?")  # stands for a side that could not be parsed
+
+
 def factors_of(syntax: Syntax) -> tuple[Syntax, ...]:
     return syntax.factors if isinstance(syntax, Product) else (syntax,)
 
@@ -197,6 +202,21 @@ def bracketed(syntax: Syntax) -> Group:
     return Group("(", (syntax,), ")")
 
 
+def unbracketed(syntax: Syntax) -> Syntax:
+    is_round = isinstance(syntax, Group) and syntax.opening == "(" and len(syntax.items) == 1
+    return syntax.parts[1][0] if is_round else syntax
+
+
+def unsquared(syntax: Syntax) -> Syntax:
+    return syntax.base if isinstance(syntax, Power) and syntax.exponent == Number("2") else syntax
+
+
+def plain_symbols(syntax: Syntax) -> list[Symbol]:
+    """The names that are factors of its terms, as n and p are in `2 n + p`."""
+    factors = (factor for _, term in terms_of(syntax) for factor in factors_of(term))
+    return [factor for factor in factors if isinstance(factor, Symbol)]
+
+
 def core(syntax: Syntax) -> Syntax:
     """What is under the powers, transposes and subscripts."""
     return core(syntax.base) if isinstance(syntax, Postfix) else syntax
@@ -204,7 +224,7 @@ def core(syntax: Syntax) -> Syntax:
 
 def with_core(syntax: Syntax, new: Syntax) -> Syntax:
     if isinstance(syntax, Postfix):
-        return type(syntax)(with_core(syntax.base, new), *syntax.parts[1:])
+        return replace(syntax, base=with_core(syntax.base, new))  # type: ignore[type-var]
     return new
 
 

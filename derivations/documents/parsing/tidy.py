@@ -6,14 +6,13 @@ Afterwards a name or a number is one token, and every argument and script is in 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from itertools import groupby
 
 from derivations.documents.errors import UnreadableError
-from derivations.documents.parsing import names
 from derivations.documents.parsing import vocabulary as v
+from derivations.documents.parsing.layout import opens_cases, without_layout
+from derivations.documents.parsing.styles import styled, unscripted
 from derivations.documents.parsing.tokens import Stream, Token, joined, require_shallow
-from derivations.documents.parsing.words import is_name, spelled_out, text_token
+from derivations.documents.parsing.words import merged, text_token
 
 PRETRANSPOSE = "{}^t"
 _DEFINED_AS = re.compile(r"def|Delta|triangle")
@@ -28,11 +27,13 @@ def tidy(tokens: list[Token], depth: int = 0) -> list[Token]:
         if token.text in (r"\over", r"\choose"):
             command = Token(r"\frac" if token.text == r"\over" else r"\binom", token.line)
             below = tidy(list(stream), depth + 1)
-            return [command, *_braced(_merged(result), token), *_braced(below, token)]
+            return [command, *_braced(merged(result), token), *_braced(below, token)]
         previous = next((text for text, _ in reversed(result) if text != " "), "")
         rewritten = _rewritten(token, stream, depth + 1, previous)
+        if previous == r"\{" and joined(rewritten[:1]) == r"\cases":  # its brace shows nothing more
+            result = _spaced(merged(result)[:-1])
         result += rewritten if rewritten == [token] else _spaced(rewritten)
-    return _merged(result)
+    return merged(result)
 
 
 def _rewritten(token: Token, stream: Stream, depth: int, previous: str) -> list[Token]:
@@ -42,14 +43,8 @@ def _rewritten(token: Token, stream: Stream, depth: int, previous: str) -> list[
     def argument() -> list[Token]:
         return tidy(_argument(stream), depth)
 
-    if text in v.SIZING:
-        return _delimiter(token, stream)
-    if text in v.SILENT_WITH_ARGUMENT:
-        stream.skip("*")
-        stream.argument()
-        return []
-    if text in v.SILENT:
-        return []
+    if (remains := without_layout(token, stream)) is not None:
+        return remains
     if text in v.FONT_SWITCHES:
         return _styled(Token(v.FONT_SWITCHES[text], token.line), list(stream), depth)
     if text in v.FONTS or text in v.ACCENTS or text == r"\mathrm":
@@ -80,10 +75,6 @@ def _rewritten(token: Token, stream: Stream, depth: int, previous: str) -> list[
             return _environment(token, stream, depth)
         case r"\not" if stream.skip("="):
             return [Token(r"\ne", token.line)]
-        case "\\\\" if stream.peek() == "[":
-            option = stream.option() or []
-            if not re.fullmatch(r"[-\d. ]+(pt|ex|em|mm|cm)", joined(option)):
-                stream.push([Token("[", token.line), *option, Token("]", token.line)])
     return [token]
 
 
@@ -98,26 +89,6 @@ def _argument(stream: Stream) -> list[Token]:
 
 def _braced(tokens: list[Token], at: Token) -> list[Token]:
     return [Token("{", at.line), *tokens, Token("}", at.line)]
-
-
-def _delimiter(sizing: Token, stream: Stream) -> list[Token]:
-    if stream.skip("."):
-        return _evaluated(sizing, stream) if sizing.text == r"\left" else []
-    side = {r"\left": "l", r"\right": "r"}.get(sizing.text, sizing.text[-1])
-    for written, name in {"|": "vert", r"\|": "Vert", "<": "angle", ">": "angle"}.items():
-        if side in "lr" and stream.skip(written):
-            return [Token(f"\\{side}{name}", sizing.line)]
-    return [Token(r"\mid", sizing.line)] if side == "e" and stream.skip("|") else []
-
-
-def _evaluated(left: Token, stream: Stream) -> list[Token]:
-    r"""`\left. … \right|_{x=0}` is a bracket. Any other `\left.` shows nothing."""
-    inside = stream.until(r"\right", r"\left")
-    if stream.peek() == "|":
-        stream.push([Token("(", left.line), *inside, Token(")", left.line)])
-    else:
-        stream.push([*inside, Token(r"\right", left.line)])
-    return []
 
 
 def _group(brace: Token, stream: Stream, depth: int, previous: str) -> list[Token]:
@@ -158,35 +129,12 @@ def _script(mark: Token, inside: list[Token], previous: str) -> list[Token]:
 
 
 def _styled(style: Token, raw: list[Token], depth: int) -> list[Token]:
-    letters = joined(raw).replace(" ", "")
+    letters = joined(token for token in raw if token.text not in v.SPACES).replace(" ", "")
     is_upright = style.text == r"\mathrm"
     if is_upright and re.fullmatch(r"[^\W\d_][\w.-]+", letters) and "_" not in letters:
-        return text_token([token for token in raw if token.text != " "], style.line)
+        return text_token([Token(letters, style.line)], style.line)
     inside = tidy(raw, depth)
-    if is_upright:
-        return inside
-    if style.text in v.ACCENTS and sum(is_name(token.text) for token in _unscripted(inside)) != 1:
-        raise UnreadableError(f"{style.text} stands over more than a name")
-    styled = set(_unscripted(inside))
-    return [_in_style(style.text, token) if token in styled else token for token in inside]
-
-
-def _unscripted(tokens: list[Token]) -> Iterator[Token]:
-    stream = Stream(tokens)
-    for token in stream:
-        if token.text in ("^", "_"):
-            stream.argument()
-        else:
-            yield token
-
-
-def _in_style(style: str, token: Token) -> Token:
-    name = token.text
-    if not (is_name(name) or name == "1") or names.is_word(name):
-        return token
-    styled = names.light(name) if style == r"\mathbf" else f"{style}{{{names.light(name)}}}"
-    is_bold = style == r"\mathbf" or names.is_bold(name)
-    return Token(names.bold(styled) if is_bold else styled, token.line)
+    return inside if is_upright else styled(style.text, inside)
 
 
 def _stacked(command: Token, note: list[Token], main: list[Token], depth: int) -> list[Token]:
@@ -210,50 +158,10 @@ def _environment(begin: Token, stream: Stream, depth: int) -> list[Token]:
     stream.argument()
     while inside and inside[-1].text in ("\\\\", ",", "."):
         inside.pop()
-    has_relation = any(token.text in v.RELATIONS for token in _unscripted(inside))
-    if name.endswith("cases"):
+    has_relation = any(token.text in v.RELATIONS for token in unscripted(inside))
+    if name.endswith("cases") or opens_cases(stream):
         name = "cases"
-    elif stream.peek() == r"\right" and _opens_cases(stream):
-        return [Token(r"\cases", begin.line), *inside, Token(r"\end", begin.line)]
     elif name not in v.MATRICES or has_relation:
         return inside
     opening = {"cases": r"\cases", "vmatrix": r"\vmatrix"}.get(name, r"\matrix")
     return [Token(opening, begin.line), *inside, Token(r"\end", begin.line)]
-
-
-def _opens_cases(stream: Stream) -> bool:
-    r"""Whether `\right.` comes next, as it does after cases that are built from an array."""
-    right = stream.take()
-    found = stream.peek() == "."
-    stream.push([right])
-    return found
-
-
-def _merged(tokens: list[Token]) -> list[Token]:
-    """Join digits into numbers and letters into known words, and drop the spaces."""
-    result: list[Token] = []
-    for kind, grouped in groupby(tokens, _kind_of_character):
-        run = list(grouped)
-        if kind == "digit":
-            parts = re.findall(r"\d*\.?\d+|\.", joined(run))
-            result += [Token(part, run[0].line) for part in parts]
-        elif kind == "letter":
-            result += [Token(part, run[0].line) for part in spelled_out(joined(run))]
-        elif kind == "prose":
-            result += text_token(run, run[0].line)
-        else:
-            for token in run:
-                if token.text == r"\cases" and result and result[-1].text == r"\{":
-                    result.pop()
-                if token.text != " ":
-                    result.append(token)
-    return result
-
-
-def _kind_of_character(token: Token) -> str:
-    text = token.text
-    if text.isascii() and (text.isdigit() or text == "."):
-        return "digit"
-    if len(text) == 1 and text.isalpha():
-        return "letter" if text.isascii() else "prose"
-    return ""

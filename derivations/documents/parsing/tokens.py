@@ -37,8 +37,8 @@ def require_short(length: int) -> None:
 
 
 def _plain(text: str) -> str:
-    if text.removeprefix("\\").isspace():
-        return " "
+    if text[-1].isspace():
+        return "\\ " if text[0] == "\\" else " "
     if text.startswith("..."):
         return "..."
     if len(text) == 1 and (name := unicodedata.name(text, "")).startswith("GREEK"):
@@ -91,7 +91,8 @@ class Stream:
         return self.until("]", "[") if self.skip("[") else None
 
     def until(self, closing: str, opening: str) -> list[Token]:
-        inside, depth = [], 1
+        inside: list[Token] = []
+        depth = 1
         for token in self:
             depth += (token.text == opening) - (token.text == closing)
             if depth == 0:

@@ -107,14 +107,15 @@ FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\cal": r"\mathcal", r
 SIZING = commands(
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm"
 )
-SILENT = frozenset([" ", "~"]) | commands(
-    "displaystyle textstyle scriptstyle limits nolimits nonumber notag , ; : ! > enspace thinspace "
-    "space small large Large normalsize tiny footnotesize hline allowbreak qedhere qed square "
+SPACES = frozenset(["~", "\\ "]) | commands(", ; : > enspace space")
+SILENT = frozenset([" "]) | commands(
+    "displaystyle textstyle scriptstyle limits nolimits nonumber notag ! thinspace "
+    "small large Large normalsize tiny footnotesize hline allowbreak qedhere qed square "
     "blacksquare checkmark it strut mathstrut boxed cancel bcancel smash mathclap ensuremath "
     "mathrel mathbin mathord lefteqn shoveleft shoveright"
 )
 SILENT_WITH_ARGUMENT = commands(
-    "tag label eqref ref hspace vspace phantom vphantom hphantom color textcolor textcircled eqno"
+    "tag label eqref ref vspace phantom vphantom hphantom color textcolor textcircled eqno"
 )
 MATRICES = frozenset(["matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", "vmatrix", "array"])
 

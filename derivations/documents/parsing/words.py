@@ -3,6 +3,7 @@ r"""Tells a word that is a name, as in `\text{loss} = …`, from prose inside a 
 from __future__ import annotations
 
 import re
+from itertools import groupby
 
 from derivations.documents.parsing import vocabulary as v
 from derivations.documents.parsing.tokens import Token, joined
@@ -38,14 +39,14 @@ def word(letters: str) -> str:
 
 
 def text_token(inside: list[Token], line: int) -> list[Token]:
-    text = joined(inside).strip()
+    text = joined(inside).replace("\\ ", " ").strip()
     is_padded = joined(inside).endswith(" ") and joined(inside)[0] != " " and word(text)[1:] != text
     if _WORD.fullmatch(text) and not is_padded and not _CONNECTIVES.fullmatch(text):
         return [Token(word(text), line)]
     return [Token(f"\\text{{{text}}}", line)] if text.strip(",.;") else []
 
 
-def spelled_out(letters: str) -> list[str]:
+def _spelled_out(letters: str) -> list[str]:
     """The tokens in a run of letters: `ylog` is y and a logarithm, and `xw` is a product."""
     if match := _ENDS_IN_FUNCTION.fullmatch(letters):
         return [word(part) for part in match.groups() if part]
@@ -54,3 +55,29 @@ def spelled_out(letters: str) -> list[str]:
     if letters in v.BARE_NAMES.split() or _LOOKS_LIKE_A_WORD.fullmatch(letters):
         return [word(letters)]
     return list(letters)
+
+
+def merged(tokens: list[Token]) -> list[Token]:
+    """Join digits into numbers and letters into known words, and drop the spaces."""
+    result: list[Token] = []
+    for kind, grouped in groupby(tokens, _kind_of_character):
+        run = list(grouped)
+        if kind == "digit":
+            parts = re.findall(r"\d*\.?\d+|\.", joined(run))
+            result += [Token(part, run[0].line) for part in parts]
+        elif kind == "letter":
+            result += [Token(part, run[0].line) for part in _spelled_out(joined(run))]
+        elif kind == "prose":
+            result += text_token(run, run[0].line)
+        else:
+            result += [token for token in run if token.text != " "]
+    return result
+
+
+def _kind_of_character(token: Token) -> str:
+    text = token.text
+    if text.isascii() and (text.isdigit() or text == "."):
+        return "digit"
+    if len(text) == 1 and text.isalpha():
+        return "letter" if text.isascii() else "prose"
+    return ""

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from derivations.documents.errors import UnreadableError
 from derivations.documents.parsing import ellipses
 from derivations.documents.parsing import syntax as s
+from derivations.documents.reading.alternatives import ROW_LISTS
 from derivations.documents.reading.arithmetic import is_column, is_matrix, times
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import fresh_index
@@ -31,7 +32,8 @@ def read_list(reader: Reader, group: s.Group, *, as_row: bool) -> t.Term:
     is_stacked = ";" in group.separators
     rows = tuple((item,) for item in group.items) if is_stacked else (group.items,)
     value = reader.read(ellipses.in_matrix(rows))
-    return value.T if value.shape[0] == t.ONE and not as_row else value
+    is_upright = value.shape[0] == t.ONE and not as_row and not reader.takes(ROW_LISTS)
+    return value.T if is_upright else value
 
 
 def between_bars(value: t.Term) -> t.Term:

@@ -1,4 +1,4 @@
-r"""Statements that say what a name is: `X \in \mathbb{R}^{n \times p}`, `\lambda > 0`, `Q \succ 0`."""
+r"""Statements that say what a name is: `x \in \mathbb{R}^n`, `\lambda > 0` or `Q \succ 0`."""
 
 from __future__ import annotations
 
@@ -8,94 +8,71 @@ from fractions import Fraction
 
 from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
-from derivations.documents.parsing.ellipses import DOTS
 from derivations.documents.reading.glossary import Declaration, Glossary
+from derivations.documents.reading.sets import members_of, numbers_in
 from derivations.documents.reading.usage import is_transposed
-from derivations.engine.notation import domains
-from derivations.engine.notation.domains import Domain
+from derivations.engine.notation.domains import REAL, Domain
 
 _FLIPPED = {"<": ">", r"\le": r"\ge", ">": "<", r"\ge": r"\le"}
-_SIGNS = {"": "", "+": "≥", r"\ge0": "≥", "++": ">", ">0": ">"}
-_SETS = {
-    "R": {"": domains.REAL, "≥": domains.NONNEGATIVE, ">": domains.POSITIVE},
-    "N": {"": domains.SIZE, "≥": domains.SIZE, ">": domains.SIZE},
-    "Z": {"": Domain(integer=True), "≥": domains.COUNT, ">": domains.SIZE},
-}
 
 
 def declare(glossary: Glossary, sides: Sequence[s.Syntax], relations: Sequence[str]) -> bool:
     """Record what the statement declares, and say whether that is all that it does."""
-    if found := index_range([s.items_of(sides[0])[-1], *sides[1:]], relations):
-        letters = [*s.items_of(sides[0])[:-1], found[0]]
-        if relations[0] == "=" or str(found[0]) in glossary.usage.index_letters:
-            glossary.ranges |= dict.fromkeys(map(str, letters), found[1:])
-            return True
-    if list(relations) == ["="] and is_transposed(sides[0]) and sides[0].parts[0] == sides[1]:
-        sides = sides[::-1]
+    if s.UNREADABLE in sides:
+        return False
+    if _declare_range(glossary, sides, relations):
+        return True
     subjects = subjects_of(sides[0])
     match list(relations), sides[1:]:
         case [r"\in"], [members] if subjects:
-            declaration = _members(members)
+            declaration = members_of(members)
         case [":", r"\to"], [inputs, outputs] if subjects:
-            takes_scalars = _members(inputs).sizes == ()
-            declaration = replace(_members(outputs), is_function=True, takes_scalars=takes_scalars)
+            takes_scalars = members_of(inputs).sizes == ()
+            declaration = replace(
+                members_of(outputs), is_function=True, takes_scalars=takes_scalars
+            )
         case [r"\succ" | r"\succeq" as kind], [s.Number("0")] if _are_variables(glossary, subjects):
             declaration = Declaration(structure="definite" if kind == r"\succ" else "semidefinite")
-        case ["="], [other] if _are_variables(glossary, subjects):
-            return _declare_by_equation(glossary, subjects[0], other)
+        case ["="], [other]:
+            return _declare_symmetry(glossary, *sides) or _declare_entries(
+                glossary, sides[0], other
+            )
         case _:
             return _declare_bounds(glossary, sides, relations)
-    for subject in subjects:
+    for written, subject in zip(s.items_of(sides[0]), subjects, strict=False):
+        if isinstance(written, s.Power) and subject.tags == (written.exponent,):
+            glossary.superscripts.add(str(written.exponent))
         record(glossary, subject, declaration)
     return True
 
 
 def record(glossary: Glossary, subject: s.Symbol, declaration: Declaration) -> None:
     for size in (*(declaration.sizes or ()), *filter(None, [declaration.classes])):
-        for _, term in s.terms_of(size.items[0] if isinstance(size, s.Group) else size):
-            for factor in s.factors_of(term):
-                if isinstance(factor, s.Symbol):
-                    glossary.declare_size(factor)
+        for symbol in s.plain_symbols(size):
+            glossary.declare_size(symbol)
     if subject.name in (r"\mathbf{1}", r"\mathbb{1}") or names.light(subject.name) == "I":
         glossary.constant_sizes[subject.name] = declaration.sizes or ()
     else:
         glossary.declare(subject, declaration)
 
 
-def index_range(
-    sides: Sequence[s.Syntax], relations: Sequence[str]
-) -> tuple[s.Symbol, s.Syntax, s.Syntax] | None:
-    r"""The index and limits of `i = 1, …, n`, `i \in \{1, …, n\}`, `i \in [n]` or `1 \le i \le n`."""
-    match list(sides), list(relations):
-        case [s.Symbol() as index, s.Group(_, (first, *between, last))], ["=" | r"\in"] if (
-            DOTS in between and isinstance(first, s.Number)
-        ):
-            return index, first, last
-        case [s.Symbol() as index, s.Group("[", (last,))], [r"\in"]:
-            return index, s.Number("1"), last
-        case [s.Number("1") as first, s.Symbol() as index, last], [r"\le", r"\le"]:
-            return index, first, last
-    return None
-
-
 def subjects_of(side: s.Syntax) -> list[s.Symbol]:
     """The names in a list such as `x, y` or `x_1, …, x_n`; none if it holds anything else."""
     items = s.items_of(side)
-    if DOTS in items and isinstance(last := items[-1], s.Symbol):
+    if s.DOTS in items and isinstance(last := items[-1], s.Symbol):
         index = (s.Symbol("i"),)
-        return [s.Symbol(last.name, index if last.tags else (), () if last.tags else index)]
-    subjects = list(map(_subject, items))
-    return [subject for subject in subjects if subject] if all(subjects) else []
+        return [s.Symbol(last.name, tags=index) if last.tags else s.Symbol(last.name, (), index)]
+    subjects = [subject for item in items if (subject := _subject(item))]
+    return subjects if len(subjects) == len(items) else []
 
 
 def _subject(syntax: s.Syntax) -> s.Symbol | None:
     match syntax:
-        case s.Power(s.Symbol() as base, s.Symbol() | s.Sum() as label) if not is_transposed(
-            syntax
-        ):
-            return replace(base, name=f"{base.name}^{{{label}}}")  # a label, as in W^Q
         case s.Power(s.Symbol(r"\sigma" | "s") as base, s.Number("2")):
             return base
+        case s.Power(s.Symbol() as base, label) if base.name != "e" and not is_transposed(syntax):
+            is_label = isinstance(label, s.Symbol) or str(label)[0] != "-"
+            return replace(base, tags=(label,)) if is_label else None  # as in W^Q
     return syntax if isinstance(syntax, s.Symbol) else None
 
 
@@ -104,76 +81,27 @@ def _are_variables(glossary: Glossary, subjects: Sequence[s.Symbol]) -> bool:
     return bool(subjects) and not any(meaning.definition for meaning in meanings)
 
 
-def _members(syntax: s.Syntax) -> Declaration:
-    """What it means to belong to a set."""
-    match syntax:
-        case s.Power(base, exponent):
-            each = _members(base)
-            sizes = _sizes(exponent)
-            return replace(
-                each, sizes=sizes * 2 if each.structure != "general" and len(sizes) == 1 else sizes
-            )
-        case s.Symbol(name, tags, subscripts) if names.letter(name) in (*_SETS, "S"):
-            each = _standard_set(name, subscripts)
-            if each is not None:
-                return replace(each, sizes=_sizes(s.product(*tags)) if tags else ())
-        case s.Group(r"\{", (s.Number("1"), *between, last)) if DOTS in between:
-            return Declaration(
-                (), domains.SIZE if isinstance(last, s.Dots) else domains.COUNT, last
-            )
-        case s.Group("[", (s.Symbol() as last,)):
-            return Declaration((), domains.COUNT, last)
-        case s.Group(r"\{", items) if all(values := [_numbers(item) for item in items]):
-            return Declaration(
-                (), domains.finite(*(value for listed in values for value in listed))
-            )
-        case s.Group("(" | "[" as opening, (low, high), closing):
-            lower, upper = (next(iter(_numbers(end)), None) for end in (low, high))
-            domain = Domain(lower, upper, opening == "(", closing == ")")
-            is_known = all(_numbers(end) or r"\infty" in str(end) for end in (low, high))
-            return Declaration((), domain, caveat="" if is_known else f"lies in {syntax}")
-    return Declaration(caveat=f"belongs to {syntax}, a set that is not known")
+def index_range(
+    sides: Sequence[s.Syntax], relations: Sequence[str]
+) -> tuple[s.Symbol, s.Syntax, s.Syntax] | None:
+    r"""The index and its limits, in `i = 1, …, n`, `i \in [n]` or `1 \le i \le n`."""
+    match list(sides), list(relations):
+        case [s.Symbol() as index, s.Group(_, (s.Number() as first, *rest, last))], ["=" | r"\in"]:
+            return (index, first, last) if s.DOTS in rest else None
+        case [s.Symbol() as index, s.Group("[", (last,))], [r"\in"]:
+            return index, s.Number("1"), last
+        case [s.Number("1") as first, s.Symbol() as index, last], [r"\le", r"\le"]:
+            return index, first, last
+    return None
 
 
-def _standard_set(name: str, subscripts: Sequence[s.Syntax]) -> Declaration | None:
-    marks = name.partition("^")[2].strip("{}") + "".join(
-        str(x)[len(r"\mathrm{") : -1] for x in subscripts
-    )
-    letter, sign = names.letter(name), _SIGNS.get(marks)
-    if letter == "N" and list(map(str, subscripts)) == ["0"]:
-        return Declaration((), domains.COUNT)
-    if sign is None or (letter != "R" and not name.startswith(r"\mathb")):
-        return None
-    if letter == "S":
-        return Declaration(
-            (), structure="definite" if sign == ">" else "semidefinite" if sign else "symmetric"
-        )
-    return Declaration((), _SETS[letter][sign])
-
-
-def _sizes(exponent: s.Syntax) -> tuple[s.Syntax, ...]:
-    sizes: list[list[s.Syntax]] = [[]]
-    for factor in s.factors_of(exponent) if len(s.items_of(exponent)) == 1 else ():
-        if isinstance(factor, s.Times):
-            sizes.append([])
-        else:
-            sizes[-1].append(factor)
-    listed = [s.product(*size) for size in sizes if size] or list(s.items_of(exponent))
-    plain = tuple(size.items[0] if isinstance(size, s.Group) else size for size in listed)
-    return plain[:1] if plain[1:] == (s.Number("1"),) else plain
-
-
-def _numbers(syntax: s.Syntax) -> list[Fraction]:
-    """The values of a plain number: two if it has ±, and none if it is anything else."""
-    match syntax:
-        case s.Number(digits):
-            return [Fraction(digits)]
-        case s.Sum(((sign, term),)):
-            signs = {"+": [1], "-": [-1]}.get(sign, [1, -1])
-            return [factor * value for factor in signs for value in _numbers(term)]
-        case s.Fraction(above, below) | s.Product((above, s.Times("/"), below)):
-            return [a / b for a in _numbers(above) for b in _numbers(below) if b]
-    return []
+def _declare_range(glossary: Glossary, sides: Sequence[s.Syntax], relations: Sequence[str]) -> bool:
+    letters = s.items_of(sides[0])
+    found = index_range([letters[-1], *sides[1:]], relations)
+    if found is None or (relations[0] != "=" and str(found[0]) not in glossary.usage.index_letters):
+        return False
+    glossary.ranges |= dict.fromkeys(map(str, (*letters[:-1], found[0])), found[1:])
+    return True
 
 
 def _declare_bounds(
@@ -181,65 +109,69 @@ def _declare_bounds(
 ) -> bool:
     if not set(relations) <= set(_FLIPPED) or len(sides) > 3:
         return False
-    place = 1 if _numbers(sides[0]) else 0
-    subjects, domain, understood = subjects_of(sides[place]), Domain(), 0
-    if not _are_variables(glossary, subjects):
-        return False
+    place = 1 if numbers_in(sides[0]) else 0
+    subjects = subjects_of(sides[place])
     bounds = [(_FLIPPED[relations[0]], sides[0])] if place else []
     bounds += list(zip(relations[place:], sides[place + 1 :], strict=True))[:1]
-    for relation, bound in bounds:
-        for value in _numbers(bound):
-            understood += 1
-            if relation in (">", r"\ge"):
-                domain = replace(domain, lower=value, open_below=relation == ">")
-            else:
-                domain = replace(domain, upper=value, open_above=relation == "<")
-    if domain.lower is not None and domain.upper is not None and domain.lower >= domain.upper:
+    numeric = [(relation, values[0]) for relation, end in bounds if (values := numbers_in(end))]
+    is_power = any(isinstance(item, s.Power) for item in s.items_of(sides[place]))
+    if not (numeric and _are_variables(glossary, subjects)) or (is_power and subjects[0].tags):
         return False
-    for subject in subjects if understood else ():
+    for subject in subjects:
         meaning = glossary.get(subject.name, glossary.pattern_of(subject))
-        earlier = meaning.declaration.domain if meaning and meaning.declaration else Domain()
-        if not earlier.integer and not earlier.values:
-            subject = replace(subject, name=meaning.name) if meaning else subject
-            glossary.declare(subject, Declaration(domain=_narrowed(earlier, domain)))
-        elif domain.lower not in (0, 1) or domain.upper is not None:
-            return False
-    return understood == len(relations)
+        domain = meaning.declaration.domain if meaning and meaning.declaration else REAL
+        if domain.integer or domain.values:  # `n > 0` adds nothing; any other bound is a condition
+            return all(kind in (">", r"\ge") and end in (0, 1) for kind, end in numeric)
+        for relation, end in numeric:
+            domain = _bounded(domain, relation, end)
+        name = meaning.name if meaning else subject.name
+        glossary.declare(replace(subject, name=name), Declaration(domain=domain))
+    return len(numeric) == len(relations)
 
 
-def _narrowed(earlier: Domain, later: Domain) -> Domain:
+def _bounded(domain: Domain, relation: str, end: Fraction) -> Domain:
     """`x < 1` adds to `x > 0`, but `x < 0` replaces it."""
-    if later.lower is None and earlier.lower is not None and earlier.lower < (later.upper or 0):
-        return replace(later, lower=earlier.lower, open_below=earlier.open_below)
-    if later.upper is None and earlier.upper is not None and (later.lower or 0) < earlier.upper:
-        return replace(later, upper=earlier.upper, open_above=earlier.open_above)
-    return later
+    if relation in (">", r"\ge"):
+        kept = domain if domain.upper is None or end < domain.upper else REAL
+        return replace(kept, lower=end, open_below=relation == ">")
+    kept = domain if domain.lower is None or domain.lower < end else REAL
+    return replace(kept, upper=end, open_above=relation == "<")
 
 
-def _declare_by_equation(glossary: Glossary, subject: s.Symbol, other: s.Syntax) -> bool:
-    r"""`A = A^\top`, and `x = (x_1, …, x_n)`, which names the entries and defines nothing."""
-    if is_transposed(other) and other.parts[0] == subject:
-        glossary.declare(subject, Declaration(structure="symmetric"))
-        return True
-    listed = s.core(other)
-    if isinstance(listed, s.Series) and listed.kind in ("row", "column"):
-        entries: Sequence[s.Syntax] = (listed.body,)
-    elif isinstance(listed, s.Matrix) and 1 in (len(listed.rows), len(listed.rows[0])):
-        entries = sum(listed.rows, ())
-    else:
-        entries = listed.items if isinstance(listed, s.Group) and len(listed.items) > 1 else ()
-    own = [
-        e
-        for e in entries
-        if isinstance(e, s.Symbol) and names.light(e.name) == names.light(subject.name)
-    ]
-    if not own or len(own) != len([entry for entry in entries if entry != DOTS]):
+def _declare_symmetry(glossary: Glossary, *sides: s.Syntax) -> bool:
+    for name, other in (sides, sides[::-1]):
+        is_own_transpose = is_transposed(other) and other.parts[0] == name
+        if is_own_transpose and isinstance(name, s.Symbol) and _are_variables(glossary, [name]):
+            glossary.declare(name, Declaration(structure="symmetric"))
+            return True
+    return False
+
+
+def _declare_entries(glossary: Glossary, name: s.Syntax, value: s.Syntax) -> bool:
+    """`x = (x_1, …, x_n)` names the entries of x, and defines nothing."""
+    listed = _listed(s.core(value))
+    entries = [entry for entry in listed if isinstance(entry, s.Symbol) and entry.marks]
+    if not isinstance(name, s.Symbol) or not entries or {*listed} - {*entries, s.DOTS}:
         return False
-    is_open = isinstance(listed, s.Series) or DOTS in entries
-    last = listed.last if isinstance(listed, s.Series) else own[-1].marks[-1:] or (s.Number("1"),)
-    size = (last if isinstance(last, s.Syntax) else last[0]) if is_open else s.Number(str(len(own)))
-    if "0" in map(str, own[0].marks) or not all(entry.marks for entry in own):
-        glossary.declare(subject, Declaration(caveat="has entries that are not numbered from 1"))
-    elif not any(m.pattern and (m.definition or m.sizes) for m in glossary.matches(own[-1])):
-        record(glossary, subject, Declaration((size,)))
+    if {names.light(entry.name) for entry in entries} != {names.light(name.name)}:
+        return False
+    if any(meaning.definition for meaning in glossary.matches(entries[-1])):
+        return True
+    if s.Number("0") in entries[0].marks:
+        glossary.declare(name, Declaration(caveat="has entries that are not numbered from 1"))
+    elif not any(meaning.pattern and meaning.sizes for meaning in glossary.matches(entries[-1])):
+        size = entries[-1].marks[-1] if s.DOTS in listed else s.Number(str(len(entries)))
+        record(glossary, name, Declaration((size,)))
     return True
+
+
+def _listed(syntax: s.Syntax) -> Sequence[s.Syntax]:
+    """The entries of a row or a column, however it is written."""
+    match syntax:
+        case s.Series("row" | "column", body, index, first, last):
+            return s.replaced(body, index, first), s.DOTS, s.replaced(body, index, last)
+        case s.Matrix(rows) if 1 in (len(rows), len(rows[0])):
+            return sum(rows, ())
+        case s.Group(_, items) if len(items) > 1:
+            return items
+    return ()

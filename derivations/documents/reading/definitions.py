@@ -11,6 +11,7 @@ from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.alternatives import Alternative
 from derivations.documents.reading.glossary import Definition, Meaning
 from derivations.documents.reading.subscripts import at, extent, read_subscript
+from derivations.documents.reading.usage import symbols_in
 from derivations.documents.reading.variables import shown_name
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError
@@ -30,7 +31,7 @@ def read_body(
     if rival and reader.takes(Alternative(f"line {rival.line} defines {rival.head} anew", "skip")):
         definition = rival
     source = f"{definition.head}, on line {definition.line},"
-    if definition.body is None:
+    if definition.body is s.UNREADABLE:
         raise UnreadableError(f"the definition of {source} could not be read")
     if definition in reader.expanding:
         raise UnreadableError(f"{source} is defined in terms of itself")
@@ -58,12 +59,28 @@ def read_defined(reader: Reader, meaning: Meaning, marks: Sequence[s.Syntax]) ->
     assert meaning.definition is not None
     if not marks:
         return _named(reader, meaning, read_body(reader, meaning.definition))
+    if (numbered := _at_numbers(reader, meaning.definition, marks)) is not None:
+        name = shown_name(reader, meaning.name, tuple(map(str, marks)))
+        return t.Named(name, reader.read(numbered))
     places = [read_subscript(reader, mark) for mark in marks]
     if all(extent(reader, place) or isinstance(place, t.Number) for place in places):
         with suppress(UnsupportedError):
             return at(reader, defined_array(reader, meaning), places)
     name = shown_name(reader, meaning.name, tuple(map(str, marks)))
     return t.Named(name, read_body(reader, meaning.definition, places))
+
+
+def _at_numbers(
+    reader: Reader, definition: Definition, marks: Sequence[s.Syntax]
+) -> s.Syntax | None:
+    """The body for `K_{12}`, if `x_1` and `x_2` were introduced one by one and not as an array."""
+    body = definition.body
+    if not all(isinstance(mark, s.Number) for mark in marks):
+        return None
+    for index, mark in zip(definition.indices, marks, strict=True):
+        body = s.replaced(body, index, mark)
+    new = set(symbols_in(body)) - set(symbols_in(definition.body))
+    return body if any(map(reader.glossary.is_label, new)) else None
 
 
 def defined_array(reader: Reader, family: Meaning) -> t.Term:

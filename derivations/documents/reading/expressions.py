@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from dataclasses import replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from derivations.documents.errors import UnreadableError
+from derivations.documents.parsing import leibniz
 from derivations.documents.parsing import syntax as s
-from derivations.documents.parsing.vocabulary import COMPARISONS
 from derivations.documents.reading import arithmetic, arrays, calls, products, sums, symbols
 from derivations.documents.reading.alternatives import ENTRY_OF_INVERSE
-from derivations.documents.reading.derivatives import read_fraction, read_primed
+from derivations.documents.reading.gradients import named_derivative, read_operator, read_primed
+from derivations.documents.reading.relations import read_condition
 from derivations.documents.reading.subscripts import subscripted
 from derivations.engine.notation import terms as t
 
@@ -26,6 +27,8 @@ def read_expression(reader: Reader, syntax: s.Syntax) -> t.Term:
     match syntax:
         case s.Number(digits):
             return t.Number(Fraction(digits))
+        case s.Symbol() if named_derivative(reader.glossary, [syntax]):
+            return products.read_product(reader, [syntax])
         case s.Symbol():
             return symbols.read_symbol(reader, syntax)
         case s.Sum(terms):
@@ -35,7 +38,7 @@ def read_expression(reader: Reader, syntax: s.Syntax) -> t.Term:
         case s.Call():
             return calls.read_call(reader, syntax)
         case s.Fraction():
-            return read_fraction(reader, syntax)
+            return _fraction(reader, syntax)
         case s.Root(degree, base):
             exponent = t.ONE / reader.read(degree)
             return arithmetic.power(reader, reader.read(base), exponent)
@@ -52,6 +55,15 @@ def read_expression(reader: Reader, syntax: s.Syntax) -> t.Term:
         case s.Postfix():
             return _postfix(reader, syntax)
     raise UnreadableError(f"{syntax} has no value of its own")
+
+
+def _fraction(reader: Reader, fraction: s.Fraction) -> t.Term:
+    operator, operand = leibniz.split(fraction) or (None, None)
+    if operator is None:
+        return arithmetic.quotient(reader, reader.read(fraction.above), reader.read(fraction.below))
+    if operand is None:
+        raise UnreadableError(f"{fraction} is applied to nothing")
+    return read_operator(reader, operator, operand)
 
 
 def _postfix(reader: Reader, syntax: s.Postfix) -> t.Term:
@@ -74,9 +86,8 @@ def _postfix(reader: Reader, syntax: s.Postfix) -> t.Term:
 def _power(reader: Reader, base: s.Syntax, exponent: s.Syntax) -> t.Term:
     written = str(exponent)
     if isinstance(base, s.Symbol):
-        labelled = replace(base, name=f"{base.name}^{{{written}}}")
-        if reader.glossary.knows(labelled.name):
-            return reader.read(labelled)
+        if _is_label(reader, base, exponent):
+            return reader.read(replace(base, tags=(exponent,)))
         if len(base.subscripts) == 2 and written == "-1" and reader.takes(ENTRY_OF_INVERSE):
             inverse = s.Power(replace(base, subscripts=()), exponent)
             return reader.read(s.Entry(inverse, base.subscripts))
@@ -92,9 +103,21 @@ def _power(reader: Reader, base: s.Syntax, exponent: s.Syntax) -> t.Term:
     return arithmetic.power(reader, value, reader.read(exponent))
 
 
+def _is_label(reader: Reader, base: s.Symbol, exponent: s.Syntax) -> bool:
+    """Whether a superscript with no brackets is a label, as the document's `W^l` has shown."""
+    glossary = reader.glossary
+    if not glossary.superscripts or base.name == "e" or base.tags:
+        return False
+    patterns = [m.pattern for m in glossary.matches(replace(base, tags=(exponent,)))]
+    letters = s.plain_symbols(exponent)
+    is_index = any(str(x) in glossary.superscripts or x in reader.indices for x in letters)
+    is_named = any(pattern[:1] == (f"({exponent})",) for pattern in patterns)
+    return is_named or (is_index and len(letters) == 1 and glossary.get(base.name) is None)
+
+
 def _transposed(reader: Reader, base: s.Syntax) -> t.Term:
     if base == s.Number("1"):
-        return t.Ones((t.ONE, reader.unknown_size(id(base))))
+        return t.Ones((t.ONE, reader.own_size()))
     if isinstance(base, s.Group) and len(base.items) > 1 and base.opening in ("(", "["):
         return arrays.read_list(reader, base, as_row=True).T
     value = reader.read(base)
@@ -102,7 +125,8 @@ def _transposed(reader: Reader, base: s.Syntax) -> t.Term:
         return reader.read(replace(base, subscripts=base.subscripts[::-1]))
     if value.is_scalar and isinstance(base, s.Symbol | s.Call):
         reader.doubt(
-            f"{base} is read as a scalar, but it is transposed", rf"{base} \in \mathbb{{R}}^n"
+            f"{base} is read as a scalar, but it is transposed",
+            rf"declare {base} \in \mathbb{{R}}^n",
         )
     return value.T
 
@@ -132,27 +156,6 @@ def _group(reader: Reader, group: s.Group) -> t.Term:
         case "(" | "[", _:
             return arrays.read_list(reader, group, as_row=False)
     raise UnreadableError(f"{group} is not a number, a vector or a matrix")
-
-
-def read_condition(reader: Reader, syntax: s.Syntax) -> t.Condition:
-    kind: Any = "and"
-    if isinstance(syntax, s.Group) and r"\mid" not in syntax.separators:
-        kind = "or" if r"\lor" in syntax.separators else "and"
-        parts = [read_condition(reader, item) for item in syntax.items]
-    elif isinstance(syntax, s.Chain) and set(syntax.relations) <= set(COMPARISONS):
-        sides = [sums.read_place(reader, side) for side in syntax.sides]
-        links = zip(syntax.relations, sides, sides[1:], strict=False)
-        parts = [comparison(reader, *link) for link in links]
-    else:
-        raise UnreadableError(f"{syntax} is not a condition that can be read")
-    return parts[0] if len(parts) == 1 else t.Connective(kind, tuple(parts))
-
-
-def comparison(reader: Reader, relation: str, left: t.Term, right: t.Term) -> t.Relation:
-    reader.fit_shapes(left, right)
-    sums.share_range(reader, left, right)
-    kind: Any = COMPARISONS[relation]
-    return t.Relation(kind, left, right)
 
 
 def _cases(reader: Reader, rows: tuple[tuple[s.Syntax, s.Syntax | None], ...]) -> t.Term:

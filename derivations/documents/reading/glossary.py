@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
@@ -46,7 +46,7 @@ class Definition:
     head: s.Symbol
     indices: tuple[s.Syntax, ...]
     parameters: s.Group | None
-    body: s.Syntax | None  # None if it could not be parsed
+    body: s.Syntax
     line: int = 0
     section: int = 0
     is_standard: bool = False  # the usual meaning of a name that the document does not define
@@ -68,6 +68,8 @@ class Meaning:
 class Glossary:
     usage: Usage = field(default_factory=Usage)
     section: int = 0
+    position: int = 0  # the characters of prose so far
+    superscripts: set[str] = field(default_factory=set)  # those that are labels, as in W^l
     ranges: dict[str, tuple[s.Syntax, s.Syntax]] = field(default_factory=dict)
     constant_sizes: dict[str, tuple[s.Syntax, ...]] = field(default_factory=dict)  # of I and 1
     rivals: dict[Definition, Definition] = field(default_factory=dict)  # refuted restatements
@@ -90,8 +92,20 @@ class Glossary:
     def knows(self, name: str) -> bool:
         return any(self._meanings.get(weight) for weight in names.weights(name))
 
-    def has_superscript(self, label: str) -> bool:
-        return any(name.endswith(f"^{{{label}}}") for name in self._meanings)
+    def definition_of(self, syntax: s.Syntax) -> Definition | None:
+        meanings = self.matches(syntax) if isinstance(syntax, s.Symbol) else ()
+        return next((meaning.definition for meaning in meanings), None)
+
+    def parameters_of(self, syntax: s.Syntax) -> s.Group | None:
+        definition = self.definition_of(syntax)
+        return definition.parameters if definition else None
+
+    def is_label(self, symbol: s.Symbol) -> bool:
+        """Whether the name has been introduced with just these scripts."""
+        return any(any(meaning.pattern) for meaning in self.matches(symbol))
+
+    def gives(self, symbol: s.Symbol) -> bool:
+        return self.is_label(symbol) or self.definition_of(symbol) is not None
 
     def matches(self, symbol: s.Symbol) -> Iterator[Meaning]:
         """The meanings whose patterns begin the symbol's scripts, the most particular first."""
@@ -105,7 +119,7 @@ class Glossary:
         ]
         yield from sorted(found, key=lambda m: (-len(m.pattern), m.pattern.count(None)))
 
-    def pattern_of(self, symbol: s.Symbol, also: frozenset[str] = frozenset()) -> Pattern:
+    def pattern_of(self, symbol: s.Symbol, also: Set[str] = frozenset()) -> Pattern:
         """Which scripts of a name that is being introduced are indices."""
 
         def is_index(mark: s.Syntax) -> bool:
@@ -126,8 +140,7 @@ class Glossary:
         while waiting:
             if (symbol := waiting.pop()) not in found:
                 found.add(symbol)
-                definition = next((m.definition for m in self.matches(symbol)), None)
-                if definition and definition.body:
+                if definition := self.definition_of(symbol):
                     bound = definition.parameters.items if definition.parameters else ()
                     waiting += [part for part in symbols_in(definition.body) if part not in bound]
         return found
@@ -154,21 +167,20 @@ class Glossary:
 
     def _forget_earlier(self, new: Meaning) -> None:
         """A name that is introduced afresh loses what earlier sections said of it and its parts."""
-        for name in (new.name, new.name + "'", new.name + "''"):
-            meanings = self._meanings.get(name, {})
-            for pattern, old in list(meanings.items()):
-                if pattern != new.pattern and (any(pattern) or any(new.pattern)):
-                    continue
-                if old.definition and old.definition.section != self.section:
-                    is_apart = new.definition and old is not new and name == new.name
-                    old.definition = old.definition if is_apart and names.is_capital(name) else None
-                is_stale = old.declaration and old.declaration.section != self.section
-                if is_stale and not new.definition and not new.pattern:
-                    old.declaration = None
-                if not (old.definition or old.declaration):
-                    del meanings[pattern]
+        namesakes = (self._meanings.get(new.name + "'" * primes, {}) for primes in range(3))
+        for old in [meaning for meanings in namesakes for meaning in meanings.values()]:
+            if old.pattern != new.pattern and any((*old.pattern, *new.pattern)):
+                continue
+            is_sum_of_terms = old.pattern != new.pattern and names.is_capital(new.name)  # L and L_i
+            is_declared_whole = not new.definition and not new.pattern
+            if is_declared_whole and old.declaration and old.declaration.section != self.section:
+                old.declaration = None
+            is_stale = old.definition is None or old.definition.section != self.section
+            if is_stale and not (new.definition and old is not new and is_sum_of_terms):
+                self.forget(old)
 
     def forget(self, meaning: Meaning) -> None:
+        """Drop the definition, and with it the name unless it is declared."""
         meaning.definition = None
         if meaning.declaration is None and self.exact(meaning.name, meaning.pattern) is meaning:
             del self._meanings[meaning.name][meaning.pattern]

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
 from derivations.documents.errors import UnreadableError
+from derivations.documents.parsing import leibniz
 from derivations.documents.parsing import syntax as s
 from derivations.documents.parsing.vocabulary import BIG_OPERATORS, UNSUPPORTED
 from derivations.documents.reading import alternatives as other
-from derivations.documents.reading import calls, derivatives, functions, sums
+from derivations.documents.reading import functions, gradients, sums
 from derivations.documents.reading.arithmetic import times
+from derivations.documents.reading.callees import is_call
 from derivations.documents.reading.usage import is_transposed
 from derivations.engine.notation import terms as t
 
@@ -23,18 +25,29 @@ Factors: TypeAlias = Sequence[s.Syntax]
 def read_product(reader: Reader, written: Factors) -> t.Term:
     for position, factor in enumerate(written):
         if isinstance(factor, s.Evaluated):
-            value = derivatives.evaluated(reader, s.product(*written[:position]), factor.point)
+            value = gradients.evaluated(reader, s.product(*written[:position]), factor.point)
             rest = written[position + 1 :]
             return times(reader, value, "", read_product(reader, rest)) if rest else value
     return _multiplied(reader, _operands(reader, _with_calls(reader, written)))
 
 
+def _with_named_derivatives(reader: Reader, written: Factors) -> Factors:
+    for start in range(len(written)):
+        if renamed := gradients.named_derivative(reader.glossary, written[start : start + 2]):
+            return [
+                *written[:start],
+                *renamed,
+                *_with_named_derivatives(reader, written[start + 2 :]),
+            ]
+    return written
+
+
 def _with_calls(reader: Reader, written: Factors) -> list[s.Syntax]:
     r"""Join each function to its bracket. In `\sigma^2(x)` and `f(x)^2` the call is squared."""
     factors: list[s.Syntax] = []
-    for factor in derivatives.with_fractions(written):
+    for factor in leibniz.with_fractions(_with_named_derivatives(reader, written)):
         head, arguments = s.core(factors[-1]) if factors else None, s.core(factor)
-        if head is None or not calls.is_call(reader, head, arguments):
+        if head is None or not is_call(reader, head, arguments):
             factors.append(factor)
             continue
         assert isinstance(arguments, s.Group)
@@ -79,7 +92,7 @@ def _after_array(reader: Reader, array: t.Term, written: s.Syntax, value: t.Term
 
 
 def _is_operator(factor: s.Syntax) -> bool:
-    return isinstance(factor, s.Operator) or derivatives.is_differential(factor)
+    return isinstance(factor, s.Operator) or leibniz.is_differential(factor)
 
 
 def _run(factors: Factors) -> Factors:
@@ -100,28 +113,29 @@ def _applied(reader: Reader, operator: s.Syntax, rest: Factors) -> tuple[t.Term,
     assert isinstance(operator, s.Operator)
     if name in BIG_OPERATORS and (operator.lower is not None or name in (r"\sum", r"\prod")):
         return sums.read_reduction(reader, operator, s.product(*rest)), ()
-    argument = s.core(rest[0])
-    if isinstance(argument, s.Group) and argument.opening in ("(", "[", r"\{"):
-        if rest[0] == argument or not reader.takes(other.POWER_INSIDE):
-            inside = s.bracketed(s.Product((operator, argument)))
-            if rest[0] != argument:
-                return reader.read(s.with_core(rest[0], inside)), rest[1:]
-            if len(_run(rest)) == 1 or not reader.takes(other.LONG_REACH):
-                return functions.read_function(reader, operator, argument), rest[1:]
-    taken = rest if _is_operator(rest[0]) else _run(rest)
-    if len(taken) > 1 and not _is_operator(rest[0]) and reader.takes(other.SHORT_REACH):
-        taken = rest[:1]
-    value = functions.read_function(reader, operator, s.bracketed(s.product(*taken)))
-    return value, rest[len(taken) :]
+    return _function(reader, operator, rest)
+
+
+def _function(reader: Reader, operator: s.Operator, rest: Factors) -> tuple[t.Term, Factors]:
+    r"""A bracket ends the argument. Without one, it runs to the next operator: `\log 2 \pi`."""
+    first, bracket = rest[0], s.core(rest[0])
+    run = rest if _is_operator(first) else _run(rest)
+    if isinstance(bracket, s.Group) and bracket.opening in ("(", "[", r"\{"):
+        if first != bracket and not reader.takes(other.POWER_INSIDE):
+            applied = s.bracketed(s.Product((operator, bracket)))
+            return reader.read(s.with_core(first, applied)), rest[1:]
+        if first == bracket and (len(run) == 1 or not reader.takes(other.LONG_REACH)):
+            return functions.read_function(reader, operator, bracket), rest[1:]
+    elif len(run) > 1 and not _is_operator(first) and reader.takes(other.SHORT_REACH):
+        run = rest[:1]
+    return functions.read_function(reader, operator, s.bracketed(s.product(*run))), rest[len(run) :]
 
 
 def _differentiated(reader: Reader, operator: s.Syntax, rest: Factors) -> tuple[t.Term, Factors]:
     r"""In `\nabla f(x)^\top d`, the gradient is of f; in `\nabla_x x^\top d`, of the product."""
     first = s.core(rest[0])
-    is_name = isinstance(first, s.Call) or (
-        isinstance(first, s.Symbol) and any(m.definition for m in reader.glossary.matches(first))
-    )
-    later = (n for n, f in enumerate(rest) if n and derivatives.takes_derivative(f))
+    is_name = isinstance(first, s.Call) or reader.glossary.definition_of(first) is not None
+    later = (n for n, f in enumerate(rest) if n and leibniz.takes_derivative(f))
     reach = rest[: next(later, len(rest))] if not _is_operator(rest[0]) else rest
     while isinstance(reach[-1], s.Times):
         reach = reach[:-1]
@@ -129,9 +143,9 @@ def _differentiated(reader: Reader, operator: s.Syntax, rest: Factors) -> tuple[
     if len(reach) > 1 and not _is_operator(rest[0]):
         is_short ^= reader.takes(other.LONG_REACH if is_short else other.SHORT_REACH)
     if is_short and is_transposed(rest[0]):
-        return derivatives.read_operator(reader, operator, first).T, rest[1:]
+        return gradients.read_operator(reader, operator, first).T, rest[1:]
     taken = rest[:1] if is_short else reach
-    return derivatives.read_operator(reader, operator, s.product(*taken)), rest[len(taken) :]
+    return gradients.read_operator(reader, operator, s.product(*taken)), rest[len(taken) :]
 
 
 def _multiplied(reader: Reader, operands: Sequence[tuple[str, t.Term]]) -> t.Term:

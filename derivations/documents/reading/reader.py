@@ -6,6 +6,7 @@ change what was read before. So whenever something is learnt, the reading starts
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,8 +19,8 @@ from derivations.documents.reading.expressions import read_expression
 from derivations.documents.reading.glossary import Definition, Glossary
 from derivations.engine.limits import check_time
 from derivations.engine.notation import terms as t
-from derivations.engine.notation.domains import SIZE
-from derivations.engine.notation.scope import free, free_indices
+from derivations.engine.notation.domains import REAL, SIZE
+from derivations.engine.notation.scope import free
 
 Result = TypeVar("Result")
 _USUAL_COUNTS = "nNmM"
@@ -59,6 +60,7 @@ class Reader:
         self.expanding: list[Definition] = []
         self.depending: list[s.Symbol] = []
         self.distant: list[str] = []  # arrays that were declared several sections ago
+        self._occurrences: Counter[Hashable] = Counter()
         self.expanded: dict[Hashable, t.Term] = {}
         self.used: dict[Definition, None] = {}
         self.doubts: dict[Doubt, None] = {}
@@ -126,6 +128,12 @@ class Reader:
             size = self._solved[size]
         return size
 
+    def own_size(self, letter: str = "") -> t.Term:
+        """An unknown size for this one place in the formula: each `I` may have a different size."""
+        place = self.expanding[-1] if self.expanding else None
+        self._occurrences[place] += 1
+        return self.unknown_size((place, self._occurrences[place]), letter)
+
     def is_unknown(self, size: t.Term) -> bool:
         return size in self._letters
 
@@ -134,7 +142,8 @@ class Reader:
         if first == second or t.ONE in (first, second):
             return
         for hole, size in ((first, second), (second, first)):
-            if self.is_unknown(hole) and hole not in free(size) and not free_indices(size):
+            is_whole = all(getattr(part, "domain", REAL).integer for part in free(size))
+            if self.is_unknown(hole) and hole not in free(size) and is_whole:
                 self._solve(hole, size)
 
     def fit_shapes(self, first: t.Term, second: t.Term) -> None:
@@ -160,9 +169,7 @@ class Reader:
 
     def size(self, syntax: s.Syntax) -> t.Term:
         """Read a size or a limit, in which an undeclared name is a whole number."""
-        for _, term in s.terms_of(syntax):
-            for part in s.factors_of(term):
-                is_new = isinstance(part, s.Symbol) and part not in self.indices
-                if is_new and not self.glossary.is_size(str(part)):
-                    self.learn("size", part)
+        for symbol in s.plain_symbols(syntax):
+            if symbol not in self.indices and not self.glossary.is_size(str(symbol)):
+                self.learn("size", symbol)
         return self.read(syntax)

@@ -40,7 +40,7 @@ def standard_meaning(reader: Reader, head: s.Symbol, arguments: s.Group) -> Mean
         is_scalar = reader.read(arguments.items[0]).is_scalar
         reader.doubt(f"{head} is taken to be the normal density, with a variance last", firm=False)
         return _parsed(head.name, _NORMAL if is_scalar else _MULTIVARIATE_NORMAL)
-    latex = _BY_NAME.get(head.name[len(r"\mathrm{") : -1].lower())
+    latex = _BY_NAME.get(names.word_in(head.name).lower())
     return _parsed(head.name, latex) if latex and names.is_word(head.name) else None
 
 

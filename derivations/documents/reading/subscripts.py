@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from derivations.documents.errors import UnreadableError
+from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.alternatives import COLUMNS
 from derivations.documents.reading.arithmetic import is_matrix
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from derivations.documents.reading.reader import Reader
 
 ALL = s.Symbol(r"\mathrm{:}")
-_INDEX_LETTER = re.compile(r"([a-z]|\\ell)'*")
 
 
 def could_index(reader: Reader, mark: s.Syntax) -> bool:
@@ -27,7 +27,7 @@ def could_index(reader: Reader, mark: s.Syntax) -> bool:
     if isinstance(mark, s.Symbol):
         meaning = next(reader.glossary.matches(mark), None)
         if meaning is None or not (meaning.declaration or meaning.definition):
-            return bool(_INDEX_LETTER.fullmatch(mark.name))
+            return names.is_index_letter(mark.name)
         is_whole = bool(meaning.declaration and meaning.declaration.domain.integer)
         return is_whole or str(mark) in reader.glossary.usage.index_letters
     if isinstance(mark, s.Sum):

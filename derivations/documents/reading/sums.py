@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from derivations.documents.errors import UnreadableError
 from derivations.documents.parsing import syntax as s
-from derivations.documents.reading import expressions
 from derivations.documents.reading.alternatives import SHORT_SUM
 from derivations.documents.reading.arithmetic import is_column, is_matrix
 from derivations.documents.reading.declarations import index_range
-from derivations.documents.reading.subscripts import extent, read_subscript
+from derivations.documents.reading.relations import read_condition
+from derivations.documents.reading.subscripts import read_subscript
 from derivations.documents.reading.usage import summed_over, symbols_in
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import fresh_index
@@ -32,14 +32,13 @@ def read_reduction(reader: Reader, operator: s.Operator, body: s.Syntax) -> t.Te
     if is_extreme and not (letters and set(letters) <= marks):
         raise UnreadableError("it is an optimisation problem, and not a value to compare")
     limits, conditions = _limits(operator, letters)
-    indices = {}
+    indices: dict[s.Syntax, t.Index] = {}
     for letter in letters:
         with reader.binding({**reader.indices, **indices}):
-            key = (id(operator), letter)
-            indices[letter] = _index(reader, letter, limits.get(letter), key)
+            indices[letter] = _index(reader, letter, limits.get(letter))
     with reader.binding({**reader.indices, **indices}):
         value = reader.read(body)
-        where = [expressions.read_condition(reader, condition) for condition in conditions]
+        where = [read_condition(reader, condition) for condition in conditions]
     if operator.name == r"\prod" and is_matrix(value):
         raise UnreadableError("a product of matrices over an index cannot be read")
     condition = t.Connective("and", tuple(where)) if len(where) > 1 else next(iter(where), None)
@@ -90,10 +89,10 @@ def _limits(
 
 
 def _index(
-    reader: Reader, letter: s.Symbol, limits: tuple[s.Syntax, s.Syntax | None] | None, key: Any
+    reader: Reader, letter: s.Symbol, limits: tuple[s.Syntax, s.Syntax | None] | None
 ) -> t.Index:
     first, last = limits or (reader.glossary.ranges.get(letter.name, (_ONE,))[0], None)
-    end = reader.unknown_size(key, letter.name) if last is None else _limit(reader, last)
+    end = reader.own_size(letter.name) if last is None else _limit(reader, last)
     index = t.Index(str(letter), end, _limit(reader, first))
     if index in reader.indices.values():  # an inner sum may use the same letter again
         index = fresh_index(index, *reader.indices.values())
@@ -107,7 +106,7 @@ def _limit(reader: Reader, syntax: s.Syntax) -> t.Term:
 
 
 def read_series(reader: Reader, series: s.Series) -> t.Term:
-    index = _index(reader, series.index, (series.first, series.last), None)
+    index = _index(reader, series.index, (series.first, series.last))
     with reader.binding({**reader.indices, series.index: index}):
         body = reader.read(series.body)
     if series.kind in ("sum", "product"):
@@ -149,16 +148,3 @@ def _uses(syntax: s.Syntax, letters: set[s.Symbol]) -> bool:
                 return True
         return False
     return syntax in letters or any(_uses(part, letters) for part in syntax.children)  # type: ignore[arg-type]
-
-
-def read_place(reader: Reader, syntax: s.Syntax) -> t.Term:
-    """A side of a condition, in which an undeclared i or j is an index."""
-    is_index = str(syntax).rstrip("'") in reader.glossary.usage.index_letters
-    return read_subscript(reader, syntax) if is_index else reader.read(syntax)
-
-
-def share_range(reader: Reader, left: t.Term, right: t.Term) -> None:
-    """Indices that are compared run over the same values."""
-    first, second = extent(reader, left), extent(reader, right)
-    if first is not None and second is not None:
-        reader.fit(first, second)

@@ -3,41 +3,48 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
-from derivations.engine.notation.nodes import walk
+from derivations.engine.notation.nodes import Node, walk
 
-_MATRIX_OPERATORS = (r"\tr", r"\det", r"\diag")
+_MATRIX_OPERATORS = tuple(map(s.Operator, (r"\tr", r"\det", r"\diag")))
+_ODOT = s.Times(r"\odot")
 
 
 @dataclass
 class Usage:
     names: set[str] = field(default_factory=set)
     index_letters: frozenset[str] = frozenset("ijknt")
-    arrays: set[tuple[str, int]] = field(default_factory=set)  # with the number of subscripts
     functions: set[str] = field(default_factory=set)
+    _arrays: set[tuple[str, int]] = field(default_factory=set)
 
-    def begin_section(self) -> None:
-        self.arrays.clear()
-        self.functions.clear()
+    def begin_section(self, sides: Iterable[s.Syntax]) -> None:
+        parts = walk(*sides)
+        symbols = [part for part in parts if isinstance(part, s.Symbol)]
+        self.names |= {symbol.name for symbol in symbols}
+        self.index_letters |= _index_letters(parts, symbols)
+        self._arrays = {(x.name, len(x.marks)) for part in parts for x in _arrays(part)}
+        products = (part for part in parts if isinstance(part, s.Product))
+        pairs = (pair for product in products for pair in pairwise(product.factors))
+        self.functions = {str(head.parts[0]) for head, after in pairs if _is_called(head, after)}
 
-    def observe(self, syntax: s.Syntax) -> None:
-        for part in walk(syntax):
-            if isinstance(part, s.Symbol):
-                self.names.add(part.name)
-            if isinstance(part, s.Operator) and part.name in (r"\sum", r"\prod"):
-                self.index_letters |= set(map(str, summed_over(part)))
-            self.arrays |= {(symbol.name, len(symbol.marks)) for symbol in _arrays(part)}
-            if isinstance(part, s.Product):
-                self.functions |= {
-                    head.name
-                    for head, after in pairwise(part.factors)
-                    if isinstance(head, s.Symbol) and _is_argument_list(s.core(after))
-                }
+    def is_array(self, name: str, subscripts: int) -> bool:
+        """Whether the name, with so many subscripts, is plainly a vector or a matrix."""
+        return (names.is_bold(name) and subscripts < 2) or (name, subscripts) in self._arrays
+
+
+def _index_letters(parts: Sequence[Node], symbols: Sequence[s.Symbol]) -> set[str]:
+    r"""The letters that are summed over, and their like: a and b, in `x_a - \sum_b x_b`."""
+    sums = (x for x in parts if isinstance(x, s.Operator) and x.name in (r"\sum", r"\prod"))
+    summed = {str(letter) for operator in sums for letter in summed_over(operator)}
+    singly = [(symbol.name, str(symbol.marks[0])) for symbol in symbols if len(symbol.marks) == 1]
+    indexed = {name for name, mark in singly if mark in summed}
+    alike = {mark for name, mark in singly if name in indexed and names.is_index_letter(mark)}
+    return summed | (alike - {"x", "y", "w"})
 
 
 def summed_over(operator: s.Operator) -> list[s.Symbol]:
@@ -60,13 +67,12 @@ def is_transposed(syntax: object) -> bool:
     return is_power or isinstance(syntax, s.Transposed)
 
 
-def _is_argument_list(syntax: s.Syntax) -> bool:
-    is_round = isinstance(syntax, s.Group) and syntax.opening == "("
-    return (
-        is_round
-        and isinstance(syntax, s.Group)
-        and (len(syntax.items) > 1 or isinstance(syntax.items[0], s.Symbol | s.Number))
-    )
+def _is_called(head: s.Syntax, after: s.Syntax) -> bool:
+    """Nobody brackets a lone name or a list in order to multiply by it."""
+    match head, s.core(after):
+        case s.Symbol(), s.Group("(", (s.Symbol() | s.Number(),) | (_, _, *_)):
+            return True
+    return False
 
 
 def _arrays(syntax: object) -> Iterator[s.Symbol]:
@@ -80,13 +86,9 @@ def _arrays(syntax: object) -> Iterator[s.Symbol]:
             yield from (symbol for symbol in _operands(base) if _could_be_a_matrix(symbol))
         case s.Product(factors):
             for left, right in pairwise(factors):
-                if is_transposed(left) or str(left) in _MATRIX_OPERATORS:
+                if is_transposed(left) or left in _MATRIX_OPERATORS:
                     yield from _operands(right)
-                elif (
-                    str(right) == r"\odot"
-                    or str(left) == r"\odot"
-                    or (_could_be_a_matrix(left) and _could_be_a_matrix(right))
-                ):
+                elif _ODOT in (left, right) or all(map(_could_be_a_matrix, (left, right))):
                     yield from (*_operands(left), *_operands(right))
 
 
@@ -100,10 +102,8 @@ def _operands(syntax: s.Syntax) -> Iterator[s.Symbol]:
         case s.Sum(terms):
             yield from (symbol for _, term in terms for symbol in _operands(term))
         case s.Product(factors):
-            yield from (
-                f for f in factors[:-1] if isinstance(f, s.Symbol) and _could_be_a_matrix(f)
-            )
-            yield from _operands(factors[-1])
+            for factor in (*filter(_could_be_a_matrix, factors[:-1]), factors[-1]):
+                yield from _operands(factor)
 
 
 def _could_be_a_matrix(syntax: s.Syntax) -> bool:

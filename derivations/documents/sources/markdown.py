@@ -21,7 +21,7 @@ _PATTERN = re.compile(
             f"(?P<heading>{_HEADING_MARK})",
             r"<!--(?P<comment1>.*?)(?:-->|\Z)",
             r"(?<![^\n])%(?P<comment2> *chalkproof[^\n]*)",
-            r"<(?:pre|code)\b.*?(?:</(?:pre|code)>|\Z)",
+            r"<(?:pre|code|script|style)\b.*?(?:</(?:pre|code|script|style)>|\Z)",
             r"\$`(?P<inline3>[^`]+)`\$",
             r"(?:\{math\}|:math:)`(?P<inline4>[^`]+)`",
             r"(?<!`)(?:```[^\n]*?```|``[^\n]*?``|`(?:(?!\n\n)[^`])++`)",

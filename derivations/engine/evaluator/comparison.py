@@ -29,6 +29,14 @@ def compare(claim: Relation, at: Evaluation, precisely: Evaluation) -> Counterex
     return claim.kind in "=≤≥" and abs(again) < _TOLERANCE
 
 
+def agrees(claim: Relation, at: Evaluation) -> bool | None:
+    """Whether the claim holds here at these digits alone; None if a side is undefined."""
+    left, right = np.broadcast_arrays(at(claim.left), at(claim.right))
+    if any(gap != gap for gap in (left - right).flat):
+        return None
+    return not any(_fails(claim.kind, *pair) for pair in zip(left.flat, right.flat, strict=True))
+
+
 def _fails(kind: str, left: Real, right: Real) -> bool:
     gap = left - right
     if abs(gap) > _TOLERANCE * max(1, abs(left), abs(right)):

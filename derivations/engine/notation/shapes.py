@@ -139,10 +139,18 @@ def _subscript_shape(term: t.Subscript) -> Shape:
             fits = 1 <= last.value <= size.value
         else:
             fits = last is None or last == size or (isinstance(last, t.Number) and last.value >= 1)
-        if not fits:
+        if not fits and not _stops_short(last, size):
             reach = "is out of range" if last is subscript else f"runs to {last}"
             raise ShapeError(f"in {term}, the subscript {subscript} {reach}, but {describe(base)}")
     return SCALAR if is_entry else (base.shape[1], ONE)
+
+
+def _stops_short(last: Term | None, size: Term) -> bool:
+    """Whether a range ends at n - 1, say, and so stays inside a size n."""
+    match last:
+        case t.Add((whole, t.Negation(t.Number()))):
+            return whole == size
+    return False
 
 
 def _array_shape(term: t.Array) -> Shape:

@@ -1,0 +1,132 @@
+"""`chalkproof check`, the pre-commit hook and the pytest option."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from typer.testing import CliRunner
+
+from derivations.cli import app
+from derivations.documents.sources.files import SUFFIXES
+
+ROOT = Path(__file__).parents[3]
+DOCUMENTS = {
+    "right.md": "$f(x) = x^2$\n\n$f'(x) = 2x$",
+    "wrong.md": "$f(x) = x^2$\n\n$f'(x) = -2x$",
+    "condition.md": "$f(x) = x^2$\n\n$f'(x) = 0$",
+    "prose.md": "Nothing here.",
+}
+
+
+@pytest.fixture(autouse=True)
+def documents(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, text in DOCUMENTS.items():
+        Path(name).write_text(text)
+
+
+def check(*arguments):
+    return CliRunner().invoke(app, ["check", *arguments])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("right.md", 0),
+        ("wrong.md", 1),
+        (".", 1),
+        ("condition.md", 0),
+        ("condition.md --strict", 1),
+        ("prose.md", 0),
+        ("missing.md", 2),
+        ("right.md --format pdf", 2),
+    ],
+)
+def test_exit_status(arguments, status):
+    assert check(*arguments.split()).exit_code == status
+
+
+def test_a_refutation_gives_the_place_the_link_a_counterexample_and_an_edit():
+    place, counterexample, edit, summary = check("wrong.md").stdout.splitlines()
+    assert place == "wrong.md:3: refuted: f'(x) = -2 x"
+    assert "counterexample: at x = " in counterexample
+    assert edit.endswith("change its sign: = 2 x")
+    assert summary == "1 claim in 1 file: 0 proved, 0 tested, 1 refuted, 0 unchecked."
+
+
+def test_finding_no_maths_is_said():
+    assert check("prose.md").stdout.startswith("No maths found in 1 file")
+
+
+def test_verbose_shows_how_each_formula_was_read():
+    output = check("right.md", "--verbose").stdout
+    assert "right.md:1: defined: f(x) as x²" in output
+    assert "read as: " in output
+
+
+def test_the_other_files_are_checked_after_one_that_is_not_utf8():
+    Path("old.md").write_bytes(b"caf\xe9")
+    result = check("old.md", "wrong.md")
+    assert result.exit_code == 2
+    assert "old.md: not UTF-8" in result.stderr
+    assert "1 refuted" in result.stdout
+
+
+def test_json_has_one_record_for_each_claim():
+    records = json.loads(check(".", "--format", "json").stdout)
+    assert [(one["path"], one["line"], one["verdict"]) for one in records] == [
+        ("condition.md", 3, "unchecked"),
+        ("right.md", 3, "proved"),
+        ("wrong.md", 3, "refuted"),
+    ]
+    assert set(records[2]["counterexample"]) == {"values", "left", "right"}
+
+
+def test_github_annotations():
+    lines = check("wrong.md", "condition.md", "--format", "github").stdout.splitlines()
+    assert lines[0].startswith("::error file=wrong.md,line=3,title=refuted::f'(x) = -2 x%0A")
+    assert lines[1].startswith("::warning file=condition.md,line=3,title=unchecked::")
+
+
+@pytest.mark.parametrize("format", ["text", "github"])
+def test_a_documents_text_cannot_become_a_command_or_an_escape(format):
+    name = "::error,a%0A.md"
+    Path(name).write_text("$$? = \\text{\x1b[2J\n::error::made up [red] 100\\%0A}$$")
+    output = check(name, "--format", format).stdout
+    commands = re.findall(r"(?m)^\s*::.*", output)
+    assert "\x1b" not in output
+    assert "[red]" in output
+    assert len(commands) == (format == "github")
+    assert all(line.startswith("::warning file=%3A%3Aerror%2Ca%250A.md,") for line in commands)
+
+
+def test_the_hook_takes_the_files_that_can_be_checked():
+    hook = (ROOT / ".pre-commit-hooks.yaml").read_text()
+    files = re.search(r"files: (.*)", hook)[1]
+    assert "entry: chalkproof check\n" in hook
+    assert all(re.search(files, f"notes{suffix}") for suffix in SUFFIXES)
+    assert not re.search(files, "notes.py")
+
+
+@pytest.mark.parametrize(
+    ("option", "outcome"),
+    [
+        ("--chalkproof", "1 failed, 1 passed, 2 skipped"),
+        ("--chalkproof-strict", "2 failed, 1 passed"),
+    ],
+)
+def test_pytest_collects_documents(option, outcome, capsys, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    pytest.main(["-p", "derivations.documents.pytest_plugin", "-p", "no:cacheprovider", option])
+    output = capsys.readouterr().out
+    assert outcome in output
+    assert "wrong.md:3: refuted" in output
+
+
+def test_neither_the_plugin_nor_the_help_imports_the_engine():
+    modules = "derivations.documents.pytest_plugin, derivations.documents.command"
+    script = f"import sys, {modules}; sys.exit('sympy' in sys.modules or 'lark' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0

@@ -1,0 +1,122 @@
+"""Finding the maths in each kind of file."""
+
+import json
+
+import pytest
+
+from derivations.documents.sources.files import find_documents
+
+WRONG = r"(a + b)^2 = a^2 + b^2"
+
+
+def places(report):
+    return [(finding.line, str(finding.judgement.verdict)) for finding in report.findings]
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        ("So $@$.", 1),
+        ("So $ @ $.", 1),
+        ("So $`@`$.", 1),
+        (r"So \(@\).", 1),
+        (r"So \\(@\\).", 1),
+        ("So {math}`@`.", 1),
+        ("Text\n\\[\n@\n\\]", 3),
+        ("$$\n@\n$$ {#eq-square}", 2),
+        ("$$\n\n    @\n$$", 3),
+        ("```math\n@\n```", 2),
+        ("```{math}\n:label: square\n@\n```", 3),
+        ("```{note}\nSo $@$.\n```", 2),
+        ("::: {.callout-note}\n$$@$$\n:::", 2),
+        ("!!! note\n\n    $$\n    @\n    $$", 4),
+        ("> $$\n> @\n> $$", 2),
+        ("- item\n\n  $$@$$", 3),
+        ("\\begin{equation}\\label{a}\n@ \\tag{1}\n\\end{equation}", 2),
+        ("---\ntitle: Notes\n---\nIt costs $5, or $10 with `$HOME`. So $@$.", 4),
+        ("| a | $@$ |\n|---|---|", 1),
+        ("<script>$(a) = $(b)</script>\n\n$@$", 3),
+    ],
+)
+def test_each_dialect_of_markdown(report_on, text, line):
+    assert places(report_on(text.replace("@", WRONG))) == [(line, "refuted")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`$@$`",
+        "``a ` $@$``",
+        "```python\n$@$\n```",
+        "~~~\n$$@$$\n~~~",
+        "Text\n\n    $@$",
+        "!!! note\n\n    ```\n    $@$\n    ```",
+        "```{code-cell}\n$@$\n```",
+        "<!-- $@$ -->",
+        "<pre>$@$</pre>",
+        r"\$@\$",
+    ],
+)
+def test_code_is_not_maths(report_on, text):
+    assert report_on(text.replace("@", WRONG)).formulas == 0
+
+
+def test_a_line_of_equals_inside_a_formula_is_no_heading(verdicts):
+    assert verdicts("$f = 2x$\n\n$$\nf\n=\nx + x + x\n$$") == ["refuted"]
+
+
+def test_bom_crlf_and_full_width_punctuation_change_nothing(report_on):
+    plain = "# 导数\n\n$f(x)=x^2$,则\n\n$$f'(x)=2(x+1)$$\n"
+    typed = "\ufeff" + plain.translate(str.maketrans("(),=+", "（），＝＋")).replace("\n", "\r\n")
+    assert places(report_on(typed)) == places(report_on(plain)) == [(5, "refuted")]
+
+
+def test_tex_with_macros_comments_and_verbatim(report_on):
+    text = r"""\newcommand{\vx}{\mathbf{x}}\DeclareMathOperator{\Tr}{tr}
+\newcommand{\pd}[2][t]{%
+  \frac{\partial #2}{\partial #1}}
+\def\sq#1{\lVert #1 \rVert^2}
+\section{One} 100\% of $\vx \in \R^n$. % $1 = 2$
+\begin{verbatim} $1 = 2$ \end{verbatim} \verb|$1 = 2$|
+\begin{align}
+\pd[\vx]{\sq{\vx}} &= 2 \vx \\ % fine
+\Tr(\vx \vx^T) &= 2 \sq{\vx}
+\end{align}
+% chalkproof: skip
+$\pd{t^2} = t$, but $\pd{t^2} = 2t$
+"""
+    assert places(report_on(text, "paper.tex")) == [(8, "proved"), (9, "refuted"), (12, "proved")]
+
+
+def test_a_notebook_gives_the_line_in_the_file_and_the_cell(report_on):
+    cells = [
+        {"cell_type": "code", "metadata": {"source": "x"}, "source": ["'$1 = 2$'"]},
+        {"cell_type": "markdown", "source": "$f(x) = x^2$"},
+        {"cell_type": "markdown", "source": ["So\n", "$$f'(x) = x$$"]},
+    ]
+    text = json.dumps({"cells": cells}, indent=1)
+    (finding,) = report_on(text, "notes.ipynb").findings
+    assert (finding.cell, finding.judgement.verdict) == (3, "refuted")
+    assert "f'(x)" in text.splitlines()[finding.line - 1]
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "cause"),
+    [
+        ("勾配 $x$".encode("shift_jis"), "notes.md", "not UTF-8"),
+        ("$x$".encode("utf-16-le"), "notes.md", "not UTF-8"),
+        ("{", "notes.ipynb", "not a Jupyter notebook"),
+        ('{"cells": [1]}', "notes.ipynb", "not a Jupyter notebook"),
+        ("$x$", "notes.pdf", "not a kind of file"),
+    ],
+)
+def test_a_file_that_cannot_be_read_says_why(report_on, content, name, cause):
+    assert cause in report_on(content, name).error
+
+
+def test_a_folder_gives_its_documents_once_and_in_order(tmp_path):
+    for name in ["b.md", "a/c.tex", "a/d.py", ".venv/e.md", "node_modules/f.md"]:
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    found = find_documents([tmp_path, tmp_path / "b.md"])
+    assert found == [tmp_path / "b.md", tmp_path / "a/c.tex"]
