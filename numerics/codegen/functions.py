@@ -70,9 +70,7 @@ class Function:
         self.source = source.numpy
         self._scalar_source = source.scalar
         self._ranks = source.ranks
-        self.bare = self._function = _define(
-            self.name, self.source, {"special": special, "power": power}
-        )
+        self.bare = _define(self.name, self.source, {"special": special, "power": power})
 
     def __call__(self, *arguments: Any) -> Any:
         given = [np.asarray(argument) for argument in arguments]
