@@ -18,9 +18,9 @@ _configuring = threading.Lock()
 class Compiler:
     """Compiles the functions of one bound loop."""
 
-    def __init__(self, fingerprint: str, reorder_sums: bool) -> None:
-        self.key = cache.digest(fingerprint, reorder_sums, _OWN_SOURCE)
-        self.liberties = {"contract", "reassoc", "nsz"} if reorder_sums else {"contract"}
+    def __init__(self, fingerprint: str, liberties: tuple[str, ...]) -> None:
+        self.key = cache.digest(fingerprint, liberties, _OWN_SOURCE)
+        self.liberties = set(liberties)
 
     def loop(self, function: Callable[..., Any]) -> Any:
         options = {"fastmath": self.liberties, "error_model": "numpy", "nogil": True}

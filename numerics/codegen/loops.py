@@ -46,7 +46,8 @@ class Loop:
 
     function: Callee
     formulas: tuple[tuple[str, Scalar], ...]
-    reorder_sums: bool
+    #: LLVM's fast-math flags for the loop's own arithmetic.
+    liberties: tuple[str, ...]
 
     @functools.cached_property
     def interpreted(self) -> Callee:
@@ -60,7 +61,7 @@ class Loop:
         from numerics.codegen.compiler import Compiler
 
         reached = _fingerprint(self.function, set())
-        compiler = Compiler(cache.digest(*reached, self.formulas), self.reorder_sums)
+        compiler = Compiler(cache.digest(*reached, self.formulas), self.liberties)
         return compiler.keep_on_disk(self._link(compiler.loop, compiler.formula))
 
     def _link(self, wrap: Callable[[Callee], Callee], build: Callable[[Scalar], Callee]) -> Callee:
@@ -82,13 +83,17 @@ class Loop:
         return link(self.function)
 
 
-def bind(loop: Callee, *, reorder_sums: bool = False, **formulas: Scalar) -> Loop:
+def bind(
+    loop: Callee, *, reorder_sums: bool = False, fuse: bool = True, **formulas: Scalar
+) -> Loop:
     """Fill the slots of a module-level function. Asking again costs microseconds.
 
     `reorder_sums` lets the compiler regroup the loop's own arithmetic, which it must do to
     vectorise a running total. The formulas keep their order, and infinities keep their meaning.
+    `fuse=False` rounds the loop's own products before they are added, as the interpreter does.
     """
-    return _shared_loop(loop, tuple(sorted(formulas.items())), reorder_sums)
+    liberties = ("contract",) * fuse + ("reassoc", "nsz") * reorder_sums
+    return _shared_loop(loop, tuple(sorted(formulas.items())), liberties)
 
 
 _shared_loop = functools.lru_cache(maxsize=256)(Loop)
