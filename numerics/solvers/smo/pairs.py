@@ -1,15 +1,24 @@
 """The inner loop: SMO steps on one working set, compiled by Numba."""
 
 import functools
-from collections.abc import Callable
+import time
 
 import numpy as np
 
 from numerics.codegen import bind, slot
-from numerics.codegen.functions import Function, Generated
+from numerics.codegen.functions import Function
+from numerics.codegen.loops import Loop
 from numerics.solvers.smo.gram import DenseGram
 from numerics.solvers.smo.iterate import Iterate
-from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices, PrecisionError
+from numerics.solvers.smo.problem import (
+    EPSILON,
+    FLAT,
+    TINY,
+    Array,
+    Indices,
+    PrecisionError,
+    Settings,
+)
 
 curvature, gain, step = slot("curvature"), slot("gain"), slot("step")
 
@@ -19,7 +28,7 @@ _LAST = -(2**63)
 
 
 def step_in_pairs(
-    iterate: Iterate, chosen: Indices, tolerance: float, budget: int, formulas: Generated
+    iterate: Iterate, chosen: Indices, tolerance: float, budget: int, settings: Settings
 ) -> int:
     """Take at most `budget` steps among the chosen variables, and return how many."""
     whole = len(chosen) == len(iterate.value)
@@ -29,7 +38,10 @@ def step_in_pairs(
     matrix.flags.writeable = False  # Or Numba would compile again for a read-only matrix.
     value, gradient = iterate.value[part], iterate.gradient[part].copy()
     change = np.zeros(len(chosen))
-    taken = _compiled(formulas["curvature"], formulas["gain"], formulas["step"])(
+    formulas = settings.formulas
+    loop = _bound(formulas["curvature"], formulas["gain"], formulas["step"])
+    interpret = len(iterate.value) <= TINY and time.monotonic() < settings.interpret_until
+    taken = (loop.interpreted if interpret else loop.compiled)(
         matrix,
         places,
         iterate.scale[part],
@@ -53,9 +65,10 @@ def step_in_pairs(
 
 
 @functools.cache
-def _compiled(curvature: Function, gain: Function, step: Function) -> Callable[..., int]:
-    loop = bind(take_steps, curvature=curvature.scalar(), gain=gain.scalar(), step=step.scalar())
-    return loop.compiled
+def _bound(curvature: Function, gain: Function, step: Function) -> Loop:
+    return bind(
+        take_steps, fuse=False, curvature=curvature.scalar(), gain=gain.scalar(), step=step.scalar()
+    )
 
 
 def rank(score: float, index: int) -> int:

@@ -1,5 +1,7 @@
 """What goes into the SMO solver, and what comes out."""
 
+import itertools
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -13,6 +15,8 @@ from numerics.solvers.smo.formulas import smo_formulas
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
+#: Up to this many variables, interpreting or seven more digits cost next to nothing.
+TINY = 128
 EPSILON = float(np.finfo(np.float64).eps)
 #: Stands for a curvature of zero, so that a flat direction gets a huge step and not a NaN.
 FLAT = 1e-100
@@ -49,6 +53,14 @@ class Progress(NamedTuple):
     finished: bool
 
 
+_runs = itertools.count()
+
+
+def _interpreter_deadline() -> float:
+    """Loading Numba takes longer than interpreting a tiny problem, but pays from the second run."""
+    return 0.0 if next(_runs) else time.monotonic() + 0.25
+
+
 @dataclass(frozen=True)
 class Settings:
     """When to stop, what memory to use, and who is told of progress."""
@@ -61,6 +73,8 @@ class Settings:
     #: Call `watch` after every step, and not after every working set.
     stepwise: bool = False
     formulas: Generated = field(default_factory=smo_formulas)
+    #: Until this time a tiny problem's steps are interpreted. The result is the same to the bit.
+    interpret_until: float = field(default_factory=_interpreter_deadline)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from numerics.solvers.smo.kernel_gram import KernelGram
 from numerics.solvers.smo.pairs import step_in_pairs
 from numerics.solvers.smo.problem import (
     EPSILON,
+    TINY,
     Array,
     BoxProblem,
     Indices,
@@ -24,8 +25,6 @@ from numerics.solvers.smo.problem import (
 )
 from numerics.solvers.smo.start import multipliers, start
 
-#: Up to this many variables, seven more digits cost next to nothing.
-_TINY = 128
 _LEAST_PATIENCE, _MOST_PATIENCE = 1 / 64, 4
 #: A working set is solved until its violation is this share of the whole problem's.
 _INNER_SHARE = 0.15
@@ -54,7 +53,7 @@ class _Search:
         floor = 16 * EPSILON * self.magnitude
         # In small units an absolute tolerance would accept anything.
         self.tolerance = max(settings.tolerance * min(1, high - low), floor)
-        self.goal = max(self.tolerance * (1e-7 if len(self.unit) <= _TINY else 1), floor)
+        self.goal = max(self.tolerance * (1e-7 if len(self.unit) <= TINY else 1), floor)
 
     @property
     def exhausted(self) -> bool:
@@ -140,7 +139,7 @@ class _Search:
     def take_steps(self, iterate: Iterate, chosen: Indices, tolerance: float) -> None:
         budget = 1 if self.settings.stepwise else 100 + 10 * len(chosen) * min(self.patience, 1)
         budget = int(min(budget, self.settings.max_iterations - self.iterations))
-        taken = step_in_pairs(iterate, chosen, tolerance, budget, self.formulas)
+        taken = step_in_pairs(iterate, chosen, tolerance, budget, self.settings)
         self.iterations += taken
         # A round costs about this much however few steps it takes.
         self.steps_since_direct += max(taken, 0 if self.settings.stepwise else len(chosen) // 2)

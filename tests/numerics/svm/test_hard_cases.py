@@ -137,7 +137,7 @@ def test_overflow_asks_for_scaling(model):
 
 
 def exact_decisions(model, X, y):
-    """The optimal decision values to 60 digits, if the model has found the right free multipliers."""
+    """The optimal decision values, in mpmath, if the model has the right free multipliers."""
     signed, rows = coefficients(model), np.vectorize(mpmath.mpf, otypes=[object])(X)
     kernel = (model.gamma * rows @ rows.T + model.coef0) ** model.degree
     free = (signed != 0) & (np.abs(signed) < model.C)
