@@ -42,7 +42,7 @@ def test_a_changed_constant_is_not_served_from_the_disk(monkeypatch):
     values = np.array([2.0])
     assert bind(total, formula=scalar(x)).compiled(values) == 3
     monkeypatch.setitem(globals(), "OFFSET", 10.0)
-    fresh = Loop(total, (("formula", scalar(x)),), reorder_sums=False)
+    fresh = Loop(total, (("formula", scalar(x)),), liberties=())
     assert fresh.compiled(values) == 12
 
 
