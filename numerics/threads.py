@@ -41,7 +41,7 @@ def blas_threads_taken() -> Iterator[int]:
     with _lock:
         if not _holders:
             counts = [library.num_threads for library in _blas().lib_controllers]
-            _threads = min(counts, default=os.cpu_count() or 1)
+            _threads = min(counts) if counts else os.cpu_count() or 1
             _limit.enter_context(_blas().limit(limits=1))
         _holders += 1
     try:
