@@ -44,8 +44,11 @@ def solved_for(zero: Polynomial, preferred: Collection[Monomial] = ()) -> list[R
         key = Polynomial({factors: 1}).key
         return factors in preferred, sum(len(atom.bound) for atom, _ in factors), len(key), key
 
-    for candidate in sorted(zero.terms, key=priority, reverse=True):
-        factors, equation = _without_units(candidate, zero)
+    ordered = [
+        _without_units(each, zero) for each in sorted(zero.terms, key=priority, reverse=True)
+    ]
+    # A rule for a term that is part of another term would apply to its own result.
+    for factors, equation in sorted(ordered, key=lambda pair: _is_entangled(*pair)):
         term = Polynomial({factors: 1})
         body, bound = pulled_outward(factors)
         is_usable = all(e > 0 for _, e in factors) and list(body.terms.values()) == [1]
@@ -59,9 +62,12 @@ def _without_units(factors: Monomial, zero: Polynomial) -> tuple[Monomial, Polyn
     units = {a: e for a, e in factors if a.bounds.is_nonzero or (a.values and 0 not in a.values)}
     rest = tuple(pair for pair in factors if pair[0] not in units)
     divided = zero * power(monomial(units), -1)
-    holders = [other for other in divided.terms if set(rest) <= set(other)]
-    fits = holders == [rest] and Polynomial({rest: 1}).indices == divided.indices
+    fits = rest in divided.terms and Polynomial({rest: 1}).indices == divided.indices
     return (rest, divided) if rest and fits else (factors, zero)
+
+
+def _is_entangled(factors: Monomial, zero: Polynomial) -> bool:
+    return any(set(factors) < set(other) for other in zero.terms)
 
 
 def isolated_entries(zero: Polynomial) -> list[Monomial]:

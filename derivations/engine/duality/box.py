@@ -9,22 +9,21 @@ decision function is Σᵤ sᵤ aᵤ (K(x, xᵤ) + kernel_shift) + intercept_sig
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
 
 from derivations.engine.algebra.prover import prove
 from derivations.engine.duality.dual import Dual
-from derivations.engine.duality.kernel_form import KernelForm
-from derivations.engine.duality.standard import Family, NoSolverError, StandardDual
-from derivations.engine.duality.tools import added, at_zero
+from derivations.engine.duality.standard import Family, NoSolverError
+from derivations.engine.duality.tools import added, at_zero, involves
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import free_indices, substitute
 from derivations.engine.notation.shapes import UnsupportedError
 from derivations.engine.notation.terms import ZERO, Term
 from derivations.engine.notation.to_sympy import to_sympy
-from derivations.engine.notation.words import Eq, Sum, diff, half
+from derivations.engine.notation.words import Eq, Ne, Sum, at, diff, half
 
 
 @dataclass(frozen=True)
@@ -51,78 +50,118 @@ class BoxDual:
 
 
 def box_form(dual: Dual) -> BoxDual:
-    standard, kernel, simplify = dual.standard, dual.kernel_form, dual.simplify
+    families, kernel, simplify = dual.standard.families, dual.kernel_form, dual.simplify
     if kernel is None:
         raise _refusal("no variable is a combination of the rows of one data matrix")
-    i, scale, families = kernel.index, kernel.part.curvature, standard.families
+    i, scale = kernel.index, kernel.part.curvature
     if any(family.indices != (i,) for family in families):
         raise _refusal("it has multipliers that do not belong to a row")
     for part in dual.reduced_parts:
         if not part.indices and simplify(at_zero(part.pull, dual.multipliers)) != ZERO:
             raise _refusal(f"{part.variable} has a constant part, which a kernel cannot express")
-    expansions = [simplify(diff(kernel.weight, family.multiplier[i])) for family in families]
-    shift, diagonals = _curvature_beside_the_kernel(standard, kernel, expansions)
+    balance = dual.equations[0].pull if dual.equations else ZERO
+    problem = _Problem(dual, families, i, kernel.weight, kernel.remainder / scale, balance / scale)
+    problem = problem.without_idle_multipliers().centred()
+    shift, diagonals = problem.curvatures()
 
     def scalar(term: Term | None, default: Any = None) -> Any:
+        if term is None:
+            return default
         try:
-            return default if term is None else to_sympy(_for_one_row(simplify(term), i))
+            return to_sympy(_for_one_row(simplify(term), i))
         except UnsupportedError as error:
-            raise _refusal(f"{term} is not a formula in the data of one row") from error
+            raise _refusal(f"{simplify(term)} is not a formula in the data of one row") from error
 
     blocks = tuple(
         Block(
             family.multiplier.name,
-            expansion=scalar(s),
-            diagonal=scalar(d),
-            linear=scalar(family.linear / scale),
-            equality=scalar(family.equality / scale),
+            expansion=scalar(problem.slope(problem.weight, family)),
+            diagonal=scalar(diagonal),
+            linear=scalar(-problem.slope(problem.rest, family)),
+            equality=scalar(-problem.slope(problem.balance, family)),
             lower=scalar(family.lower, -sympy.oo),
             upper=scalar(family.upper, sympy.oo),
         )
-        for family, s, d in zip(families, expansions, diagonals, strict=True)
+        for family, diagonal in zip(problem.families, diagonals, strict=True)
     )
-    total = None if standard.total is None else standard.total / scale
-    sign = _intercept_sign(dual, families, [scale * s for s in expansions])
-    return BoxDual(blocks, *map(scalar, (total, standard.constant, scale, shift, sign)))
+    total = problem.at_origin(problem.balance) if dual.equations else None
+    constant = scale * problem.at_origin(problem.rest)
+    return BoxDual(blocks, *map(scalar, (total, constant, scale, shift, problem.intercept_sign())))
 
 
-def _curvature_beside_the_kernel(
-    standard: StandardDual, kernel: KernelForm, expansions: list[Term]
-) -> tuple[Term, list[Term]]:
-    """The shift between any two rows, and each family's diagonal. The split is then proved."""
-    simplify, families = standard.dual.simplify, standard.families
-    i, scale, rest = kernel.index, kernel.part.curvature, kernel.remainder
-    (k,) = simplify.indices([i.last], [i])
-    first, expansion = families[0].multiplier, expansions[0]
-    curvature = simplify(-diff(rest, first[i], first[k]) / scale)
-    apart = substitute(curvature, {t.Indicator(Eq(i, k)): ZERO, t.Indicator(Eq(k, i)): ZERO})
-    pair = expansion * substitute(expansion, {i: k})
-    shift = ZERO if expansion == ZERO else simplify(apart / pair)
+@dataclass(frozen=True)
+class _Problem:
+    """Maximise rest − ½ Σᵢ Σₖ weightᵢ weightₖ Kᵢₖ, subject to balance = 0 and the bounds."""
 
-    diagonals, weights, separate = [], [], []
-    for family, s in zip(families, expansions, strict=True):
-        a = family.multiplier[i]
-        diagonals.append(simplify(-diff(rest, a, a) / scale - shift * s**2))
-        weights.append(a * s)
-        separate.append(half * scale * diagonals[-1] * a**2 + family.linear * a)
-    shifted = half * scale * shift * Sum(added(weights), i) ** 2
-    claims = (
-        Eq(kernel.weight, added(weights)),
-        Eq(rest, standard.constant - shifted - Sum(added(separate), i)),
-    )
-    if free_indices(shift) or not all(map(prove, claims)):
-        raise _refusal("its terms beside the kernel's do not separate by multiplier")
-    return shift, diagonals
+    dual: Dual
+    families: tuple[Family, ...]
+    row: t.Index
+    weight: Term
+    rest: Term
+    balance: Term
 
+    def at_origin(self, term: Term) -> Term:
+        return self.dual.simplify(at_zero(term, self.dual.multipliers))
 
-def _intercept_sign(dual: Dual, families: tuple[Family, ...], expansions: list[Term]) -> Term:
-    """κ, if the free variable b enters every constraint beside the score, as wᵀφ + κ b; else 0."""
-    pairs = list(zip((family.equality for family in families), expansions, strict=True))
-    ratio = next(
-        (dual.simplify(e / s) for e, s in pairs if prove(t.Relation("≠", s**2, ZERO))), ZERO
-    )
-    fits = not free_indices(ratio) and all(prove(Eq(e, ratio * s)) for e, s in pairs)
-    return ratio if fits else ZERO
+    def slope(self, term: Term, family: Family) -> Term:
+        return self.at_origin(diff(term, family.multiplier[self.row]))
+
+    def without_idle_multipliers(self) -> _Problem:
+        """A multiplier that can only lower the objective is 0: that of ξ ≥ 0, if ξ is squared."""
+        idle = [
+            family.multiplier
+            for family in self.families
+            if family.lower == ZERO
+            and not involves(self.weight + self.balance, [family.multiplier])
+            and prove(diff(self.rest, family.multiplier[self.row]) <= 0)
+        ]
+        families = tuple(family for family in self.families if family.multiplier not in idle)
+        return replace(self, families=families, rest=at_zero(self.rest, idle))
+
+    def centred(self) -> _Problem:
+        """Move the origin of one family to where the weight is 0: 2α − C becomes 2α."""
+        first, *others = self.families
+        offset, slope = self.at_origin(self.weight), self.slope(self.weight, first)
+        if offset == ZERO or not prove(Ne(slope**2, 0)):
+            return self
+        by = self.dual.simplify(offset / slope)
+        lower, upper = (None if end is None else end + by for end in (first.lower, first.upper))
+        before = first.multiplier - t.Array(by, (self.row,))
+        terms = (
+            at(term, first.multiplier, before) for term in (self.weight, self.rest, self.balance)
+        )
+        return _Problem(
+            self.dual, (replace(first, lower=lower, upper=upper), *others), self.row, *terms
+        )
+
+    def curvatures(self) -> tuple[Term, list[Term]]:
+        """The shift between any two rows, and each family's diagonal. The split is then proved."""
+        simplify, i, first = self.dual.simplify, self.row, self.families[0]
+        (k,) = simplify.indices([i.last], [i])
+        curvature = simplify(-diff(self.rest, first.multiplier[i], first.multiplier[k]))
+        apart = substitute(curvature, {t.Indicator(Eq(i, k)): ZERO, t.Indicator(Eq(k, i)): ZERO})
+        own = self.slope(self.weight, first)
+        shift = ZERO if own == ZERO else simplify(apart / (own * substitute(own, {i: k})))
+
+        diagonals, weights, separate = [], [], []
+        for family in self.families:
+            a, s = family.multiplier[i], self.slope(self.weight, family)
+            diagonals.append(simplify(-diff(self.rest, a, a) - shift * s**2))
+            weights.append(a * s)
+            separate.append(self.slope(self.rest, family) * a - half * diagonals[-1] * a**2)
+        shifted = half * shift * Sum(added(weights), i) ** 2
+        rebuilt = self.at_origin(self.rest) + Sum(added(separate), i) - shifted
+        claims = Eq(self.weight, added(weights)), Eq(self.rest, rebuilt)
+        if free_indices(shift) or not all(map(prove, claims)):
+            raise _refusal("its terms beside the kernel's do not separate by multiplier")
+        return shift, diagonals
+
+    def intercept_sign(self) -> Term:
+        """κ, if the free variable b is in every constraint as part of wᵀφ + κ b; otherwise 0."""
+        pairs = [(-self.slope(self.balance, f), self.slope(self.weight, f)) for f in self.families]
+        ratio = next((self.dual.simplify(e / s) for e, s in pairs if prove(Ne(s**2, 0))), ZERO)
+        fits = not free_indices(ratio) and all(prove(Eq(e, ratio * s)) for e, s in pairs)
+        return ratio if fits else ZERO
 
 
 def _for_one_row(term: Any, row: t.Index) -> Any:

@@ -43,6 +43,12 @@ KERNEL_MACHINES = {
     "least squares": Primal(
         ridge + half * Sum(costs[i] * xi[i] ** 2, i), [w, b, xi], {"alpha": Eq(t[i], score + xi[i])}
     ),
+    "squared slack with its sign": Primal(ridge + C * norm(xi) ** 2, [w, b, xi], hinge),
+    "pinball": Primal(
+        ridge + C * Sum(xi[i], i),
+        [w, b, xi],
+        {"alpha": y[i] * score >= 1 - xi[i], "beta": y[i] * score <= 1 + xi[i] / lam},
+    ),
     "quantile": Primal(
         ridge + C * Sum(tau * xi[i] + (1 - tau) * eta[i], i),
         [w, b, xi, eta],
