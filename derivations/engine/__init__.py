@@ -14,7 +14,8 @@ from derivations.engine.derivation import (
     less_than,
     more_than,
 )
-from derivations.engine.duality.primal import Primal
+from derivations.engine.duality.primal import Primal, ProblemError
+from derivations.engine.duality.standard import NoSolverError
 from derivations.engine.notation.domains import (
     BINARY,
     COUNT,
@@ -85,8 +86,10 @@ __all__ = [
     "Largest",
     "Mistake",
     "Ne",
+    "NoSolverError",
     "Outcome",
     "Primal",
+    "ProblemError",
     "Product",
     "Smallest",
     "Statement",

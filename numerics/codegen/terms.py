@@ -75,7 +75,7 @@ class TermPrinter:
                 return self.factors(definition, axes, scope)
             case t.Call(function, arguments):
                 values = dict(zip(function.parameters, arguments, strict=True))
-                return self.factors(substitute(function.body, values), axes, scope)  # type: ignore[arg-type]
+                return self.factors(substitute(function.body, values), axes, scope)
             case t.Multiply(parts):
                 return [factor for part in parts for factor in self.factors(part, axes, scope)]
             case t.Transpose(operand):

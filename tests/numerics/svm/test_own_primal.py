@@ -71,6 +71,22 @@ MODELS = {
         {"L": 0.05},
         lambda w2, b, z: 0.05 * w2 / 2 + cp.mean(hinge(z)),
     ),
+    "squared slack with its sign": (
+        Primal(ridge + C * norm(xi) ** 2, [w, b, xi], margins),
+        KernelClassifier,
+        {"C": 2},
+        lambda w2, b, z: w2 / 2 + 2 * cp.sum_squares(hinge(z)),
+    ),
+    "pinball": (
+        Primal(
+            ridge + C * Sum(xi[i], i),
+            [w, b, xi],
+            {"alpha": margins["alpha"], "beta": y[i] * score <= 1 + xi[i] / strength},
+        ),
+        KernelClassifier,
+        {"C": 2, "L": 0.3},
+        lambda w2, b, z: w2 / 2 + 2 * cp.sum(hinge(z) + 0.3 * cp.pos(cp.multiply(LABELS, z) - 1)),
+    ),
     "least squares": (
         Primal(ridge + C * norm(xi) ** 2, [w, b, xi], {"alpha": Eq(t[i] - score, xi[i])}),
         KernelRegressor,
