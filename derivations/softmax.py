@@ -12,7 +12,6 @@ from derivations.engine import (
     Largest,
     Product,
     Sum,
-    apply,
     at_least,
     define,
     diag,
@@ -120,14 +119,12 @@ two_classes = Derivation(
     "Two classes give logistic regression",
     exp(b) / (exp(a) + exp(b)),
     equals(exp(b) * exp(-a) / (1 + exp(b) * exp(-a)), "multiply above and below by exp(−z₁)"),
-    equals(
-        apply(logistic.probability, b - a), "the logistic curve at the difference of the scores"
-    ),
+    equals(logistic.sigma(b - a), "the logistic curve at the difference of the scores"),
 )
 
 M = define("M", Largest(Z[i, k], k), i)
 G = define("G", Z[i, k] - M[i], i, k)
-E = define("E", exp(G))
+E = define("E", exp(G[i, k]), i, k)
 S = define("S", Sum(E[i, r], r), i)
 
 safe_probability = Derivation(

@@ -115,15 +115,14 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         weights = check_weights(sample_weight, len(features))
         labels = check_targets(y, len(features))
         classes, codes, class_weights = encode_classes(labels, weights, self.class_weight)
-        totals = np.bincount(codes, weights)
+        totals = np.bincount(codes, weights) * class_weights
         if self.class_weight is not None:
             weights = class_weights[codes] * (1 if weights is None else weights)
-        totals = totals * class_weights
         _refuse_weightless_classes(classes, totals)
 
         loss: RowLoss
         if len(classes) == 2:
-            loss, targets = ScalarLoss(logistic_formulas(), kept_on_disk=True), 2.0 * codes - 1
+            loss, targets = ScalarLoss(logistic_formulas(), built_in=True), 2.0 * codes - 1
         else:
             loss, targets = SoftmaxLoss(softmax_formulas(), len(classes)), codes
         start, hint = self._previous(loss.n_scores), _base_rates(totals)

@@ -64,16 +64,23 @@ def check_features(
         raise TypeError(
             f"{type(estimator).__name__} does not take sparse input. Pass X.toarray() instead."
         )
-    wanted = dtype if isinstance(dtype, list) else [dtype]
-    # scikit-learn's conversion takes longer than a small fit's arithmetic.
-    is_ready = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype in wanted
-    options = (
-        {"skip_check_array": True} if is_ready else {"dtype": dtype, "ensure_all_finite": False}
-    )
-    features = validate_data(estimator, X, reset=reset, **options)
+    if _needs_no_conversion(estimator, X, reset, dtype if isinstance(dtype, list) else [dtype]):
+        features = np.asarray(X)
+        if reset:
+            estimator.n_features_in_ = features.shape[1]
+    else:
+        features = validate_data(estimator, X, reset=reset, dtype=dtype, ensure_all_finite=False)
     if finite:
         check_finite(features)
     return features
+
+
+def _needs_no_conversion(estimator: BaseEstimator, X: Any, reset: bool, dtypes: list[Any]) -> bool:
+    """The usual case, in which scikit-learn's checks would take longer than a small fit."""
+    is_plain = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype in dtypes
+    if not is_plain or hasattr(estimator, "feature_names_in_"):
+        return False
+    return reset or X.shape[1] == getattr(estimator, "n_features_in_", None)
 
 
 def check_finite(X: NDArray[Any]) -> None:

@@ -12,6 +12,7 @@ from numerics.regression.rows import Rows, Selection, map_blocks
 from numerics.validation import Array
 
 _SMALL = 50_000
+_GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 _NARROW = 32
 _MOST_KEPT = 25_000_000
 _PROBE_ROWS = 101
@@ -138,7 +139,8 @@ def _spread_out(n_rows: int, size: int) -> NDArray[np.intp]:
     """One row from each of `size` stretches, at offsets that fall in step with no period."""
     size = min(size, n_rows)
     edges = np.arange(size + 1) * n_rows // size
-    return edges[:-1] + (np.random.default_rng(0).random(size) * np.diff(edges)).astype(np.intp)
+    offsets = np.modf(np.arange(size) * _GOLDEN_RATIO)[0] * (n_rows // size + 1)
+    return np.minimum(edges[:-1] + offsets.astype(np.intp), edges[1:] - 1)
 
 
 def _sample(

@@ -2,7 +2,6 @@
 
 import contextlib
 import itertools
-import math
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from numerics.threads import blas_threads_taken
 from numerics.validation import Array, check_finite
 
 # Below this many products in a Hessian, plain Newton takes a millisecond or two.
-_SMALL_HESSIAN = 3e6
+_SMALL_HESSIAN = 7e5
 # So low a limit on iterations is best spent on exact steps.
 _FEW_ITERATIONS = 20
 _WORTH_COMPILING = 300_000
@@ -49,7 +48,8 @@ def fit_coefficients(
         y, weights = y[kept], weights[kept]
     n_rows, width, n_scores = len(y), X.shape[1] + 1, loss.n_scores
     is_small = n_rows * n_scores * (n_scores * width**2 + 100) <= _SMALL_HESSIAN
-    plain = options.plain or is_small or (options.max_iter or math.inf) < _FEW_ITERATIONS
+    is_brief = options.max_iter is not None and options.max_iter < _FEW_ITERATIONS
+    plain = options.plain or is_small or is_brief
     with np.errstate(all="ignore"), blas_threads_taken():
         design = standardise(
             Rows(X, kept),
@@ -75,7 +75,8 @@ def _goal(options: Options, is_small: bool) -> Goal:
 
 
 def _sweep(X: NDArray[Any], loss: RowLoss) -> Sweep | None:
-    if isinstance(loss, ScalarLoss) and loss.kept_on_disk and X.size >= _WORTH_COMPILING:
+    """Compiling pays on large data, for a loss that need not be compiled again in each process."""
+    if isinstance(loss, ScalarLoss) and loss.built_in and X.size >= _WORTH_COMPILING:
         suits = X.flags.c_contiguous and loss.formulas["loss_and_slope"].compilable
         return compiled_sweep(loss.formulas) if suits else None
     return None
@@ -83,18 +84,19 @@ def _sweep(X: NDArray[Any], loss: RowLoss) -> Sweep | None:
 
 def _sample_size(n_rows: int, width: int) -> int:
     enough = 2 * ROWS_PER_COLUMN * width
-    if enough > n_rows / 3:
-        return max(n_rows // 8, min(n_rows, 1000))
-    return min(max(n_rows // 10, enough), 50 * enough)
+    # For wide data, a Hessian from so many rows costs more than the steps that it saves.
+    if enough > n_rows / 3 or width**2 > n_rows:
+        return max(min(n_rows // 8, 10 * width), min(n_rows, 1000))
+    return min(max(n_rows // 14, enough), 50 * enough)
 
 
 def _warmed_up(objective: LinearObjective, x: Array) -> Point | None:
-    """A fit to the sample, where there is a large one and it has an optimum."""
-    sample = objective if objective.plain else objective.sample
+    """A fit to the sample, where there is a large one and the start is no fit already."""
+    sample = objective if objective.plain or x[1:].any() else objective.sample
     if sample is objective or len(sample.y) < ROWS_PER_COLUMN * len(x):
         return None
     # There is no use in fitting the sample more closely than it resembles the whole.
-    goal = Goal(decrease=x.size / len(sample.y) / 4, precise=False)
+    goal = Goal(decrease=x.size / len(sample.y), precise=False)
     with contextlib.suppress(ConvergenceError):
         for iterate in itertools.islice(minimise(sample, sample.evaluate(x), goal), _WARM_UP_STEPS):
             if iterate.converged and (point := objective.evaluate(iterate.x)).is_finite:

@@ -5,6 +5,8 @@ SymPy is imported only when a recipe has to run.
 
 from typing import Any
 
+import numpy as np
+
 from numerics.codegen import Formula, Generated, Stated, generate
 
 _SOFTMAX_RESULTS = (
@@ -28,8 +30,8 @@ class Products:
         self.ridge_curvature = formulas["ridge_curvature"].bare
 
     def times(self, X: Any, coefficients: Any) -> Any:
-        # The transpose of the transposed product, so that sums over scores run along memory.
-        return self._times(coefficients.T, X.T).T
+        # By columns, so that sums over a row's scores run along memory.
+        return np.asfortranarray(self._times(X, coefficients))
 
     def gradient(self, X: Any, u: Any) -> Any:
         # BLAS is faster with the narrow factor on the left.

@@ -5,6 +5,7 @@ An estimate only steers. Gradients are exact, so it cannot move the optimum.
 
 from __future__ import annotations
 
+import contextlib
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from numerics.regression.interrupts import interruptibly
 from numerics.regression.rows import sum_blocks
 from numerics.regression.separable import Separable
 from numerics.solvers.newton import Cholesky, Curvature, Point
@@ -26,10 +28,12 @@ ROWS_PER_COLUMN = 20
 # Beyond this many coefficients, a Hessian is formed only if nothing else will do.
 _LARGEST_HESSIAN = 6000
 # Multiplications in a float32 matrix product that take as long as reading one entry of X.
-_PRODUCTS_PER_READ = 25
+_PRODUCTS_PER_READ = 18
 # Python's own time in one step, in entries of X read.
 _OVERHEAD = 300_000
+_DEAR_START = 8
 _CRUDE_RENEWAL = 100
+_PAIRS_PER_PASS = 4
 _LEAST_CONDITIONING = {np.float32: 1e-5, np.float64: 1e-12}
 
 Former = Callable[["LinearObjective", Point, type, bool], Curvature | None]
@@ -79,8 +83,10 @@ def ladder(objective: LinearObjective) -> list[Estimate]:
     if not is_penalised:
         # Only float64 shows whether the estimate is unique, and gives its standard errors.
         estimates[-1].dtype = np.float64
-    if not estimates or estimates[0].cost > 4:
-        estimates.insert(0, Estimate(_diagonal, sample_size < n_rows, 1))
+    if not estimates or estimates[0].cost > _DEAR_START:
+        estimates.insert(
+            0, Estimate(_diagonal, sample_size < n_rows, 1 if n_scores > 1 else _CRUDE_RENEWAL)
+        )
     if estimates[-1].former is not _whole:
         # Renewing a crude estimate gains little, and forgets the steps that have corrected it.
         estimates[-1].cost = max(estimates[-1].cost, _CRUDE_RENEWAL)
@@ -97,7 +103,8 @@ def _whole(source: LinearObjective, point: Point, dtype: type, all_rows: bool) -
     blocks = _total(source, point.x, dtype, source.loss.curvatures, product, shape)
     if not np.isfinite(blocks).all():
         return None
-    return Cholesky(_assemble(blocks, _ridge(source, point), n_scores), point, exact=all_rows)
+    matrix = _assemble(blocks, _ridge(source, point), n_scores)
+    return interruptibly(lambda: Cholesky(matrix, point, exact=all_rows), len(matrix))
 
 
 def _assemble(blocks: Array, ridge: Array, n_scores: int) -> Array:
@@ -116,27 +123,38 @@ def _assemble(blocks: Array, ridge: Array, n_scores: int) -> Array:
 
 def _shared(source: LinearObjective, point: Point, dtype: type, all_rows: bool) -> Curvature | None:
     """One block for all of a row's scores, from their average curvature."""
-
-    def product(block: NDArray[Any], own: NDArray[Any]) -> Any:
-        return source.products.hessian(block, own.mean(axis=1))
-
-    shape = 1, len(point.x), len(point.x)
-    block = _total(source, point.x, dtype, source.loss.own_curvatures, product, shape)
-    return Separable.of_matrix(block, _ridge(source, point), _shares(source, point))
+    return _separable(source, point, dtype, source.products.hessian, len(point.x))
 
 
 def _diagonal(
     source: LinearObjective, point: Point, dtype: type, all_rows: bool
 ) -> Curvature | None:
-    """The same, but only that block's first row and its diagonal."""
+    """Only the diagonal of that block."""
+
+    def diagonal(block: NDArray[Any], w: NDArray[Any]) -> Any:
+        return source.products.gradient(block * block, w)
+
+    return _separable(source, point, dtype, diagonal, 1)
+
+
+def _separable(
+    source: LinearObjective, point: Point, dtype: type, second: Callable[..., Any], columns: int
+) -> Curvature | None:
+    width, n_scores = point.x.shape
 
     def product(block: NDArray[Any], own: NDArray[Any]) -> Any:
-        w = own.mean(axis=1)
-        return [source.products.gradient(each, w) for each in (block, block * block)]
+        sums = source.products.gradient(block, own)
+        sums[0] = own.sum(axis=0)
+        return np.column_stack([sums, second(block, own.mean(axis=1))])
 
-    shape = 1, 2, len(point.x)
-    first_row, diagonal = _total(source, point.x, dtype, source.loss.own_curvatures, product, shape)
-    return Separable.of_diagonal(first_row, diagonal, _ridge(source, point), _shares(source, point))
+    shape = 1, width, n_scores + columns
+    both = _total(source, point.x, dtype, source.loss.own_curvatures, product, shape)
+    if np.isfinite(both).all():
+        products = both[:, n_scores:] if columns > 1 else both[:, n_scores]
+        with contextlib.suppress(np.linalg.LinAlgError):
+            sums, ridge = both[:, :n_scores], _ridge(source, point)
+            return interruptibly(lambda: Separable(sums, products, ridge), columns)
+    return None
 
 
 def _total(
@@ -156,22 +174,13 @@ def _total(
         w = source.weigh(rows, curvatures(source.y[rows], z)).astype(dtype, copy=False)
         return np.array(product(block, w), float)
 
-    work = source.row_work + (0 if shape[0] < source.row_work else 2 * shape[0])
+    # The blocks of an evaluation where possible, since their float32 form may have been kept.
+    work = source.row_work * (1 + shape[0] // _PAIRS_PER_PASS)
     return sum_blocks(on_block, len(source.y), work, shape[0] * shape[1] * shape[2])
 
 
 def _ridge(source: LinearObjective, point: Point) -> Array:
     return source.products.ridge_curvature(source.design.penalty, point.x[:, 0])
-
-
-def _shares(source: LinearObjective, point: Point) -> Array:
-    """How each score's curvature compares with the average, judged by a few hundred rows."""
-    if source.loss.n_scores == 1:
-        return np.ones(1)
-    rows = slice(0, None, 1 + len(source.y) // 300)
-    z = source.products.times(source.design.block(rows), point.x)
-    totals = source.weigh(rows, source.loss.own_curvatures(source.y[rows], z)).sum(axis=0)
-    return np.fmax(totals / totals.mean(), 1e-4)
 
 
 def _pairs(n_scores: int) -> int:

@@ -22,6 +22,10 @@ class RowLoss(Protocol):
     @property
     def convex(self) -> bool: ...
 
+    @property
+    def built_in(self) -> bool:
+        """Whether it is a chapter's loss, which falls to zero and whose code is kept on disk."""
+
     def evaluate(self, y: NDArray[Any], z: Array) -> tuple[Array, Array]:
         """The loss, as a column, and its derivative by each score."""
 
@@ -42,8 +46,7 @@ class ScalarLoss:
     formulas: Generated
     convex: bool = True
     start: float = 0.0
-    #: Whether the formulas outlive the process, which makes them worth compiling.
-    kept_on_disk: bool = False
+    built_in: bool = False
     n_scores = 1
 
     def evaluate(self, y: Array, z: Array) -> tuple[Array, Array]:
@@ -69,7 +72,7 @@ class SoftmaxLoss:
 
     formulas: Generated
     n_scores: int
-    convex = True
+    convex = built_in = True
 
     def _one_hot(self, y: NDArray[np.intp], dtype: Any = float) -> Array:
         return (np.arange(self.n_scores)[:, None] == y).T.astype(dtype)

@@ -18,6 +18,7 @@ from numerics.validation import Array
 
 # One score's loss takes about as long as reading this many entries of X.
 _LOSS_WORK = 6
+_WORTH_ROUGHING = 100_000
 
 
 class LinearObjective:
@@ -40,6 +41,7 @@ class LinearObjective:
         self.row_work = design.shape[1] + _LOSS_WORK * loss.n_scores
         # With several scores arithmetic is the bottleneck, and float32 halves it.
         self.rough = loss.n_scores > 1 and not plain and design.keeps_blocks
+        self.rough &= len(y) * self.row_work > _WORTH_ROUGHING
 
     def on(self, design: Design) -> "LinearObjective":
         """The same objective in other coordinates."""
@@ -115,6 +117,20 @@ class LinearObjective:
         source = self.sample if self._ladder[level].sampled else self
         return self._ladder[level].form(source, point, final=level == len(self._ladder) - 1)
 
+    def size(self, point: Point) -> float:
+        """A user's loss may hold a large term in y alone, as Poisson's does for large counts.
+
+        Its slopes and curvatures do not, and say how much the rows would gain if each were fitted.
+        """
+        if self.loss.built_in:
+            return abs(point.value)
+        source, rows = self.sample, slice(0, None, 1 + len(self.sample.y) // 1000)
+        z = self.products.scores(source.design.rows[rows], source.design.unscale(point.x))
+        y, total = source.y[rows], len(self.y) if self.weights is None else self.weights.sum()
+        slopes, curvatures = self.loss.evaluate(y, z)[1], self.loss.own_curvatures(y, z)
+        gain = source.weigh(rows, slopes**2).sum() / source.weigh(rows, np.abs(curvatures)).sum()
+        return float(np.fmin(abs(point.value), total * gain))
+
     def movement(self, x: Array, step: Array, exact: bool) -> float:
         """The largest change in any score, beside the size of that score and of a typical one."""
         source = self if exact else self.sample
@@ -123,14 +139,12 @@ class LinearObjective:
         def on_block(rows: slice) -> float:
             block = source.design.rows[rows]
             z, change = (self.products.scores(block, each) for each in both)
-            size = np.abs(z) if z.shape[1] == 1 else _gaps(z)
-            few = np.sort(size[:: 1 + len(size) // 32], axis=None)
+            if z.shape[1] > 1:
+                # Of several scores only the differences count, so measure from the best one.
+                best = np.arange(len(z)), z.argmax(axis=1), None
+                z, change = z - z[best], change - change[best]
+            size = np.abs(z)
+            few = np.sort(size[:: 1 + len(size) // 32].max(axis=1))
             return float((np.abs(change) / (size + (few[len(few) // 2] + 1e-300))).max())
 
         return max(map_blocks(on_block, len(source.y), self.row_work))
-
-
-def _gaps(z: Array) -> Array:
-    """Of several scores only the differences count: how far each is from the best other one."""
-    ordered = np.sort(z, axis=1)
-    return np.maximum(ordered[:, -1:] - z, ordered[:, -1:] - ordered[:, -2:-1])

@@ -1,18 +1,19 @@
 """Columns that are collinear, or nearly so: finding them, and coordinates that undo the harm."""
 
 import math
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
 
 from numerics.regression.design import Design
+from numerics.regression.interrupts import interruptibly
 from numerics.regression.rows import Rows
 from numerics.threads import tiles
 from numerics.validation import Array
 
 _MOST_CONDITION = 1e3
-_QR_ROUNDING = 2e-14
 # However coarsely a column is stored, a part of it that is larger than this is real.
 _MOST_ROUNDING = 1e-6
 
@@ -29,7 +30,8 @@ class Factorisation:
         first = 0 if design.unit else 1
         triangle = np.empty((0, width - first))
         for rows in tiles(n_rows, max(4 * width, 200_000 // width)):
-            triangle = np.linalg.qr(np.vstack([triangle, design.block(rows)[:, first:]]), "r")
+            stacked = np.vstack([triangle, design.block(rows)[:, first:]])
+            triangle = interruptibly(partial(np.linalg.qr, stacked, "r"), width)
         self.means = design.offset.copy()
         if design.unit:
             self.means += triangle[0, 1:] / triangle[0, 0] * design.spread
@@ -48,9 +50,11 @@ class Factorisation:
         A relation counts if it holds as well as entries rounded to `resolution` allow.
         """
         lengths = np.linalg.norm(self.triangle, axis=0)
-        offsets = np.abs(self.means) * self.design.stretch * math.sqrt(self.design.shape[0])
+        root_n = math.sqrt(self.design.shape[0])
+        offsets = np.abs(self.means) * self.design.stretch * root_n
         stored = np.minimum(4 * resolution * (lengths + offsets), _MOST_ROUNDING * lengths)
-        noise = np.where(lengths > 0, stored + _QR_ROUNDING * lengths, 1)
+        computed = np.finfo(float).eps * (100 + root_n) * lengths
+        noise = np.where(lengths > 0, stored + computed, 1)
         pivoted, order = linalg.qr(self.triangle / noise, mode="r", pivoting=True)
         rank = np.count_nonzero(np.abs(pivoted.diagonal()) > 1)
         inverse = np.linalg.inv(pivoted[:rank, :rank])

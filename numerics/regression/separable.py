@@ -1,7 +1,4 @@
-"""A curvature that is cheap to solve with: one block, times a number for each score."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
+"""A curvature that is cheap to solve with: one covariance of the columns serves every score."""
 
 import numpy as np
 from scipy import linalg
@@ -9,59 +6,51 @@ from scipy import linalg
 from numerics.validation import Array
 
 
-@dataclass(frozen=True)
 class Separable:
-    """A `newton.Curvature` in a basis where both the block and the ridge are diagonal.
+    """A `newton.Curvature` in which each score has its own total weight and column means.
 
-    The first vector of the basis is the intercept.
+    `sums` has a column for each score: the total of its curvatures, then each column of X weighted
+    by them. `products` is XᵀWX for their average, or only its diagonal.
     """
 
-    into_basis: Callable[[Array], Array]
-    out_of_basis: Callable[[Array], Array]
-    curvatures: Array
-    ridge: Array
-    conditioning: float
     exact = False
     crude = True
 
-    @classmethod
-    def of_matrix(cls, block: Array, ridge: Array, shares: Array) -> "Separable | None":
-        try:
-            held, basis = linalg.eigh(np.diag(ridge), block + np.diag(ridge))
-        except (linalg.LinAlgError, ValueError):
-            return None
-        held = held.clip(0, 1)
-        curvatures = np.outer(1 - held, shares) + held[:, None]
-        conditioning = 1 / ((block.diagonal() + ridge) @ basis**2).max()
-        return cls(basis.T.dot, basis.dot, curvatures, held, conditioning)
+    def __init__(self, sums: Array, products: Array, ridge: Array) -> None:
+        totals = np.maximum(sums[0], 1e-6 * sums[0].mean())
+        # Centring needs an intercept, which is what has no ridge.
+        self._means = sums[1:] / totals * (ridge[0] == 0)
+        self._totals = totals + ridge[0]
+        explained = self._means * np.sqrt(totals / len(totals))
+        if products.ndim == 1:
+            variances = products[1:] - (explained**2).sum(axis=1)
+            variances = np.maximum(variances, 1e-6 * products[1:])
+            self._basis, self._ridge, self.conditioning = None, ridge[1:], 1.0
+        else:
+            # A basis in which the covariance and the ridge are both diagonal.
+            whole = products[1:, 1:] - explained @ explained.T + np.diag(ridge[1:])
+            held, self._basis = linalg.eigh(np.diag(ridge[1:]), whole, check_finite=False)
+            self._ridge = held.clip(0, 1)
+            variances = 1 - self._ridge
+            self.conditioning = 1 / ((products.diagonal() + ridge)[1:] @ self._basis**2).max()
+        self._curvatures = np.outer(variances, totals / totals.mean()) + self._ridge[:, None]
+        if not (self._curvatures.min() > 0 and self._totals.min() > 0):
+            raise linalg.LinAlgError("The estimate is singular.")
 
-    @classmethod
-    def of_diagonal(
-        cls, first_row: Array, diagonal: Array, ridge: Array, shares: Array
-    ) -> "Separable | None":
-        """As if the columns were uncorrelated. The first is the intercept's."""
-        means = np.append(0, first_row[1:] / (diagonal[0] + ridge[0]))
-        variances = np.maximum(diagonal - means * first_row, 1e-6 * diagonal)
-        curvatures = np.outer(variances, shares) + ridge[:, None]
-        if not 0 < curvatures.min() <= curvatures.max() < np.inf:
-            return None
-
-        def uncentre(step: Array) -> Array:
-            step[0] -= means @ step
-            return step
-
-        def centre(gradient: Array) -> Array:
-            return gradient - means[:, None] * gradient[0]
-
-        return cls(centre, uncentre, curvatures, ridge, 1.0)
+    def _in_basis(self, gradient: Array) -> Array:
+        centred = gradient[1:] - self._means * gradient[0]
+        return centred if self._basis is None else self._basis.T @ centred
 
     def solve(self, gradient: Array) -> Array:
-        step = self.out_of_basis(self.into_basis(gradient) / self.curvatures)
+        step = np.empty_like(gradient)
+        slopes = self._in_basis(gradient) / self._curvatures
+        step[1:] = slopes if self._basis is None else self._basis @ slopes
+        step[0] = gradient[0] / self._totals - (self._means * step[1:]).sum(axis=0)
         # Several scores are known only up to a common shift, so their mean stays at zero.
         return step if step.shape[1] == 1 else step - step.mean(axis=1, keepdims=True)
 
     def most_gain(self, gradient: Array) -> float:
         # Across the columns and the scores, all the curvature that is certain is the ridge's.
-        certain = np.maximum(self.ridge[:, None], 1e-30 * self.curvatures)
-        certain[0] = self.curvatures[0]
-        return float(np.sum(self.into_basis(gradient) ** 2 / certain)) / 2
+        certain = np.maximum(self._ridge[:, None], 1e-30 * self._curvatures)
+        by_slopes = np.sum(self._in_basis(gradient) ** 2 / certain)
+        return float(by_slopes + np.sum(gradient[0] ** 2 / self._totals)) / 2

@@ -5,9 +5,12 @@ wall · Δz ≥ 0 for each. Data is separated when some direction respects every
 at least one behind. Then there is no unique finite optimum (Albert and Anderson, 1984).
 """
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
+from numerics.regression.interrupts import interruptibly
 from numerics.regression.objective import LinearObjective
 from numerics.regression.rows import Selection, map_blocks
 from numerics.validation import Array
@@ -68,7 +71,8 @@ def _search(objective: LinearObjective, x: Array, columns: NDArray[np.intp]) -> 
     for _ in range(_ROUNDS):
         matrix = np.vstack([total, constraints(active)])
         least = np.append(max(np.abs(total).max(), 1), np.zeros(len(matrix) - 1))
-        answer = linprog(np.tile(price, 2), np.hstack([-matrix, matrix]), -least)
+        programme = partial(linprog, np.tile(price, 2), np.hstack([-matrix, matrix]), -least)
+        answer = interruptibly(programme, len(matrix))
         if not answer.success:
             return None
         direction = np.zeros_like(x)

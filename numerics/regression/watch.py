@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from numerics.regression.design import Design
 from numerics.regression.diagnosis import refuse_collinear, refuse_separated
+from numerics.regression.interrupts import interruptibly
 from numerics.regression.objective import LinearObjective
 from numerics.regression.rank import Factorisation
 from numerics.solvers.newton import ConvergenceError, Goal, Iterate, Point, minimise
@@ -112,14 +113,19 @@ class Watch:
             return None
         self.columns_checked = True
         factorisation = Factorisation(self.objective.design)
+        design = interruptibly(lambda: self._whitened(factorisation), self.objective.shape[0])
+        if design is None:
+            return None
+        objective = self.objective.on(design)
+        x = design.from_original(self.objective.design.to_original(start.x))
+        return self._follow(objective, objective.evaluate(x))
+
+    def _whitened(self, factorisation: Factorisation) -> Design | None:
         if not self.options.ridge:
             refuse_collinear(factorisation, self.options.names)
         if factorisation.is_well_conditioned():
             return None
-        design = factorisation.whitened(self.options.ridge)
-        objective = self.objective.on(design)
-        x = design.from_original(self.objective.design.to_original(start.x))
-        return self._follow(objective, objective.evaluate(x))
+        return factorisation.whitened(self.options.ridge)
 
     def _check_separation(self, fit: Fit) -> None:
         # Only for a convex loss does its value far away show that it never rises.

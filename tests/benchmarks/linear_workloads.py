@@ -69,7 +69,8 @@ def scikit_learn(solver, tol):
 def intelex(tol):
     from sklearnex.linear_model import LogisticRegression
 
-    return LogisticRegression(tol=tol, max_iter=PEER_ITERATIONS)
+    # Its tolerance is on a sum over the rows, not a mean, so the search must start higher.
+    return LogisticRegression(tol=1000 * tol, max_iter=PEER_ITERATIONS)
 
 
 def glum(family, n, tol):

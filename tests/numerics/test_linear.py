@@ -65,6 +65,14 @@ def test_the_fit_zeroes_the_hand_coded_gradient(loss, slope, kind, n, tol):
     assert np.abs(gradient).max() < 1e-6 * np.abs(u).sum()
 
 
+def test_a_term_in_y_alone_does_not_loosen_the_tolerance():
+    X, targets = data("real", 20_000)
+    expected = model(HUBER, tol=1e-8).fit(X, targets).coef_
+    np.testing.assert_allclose(
+        model(HUBER + 10**9 * y**2).fit(X, targets).coef_, expected, atol=1e-4
+    )
+
+
 def test_the_logistic_loss_gives_logistic_regression():
     X, labels = classified(100, 3)
     X, labels = np.vstack([X, [0, 9000, 0]]), np.append(labels, 1)

@@ -1,6 +1,7 @@
 """The iteration: Newton steps, with each Hessian kept for as long as that is the cheaper way."""
 
 import math
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -14,6 +15,9 @@ from numerics.solvers.newton.problem import Array, ConvergenceError, Curvature, 
 _FULL_STEPS = 25
 _MOST_STEPS = 20_000
 _MOST_STALLS = 5
+_STEPS_AFTER_RENEWAL = 4
+# A crude and cheap estimate is renewed as soon as the objective has fallen by this share.
+_OUTDATED, _CHEAP = 0.15, 3.0
 # What is accepted when rounding puts the tolerance out of reach.
 _STALLED_DECREASE, _STALLED_MOVEMENT = 1e-10, 1e-12
 
@@ -57,7 +61,7 @@ class Iterate:
 
 def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate]:
     """Yield each iterate. The last has converged, or else `ConvergenceError` is raised."""
-    model = _next_model(objective, point, level=0, count=1)
+    model = _next_model(objective, point, level=0, before=None)
     proposal, before, stalls = _propose(objective, point, model, goal), math.inf, 0
     for _ in range(_MOST_STEPS):
         if goal.precise and (stalls or proposal.excess <= 1) and objective.sharpen():
@@ -75,71 +79,84 @@ def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate
         closer = after is not point and proposal.decrease < 0.9 * before
         stalls = 0 if fell or closer else stalls + 1
         if stalls > _MOST_STALLS + len(objective.costs):
-            raise ConvergenceError("Newton's method stalled short of a minimum.")
+            raise ConvergenceError(
+                "Newton's method stalled short of a minimum, which may lie at a kink, on the edge "
+                "of where the objective is defined, or beyond the precision of float64."
+            )
         model.learn(point, after)
         point, before = after, proposal.decrease
-        model, proposal = _advance(objective, point, model, proposal, goal, stalled=stalls > 0)
+        model, proposal = _advance(objective, point, model, goal, stalled=stalls > 0)
     raise ConvergenceError(f"Newton's method had not converged after {_MOST_STEPS} steps.")
 
 
 class _Model(Secant):
     """The curvature in use: its level on the objective's ladder, and how many have been formed."""
 
-    def __init__(self, curvature: Curvature, level: int, count: int) -> None:
+    def __init__(
+        self, curvature: Curvature, level: int, point: Point, before: "_Model | None"
+    ) -> None:
         super().__init__(curvature)
-        self.level, self.count = level, count
+        self.level, self.value_when_formed = level, point.value
+        self.count: int = before.count + 1 if before else 1
+        self.is_renewal = before is not None and before.level == level
+        self.excesses: deque[float] = deque(maxlen=5)
+
+    def is_too_slow(self, price: float) -> bool:
+        """Whether, at the recent rate, finishing with this model costs more than a better one."""
+        # A few slow steps say little, so a dear Hessian waits until part of its price is spent.
+        if self.steps < price / 4:
+            return False
+        gain = math.log(max(1, self.excesses[0] / self.excesses[-1])) / (len(self.excesses) - 1)
+        return not math.log(self.excesses[-1]) < gain * (price + _STEPS_AFTER_RENEWAL)
 
 
 def _advance(
-    objective: Objective, point: Point, model: _Model, taken: Proposal, goal: Goal, *, stalled: bool
+    objective: Objective, point: Point, model: _Model, goal: Goal, *, stalled: bool
 ) -> tuple[_Model, Proposal]:
     """The next step: from the same model, or from a better one where that pays."""
     best = len(objective.costs) - 1
     level = min(model.level + 1, best)
-    if (price := objective.costs[level]) and not stalled:
+    is_outdated = model.value_when_formed - point.value > _OUTDATED * abs(point.value)
+    if is_outdated and model.curvature.crude and objective.costs[model.level] <= _CHEAP:
+        level = model.level
+    elif (price := objective.costs[level]) and not stalled:
         proposal = _propose(objective, point, model, goal)
         if proposal.excess > 1:
-            if not _is_too_slow(model, price, taken.excess, proposal.excess):
+            if not model.is_too_slow(price):
                 return model, proposal
-        elif goal.confirm or (goal.precise and model.curvature.exact):
-            # A problem that has needed the whole Hessian may bend too fast for an old one.
+        elif goal.confirm or (goal.precise and model.curvature.exact and model.is_renewal):
+            # A problem that has outrun one exact Hessian may have outrun this one too.
             level = best
         else:
             return model, proposal
-    model = _next_model(objective, point, level, model.count + 1)
+    model = _next_model(objective, point, level, model)
     return model, _propose(objective, point, model, goal)
 
 
-def _next_model(objective: Objective, point: Point, level: int, count: int) -> _Model:
+def _next_model(objective: Objective, point: Point, level: int, before: _Model | None) -> _Model:
     for each in range(level, len(objective.costs)):
         if curvature := objective.curvature(point, each):
-            return _Model(curvature, each, count)
+            return _Model(curvature, each, point, before)
     raise ConvergenceError("The curvature overflowed.")
 
 
-def _propose(objective: Objective, point: Point, model: Secant, goal: Goal) -> Proposal:
+def _propose(objective: Objective, point: Point, model: _Model, goal: Goal) -> Proposal:
     step = -model.solve(point.gradient)
     decrease = -float(np.vdot(point.gradient, step)) / 2
     if not math.isfinite(decrease):
         raise ConvergenceError("The Newton step overflowed.")
     # One step across a sharp bend can make the corrected model far too stiff.
-    is_plain = model.curvature.exact and not model.steps
-    doubt = decrease if is_plain else max(decrease, model.curvature.most_gain(point.gradient))
+    is_believed = not goal.precise or (model.curvature.exact and not model.steps)
+    doubt = decrease if is_believed else max(decrease, model.curvature.most_gain(point.gradient))
     excess = doubt / max(goal.decrease * abs(point.value), math.ulp(0))
+    if excess <= 1:
+        excess = doubt / max(goal.decrease * objective.size(point), math.ulp(0))
     if excess <= 1 and goal.movement < math.inf:
         # A coefficient that few rows depend on can be far out while the objective looks done.
         movement = objective.movement(point.x, step, model.curvature.exact) / goal.movement
         excess = max(excess, movement * movement)
+    model.excesses.append(excess)
     return Proposal(step, decrease, doubt, excess)
-
-
-def _is_too_slow(model: Secant, price: float, excess_before: float, excess: float) -> bool:
-    """Whether, at the present rate, finishing with this model costs more than a better one."""
-    # One slow step says little, so a dear Hessian waits until part of its price has been spent.
-    if model.steps < price / 4:
-        return False
-    gain = math.log(max(1, excess_before / excess))
-    return not math.log(excess) < gain * (price + 3)
 
 
 def _is_last(

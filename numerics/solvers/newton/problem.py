@@ -63,5 +63,8 @@ class Objective(Protocol):
     def curvature(self, point: Point, level: int) -> Curvature | None:
         """The estimate at one level. None if it turns out useless."""
 
+    def size(self, point: Point) -> float:
+        """What a decrease is measured against: at most the value, less any constant in it."""
+
     def movement(self, x: Array, step: Array, exact: bool) -> float:
         """The relative change that a step makes to what matters, estimated unless `exact`."""

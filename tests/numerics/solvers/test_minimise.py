@@ -29,6 +29,9 @@ class Function:
     def curvature(self, point, level):
         return Cholesky(np.atleast_2d(self.hessian(point.x)), point, exact=True)
 
+    def size(self, point):
+        return abs(point.value)
+
     def movement(self, x, step, exact):
         return np.abs(step).max() / (1 + np.abs(x).max())
 
