@@ -35,9 +35,12 @@ class Attempt:
         glossary: Glossary,
         given: Sequence[Link] = (),
         taking: frozenset[Alternative] = frozenset(),
+        like: Attempt | None = None,
     ) -> None:
         self.link, self.given, self.taking = link, given, taking
         self.reader = Reader(glossary, taking)
+        if like is not None and like.error is None:
+            self.reader.resume(like.reader)
         self.relations: list[t.Relation] = []
         self.error: Exception | None = None
         try:

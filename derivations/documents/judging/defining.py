@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from derivations.documents.findings import Judgement, Note, unchecked
 from derivations.documents.judging import prose
-from derivations.documents.judging.claims import Attempt
+from derivations.documents.judging.claims import Attempt, UndeclaredError
 from derivations.documents.judging.conditions import Conditions
 from derivations.documents.judging.heads import Head, head_of
 from derivations.documents.judging.inspection import inspected
@@ -60,8 +60,13 @@ class Definer:
         meaning, is_plain = head.meaning(self.glossary, link.right), not equation.is_explicit
         if is_plain and equation.is_assumed and self._is_known(head.symbol):
             return None
-        if is_plain and meaning and meaning.definition and link.right != s.UNREADABLE:
-            return self._again(head, meaning.definition, link, equation.setting)
+        earlier = meaning.definition if meaning and is_plain else None
+        if (
+            earlier
+            and link.right != s.UNREADABLE
+            and not self.restatements.is_plainly_new(earlier, link, equation.setting)
+        ):
+            return self._again(head, earlier, link, equation.setting)
         is_constant = meaning and head.parameters and not symbols_in(link.right)  # F(x) = 0
         if is_plain and (is_constant or self._is_part(head.symbol)):
             return None
@@ -86,7 +91,9 @@ class Definer:
         if (equation.is_first or is_explicit) and (head := self._head(left, is_explicit)):
             return head, left, right
         head = self._head(right, is_explicit)
-        if head and (is_explicit or self._names_result(head.symbol, equation)):
+        if head and (
+            is_explicit or (not head.parameters and self._names_result(head.symbol, equation))
+        ):
             return head, right, left
         return None
 
@@ -133,7 +140,9 @@ class Definer:
 
     def _may_be_array(self, definition: Definition) -> bool:
         attempt = Attempt(Link(definition.head, "=", definition.head), self.glossary)
-        return not attempt.relations or not attempt.relations[0].left.is_scalar
+        if attempt.error:
+            return isinstance(attempt.error, UndeclaredError)
+        return not attempt.relations[0].left.is_scalar
 
     def _is_case(self, head: Head, body: s.Syntax, setting: prose.Setting) -> bool:
         """Whether it gives one value of something in use, as "when y = 1" does."""

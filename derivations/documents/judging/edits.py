@@ -61,7 +61,8 @@ def _whole(side: s.Syntax, palette: Palette) -> Iterator[Change]:
         s.summed(*((_OTHER_SIGN.get(sign, sign), term) for sign, term in terms)),
     )
     sign, body = terms[0] if len(terms) == 1 else ("+", side)
-    for action, scaled in _scalings(body, palette):
+    removals = _factors(body, palette) if isinstance(body, s.Product) else ()
+    for action, scaled in (*removals, *_scalings(body, palette)):
         yield action.replace("{}", "it", 1), s.summed((sign, scaled))
 
 

@@ -37,8 +37,8 @@ def from_prose(setting: prose.Setting, link: Link, *, restates: bool = False) ->
         yield _condition("the words beside it say so", firm=not is_worked_out)
     elif setting.says(prose.QUALIFIES, prose.MAY_RESTRICT) and not is_worked_out:
         yield _condition("the words beside it suggest so", firm=False)
-    if setting.says(prose.APPROXIMATES):
-        yield Doubt("the words before it suggest that it is not exact", firm=False)
+    if setting.is_loose or setting.says(prose.APPROXIMATES):
+        yield Doubt("the words beside it suggest that it is not exact", "skip", setting.is_loose)
 
 
 def from_form(attempt: Attempt, *, restates: bool = False) -> Iterator[Doubt]:
@@ -55,8 +55,8 @@ def from_form(attempt: Attempt, *, restates: bool = False) -> Iterator[Doubt]:
         yield _condition("it is not an equation", firm=claim.kind == "≠")
     if _INEXACT_DECIMAL.search(str(link)):
         yield Doubt("its decimals may be rounded", "skip", firm=restates or not free(claim))
-    if not free(claim) and r"\log" in str(link):
-        yield Doubt("its logarithm may have another base", firm=False)
+    if not free(claim) and "log" in (getattr(part, "name", "") for part in walk(claim)):
+        yield Doubt("its logarithm may have another base", "skip")
 
 
 def _from_names(attempt: Attempt) -> Iterator[Doubt]:

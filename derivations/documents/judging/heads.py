@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 
 from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
+from derivations.documents.parsing.statements import Statement
 from derivations.documents.reading.callees import function_head, is_moment
+from derivations.documents.reading.declarations import subjects_of
 from derivations.documents.reading.glossary import Definition, Glossary, Meaning, Pattern, labels_of
 from derivations.documents.reading.gradients import named_derivative
+from derivations.documents.reading.sets import numbers_in
 from derivations.documents.reading.usage import symbols_in
 
 _VALUE = s.Symbol("#")  # the place of the right side in `Head.solved`
@@ -49,7 +52,8 @@ class Head:
         return glossary.exact(*key) or (other if other and other.definition else None)
 
     def needs_itself(self, glossary: Glossary, body: s.Syntax) -> bool:
-        return self.symbol in glossary.closure(body)
+        own = self.parameters.items if self.parameters else ()
+        return self.symbol in glossary.closure(*(x for x in symbols_in(body) if x not in own))
 
     def earlier_steps(self, glossary: Glossary, body: s.Syntax) -> list[s.Symbol]:
         """The name's values at other steps, such as `x_{t-1}`, that the body uses."""
@@ -78,6 +82,20 @@ def head_of(side: s.Syntax, glossary: Glossary) -> Head | None:
             is_function = _are_parameters(listed, symbol) and not _is_array(glossary, symbol)
             return Head(function_head(symbol, listed), listed) if is_function else None
     return _wrapped_head(side, glossary)
+
+
+def release_names(glossary: Glossary, statement: Statement) -> None:
+    """Free the names that the statement introduces from their meanings in earlier sections."""
+    sides, relations = statement.parsed, statement.relations
+    if relations[:1] in (["="], [":="]):
+        head = head_of(sides[0], Glossary())
+        if head and symbols_in(sides[1]) and not head.symbol.name.endswith("'"):
+            glossary.release(head.symbol.name, as_function=head.parameters is not None)
+    elif relations and any(map(numbers_in, sides)):
+        for subject in (subject for side in sides[:2] for subject in subjects_of(side)):
+            is_entry = subject.marks and any(m.sizes for m in glossary.matches(subject))
+            if not is_entry and not glossary.is_size(subject.name):
+                glossary.release(subject.name)
 
 
 def _wrapped_head(side: s.Syntax, glossary: Glossary) -> Head | None:

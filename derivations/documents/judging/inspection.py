@@ -17,7 +17,10 @@ from derivations.engine.verdicts import Verdict
 
 def inspected(glossary: Glossary, meaning: Meaning, name: Side, value: Side) -> Note | Judgement:
     def inspect() -> Note | Judgement:
-        attempt = Attempt(Link(name.syntax, "=", value.syntax, value.line), glossary)
+        link = Link(name.syntax, "=", value.syntax, value.line)
+        attempt = Attempt(link, glossary)
+        if attempt.error and (fresh := Attempt(link, glossary.of_this_section())).error is None:
+            attempt = fresh
         match attempt.error:
             case None:
                 note = Note(value.line, "defined", f"{name} as {attempt.relations[0].right}")

@@ -10,12 +10,15 @@ from derivations.documents.judging import guards
 from derivations.documents.judging.claims import Attempt, within_limits
 from derivations.documents.judging.conditions import Condition, Conditions
 from derivations.documents.judging.suggestions import suggestion
+from derivations.documents.judging.tacit import tacit_conditions
+from derivations.documents.parsing import names
 from derivations.documents.parsing.syntax import Number
 from derivations.documents.reading.alternatives import ROW_GRADIENTS
 from derivations.documents.reading.definitions import FaultyDefinitionError
 from derivations.documents.reading.glossary import Glossary
 from derivations.documents.reading.reader import Doubt
 from derivations.documents.reading.relations import Link
+from derivations.engine.notation.shapes import ShapeError
 from derivations.engine.verdicts import Verdict
 
 _MOST_READINGS = 12
@@ -34,7 +37,7 @@ class Judge:
         return within_limits(self._judge)
 
     def _judge(self) -> Judgement:
-        first = Attempt(self.link, self.glossary, self.conditions.assumed(self.link))
+        first = first_attempt(self.link, self.glossary, self.conditions.assumed(self.link))
         fails = first.judgement.verdict == Verdict.REFUTED
         may_be_misread = fails or isinstance(first.error, FaultyDefinitionError)
         if may_be_misread and (judgement := self._under_other_readings(first)):
@@ -65,7 +68,8 @@ class Judge:
         is_value = isinstance(self.link.right, Number)
         shown = edited = first
         for given in self.conditions.to_try(self.link):
-            attempt = Attempt(self.link, self.glossary, [*first.given, *(c.link for c in given)])
+            links = [*first.given, *(condition.link for condition in given)]
+            attempt = Attempt(self.link, first.reader.glossary, links)
             if any(doubt.firm for doubt in doubts) and not attempt.is_promising():
                 continue
             is_stated = all(condition.is_stated for condition in given)
@@ -80,7 +84,15 @@ class Judge:
             ):
                 # A counterexample should meet what the prose imposes.
                 shown, edited = attempt if is_stated else shown, attempt
-        return self._refutation(shown, edited, doubts)
+        return self._tacitly(first, doubts) or self._refutation(shown, edited, doubts)
+
+    def _tacitly(self, first: Attempt, doubts: list[Doubt]) -> Judgement | None:
+        if self.is_claimed or any(doubt.firm or doubt.is_condition for doubt in doubts):
+            return None
+        for link in tacit_conditions(self.glossary, self.link):
+            if Attempt(self.link, first.reader.glossary, [*first.given, link]).is_promising():
+                return unchecked(f"it seems to hold only if {link}", f"assume {link}")
+        return None
 
     def _given(self, attempt: Attempt, given: list[Condition]) -> Judgement:
         if all(condition.section == self.glossary.section for condition in given):
@@ -90,7 +102,7 @@ class Judge:
 
     def _refutation(self, shown: Attempt, edited: Attempt, doubts: list[Doubt]) -> Judgement:
         firm = [doubt for doubt in doubts if doubt.firm]
-        edit = "" if firm else suggestion(edited)
+        edit = "" if firm else suggestion(edited, is_decisive=bool(doubts))
         if edit or not doubts:
             return replace(shown.judgement, suggestion=edit)
         doubt = (firm or doubts)[0]
@@ -102,6 +114,21 @@ class Judge:
 def _cited(conditions: list[Condition]) -> str:
     lines = sorted({condition.link.line for condition in conditions})
     return f"the condition on line {', '.join(map(str, lines))}"
+
+
+def first_attempt(link: Link, glossary: Glossary, given: Sequence[Link] = ()) -> Attempt:
+    """The plain reading; or one by this section alone, if names from earlier ones spoil it."""
+    first = Attempt(link, glossary, given)
+    if glossary.section == 1 or (first.error is None and first.judgement.holds):
+        return first
+    fresh = Attempt(link, glossary.of_this_section(), given)
+    if fresh.error is not None:
+        return first
+    if first.error is not None and not isinstance(first.error, ShapeError):
+        return fresh
+    is_suspect = first.error or any(old.section < glossary.section for old in first.reader.used)
+    is_whole = not {symbol for symbol in fresh.reader.undeclared if names.is_capital(symbol.name)}
+    return fresh if is_suspect and is_whole and fresh.is_promising() else first
 
 
 def other_readings(first: Attempt) -> Iterator[Attempt]:

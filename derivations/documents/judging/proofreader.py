@@ -10,7 +10,7 @@ from derivations.documents.judging import guards, prose
 from derivations.documents.judging.claims import unreadable
 from derivations.documents.judging.conditions import Conditions
 from derivations.documents.judging.defining import Definer, Equation
-from derivations.documents.judging.heads import head_of
+from derivations.documents.judging.heads import head_of, release_names
 from derivations.documents.judging.judge import Judge
 from derivations.documents.judging.passages import Parsed, Passage
 from derivations.documents.judging.properties import stated_properties, stated_shapes
@@ -46,11 +46,13 @@ class Proofreader:
         glossary = self.glossary
         parts = [part for passage in section for part in passage.parts]
         statements = [one for part in parts if part.order != "skip" for one in part.statements]
-        glossary.section += 1
-        glossary.usage.begin_section(side for one in statements for side in one.parsed)
-        glossary.speaks_of_sigmoid |= any(prose.mentions_sigmoid(part.formula) for part in parts)
+        glossary.begin_section(side for one in statements for side in one.parsed)
+        glossary.topics.update(*(prose.topics_near(part.formula) for part in parts))
         self.conditions.begin_section()
         self.definer.begin_section(statement.parsed[0] for statement in statements)
+        for part in (part for part in parts if part.order in ("", "declare", "define")):
+            for statement in part.statements:
+                release_names(glossary, statement)
         for subject, sizes in stated_shapes(parts):
             record(glossary, subject, Declaration(sizes))
         memberships = [one for one in statements if one.relations == [r"\in"]]
@@ -112,6 +114,9 @@ class Proofreader:
             return
         if relations[-1] == r"\in" and relations[0] in _EQUALS:
             declare(self.glossary, [sides[0], sides[-1]], [r"\in"])
+            if may_declare and declare(self.glossary, sides[:-1], relations[:-1]):
+                self._described(part, statement)
+                return
         for position in (n for n, relation in enumerate(relations) if relation in _CLAIMING):
             left, right = statement.sides[position : position + 2]
             match self._link(part, statement, position):
@@ -134,7 +139,8 @@ class Proofreader:
         relation = statement.relations[position]
         if relation in _NOT_EQUATIONS:
             return unchecked(_NOT_EQUATIONS[relation])
-        setting = part.setting_of(statement) if position == 0 else prose.Setting()
+        setting = part.setting_of(statement)
+        setting = setting if position == 0 or setting.is_loose else prose.Setting()
         if relation in _EQUALS and part.order != "claim" and not self._is_qualifier(statement):
             outcome = self.definer.take(_equation(part, statement, position, setting))
             if outcome is not None:

@@ -26,7 +26,7 @@ _DENIED = re.compile(r"(?i)\bnot\b|\bnon-?s|asymm|skew|anti|[非不反]|ない|�
 _STRUCTURES: dict[str, Structure] = {
     r"semi-?\s?definite|PSD|半正定": "semidefinite",
     r"positive[- ]definite|SPD|covariance|precision matrix|正定|协方差|共分散": "definite",
-    r"symmetric|对称|対称": "symmetric",
+    r"symmetric|kernel|gram|hessian|scatter|对称|対称|核矩阵|散度矩阵": "symmetric",
 }
 _POSITIVE = re.compile(r"(?i)\bpositive\b(?![- ](?:class|label|example))|variance|deviation")
 _UNUSABLE = re.compile(

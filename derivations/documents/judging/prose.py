@@ -38,7 +38,8 @@ DEFINES = Cue(
 VARIES = Cue(
     _cue(
         r"consider|suppose|example|e\.g|another|alternative|variant|convenien\w+|modified|ignor\w+"
-        r"|(?:drop|omit)\w* (?:the |all |any )?constants?|special case|while|whereas",
+        r"|(?:drop|omit)\w* (?:the |all |any )?constants?|special case|while|whereas"
+        r"|unbiased|version|we (?:minimi|maximi)[sz]e",
         "例如|假[设如]|考虑|忽略|方便|改[为成]|例えば|無視",
     )
 )
@@ -66,7 +67,7 @@ QUALIFIES = Cue(_just_before(r"for|at|so that|satisf\w+|where", "满足"), "を(
 MAY_RESTRICT = Cue(
     _cue(
         r"constraints?|conditions?|solv\w+|solutions?|zero|satisf\w+|requir\w+|optim(?:um|al\w*)"
-        r"|stationary|converge\w*|fixed point|implies",
+        r"|roots?|meet|intersect\w*|stationary|converge\w*|fixed point|implies",
         "约束|条件|求解|[为于]\\s?[零0]|最优|极值|收敛|制約|解く|最適",
     )
 )
@@ -77,7 +78,14 @@ _EXPLAINS = re.compile(
     r"(?i)[\s,，、.。(（]*(?:(?:where|with|here|for|if|when|in which)\b"
     "|其中|这里|式中|ここで|ただし|但し)"
 )
-_SIGMOID = _cue("sigmoid|logistic", "シグモイド|ロジスティック|逻辑|对数几率")
+_TOPICS = {
+    "sigmoid": _cue("sigmoid|logistic", "シグモイド|ロジスティック|逻辑|对数几率"),
+    "centred": _cue("cent(?:e?red|ered)|zero[- ]mean", "中心化|均值为\\s?[零0]|平均が\\s?0"),
+}
+_LOOSELY = _cue(
+    r"(?:up to|absorb|ignor|neglect|omit|drop)[^.]{0,30}(?:constant|factor)s?|absorbed|first order",
+    "(?:忽略|省略|去掉).{0,8}(?:常数|系数)|(?:定数|係数).{0,8}(?:無視|省略|除)",
+)
 _AND = re.compile(r"[\s,，、]*(?:and|和|且|及び|と)\s*")
 _COMMA = re.compile(r"[\s,，、&]*(?:\\quad)?[\s&]*")
 
@@ -92,6 +100,11 @@ class Setting:
     def says(self, *cues: Cue) -> bool:
         after = self.after.lstrip()
         return any(cue.before.search(self.before) or re.match(cue.after, after) for cue in cues)
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether its sentence says that it is meant only up to a constant or a factor."""
+        return bool(_LOOSELY.search(f"{self.before} {_SENTENCE_END.split(self.after)[0]}"))
 
 
 def setting(before: str, after: str, previous: Setting) -> Setting:
@@ -111,8 +124,8 @@ def explains(prose: str) -> bool:
     return bool(_EXPLAINS.match(prose))
 
 
-def mentions_sigmoid(formula: Formula) -> bool:
-    return bool(_SIGMOID.search(formula.before + formula.after))
+def topics_near(formula: Formula) -> set[str]:
+    return {name for name, cue in _TOPICS.items() if cue.search(formula.before + formula.after)}
 
 
 def ends_paragraph(prose: str) -> bool:

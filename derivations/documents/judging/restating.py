@@ -7,10 +7,12 @@ from collections.abc import Iterable, Iterator
 
 from derivations.documents.judging import guards, prose
 from derivations.documents.judging.heads import Head
+from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.glossary import Definition, Glossary
 from derivations.documents.reading.reader import Doubt
 from derivations.documents.reading.relations import Link
+from derivations.documents.reading.usage import symbols_in
 
 _NEARBY_CHARACTERS = 400
 _MANY_VARIANTS = 4
@@ -27,6 +29,21 @@ class Restatements:
 
     def mention(self, definition: Definition) -> None:
         self._mentioned_at[definition] = self.glossary.position
+
+    def is_plainly_new(self, earlier: Definition, link: Link, setting: prose.Setting) -> bool:
+        """In a later section, a second sign leaves no doubt, and so nothing to report."""
+        if earlier.section == self.glossary.section or not symbols_in(link.right):
+            return False
+        before, now = (self._letters(body) for body in (earlier.body, link.right))
+        return setting.says(prose.DEFINES) or bool(now - before and before - now)
+
+    def _letters(self, syntax: s.Syntax) -> set[str]:
+        letters = {
+            names.letter(symbol.name).lower()
+            for symbol in self.glossary.closure(syntax)
+            if not self.glossary.definition_of(symbol)
+        }
+        return letters - self.glossary.usage.index_letters - {"e", "i", ""}
 
     def doubts(
         self, head: Head, earlier: Definition, link: Link, setting: prose.Setting

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -13,19 +14,23 @@ from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.relations import Link
 from derivations.documents.reading.usage import symbols_in
-from derivations.engine.limits import LimitError
+from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.verdicts import Verdict
 
 _MOST_EDITS = 100
+_SECONDS = 0.5
 _REVERSED = {"<": ">", r"\le": r"\ge", r"\preceq": r"\succeq"}
 _REVERSED |= {new: old for old, new in _REVERSED.items()}
 
 
-def suggestion(attempt: Attempt) -> str:
-    """The edit in words, and the right side as it then reads; or nothing, if none is found."""
-    with suppress(LimitError):
+def suggestion(attempt: Attempt, *, is_decisive: bool) -> str:
+    """The edit in words, and the right side as it then reads; or nothing, if none is found.
+
+    The search is cut short unless the verdict depends on it.
+    """
+    with suppress(LimitError), time_limit(math.inf if is_decisive else _SECONDS):
         for action, link in islice(_candidates(attempt), _MOST_EDITS):
-            edited = Attempt(link, attempt.reader.glossary, attempt.given)
+            edited = Attempt(link, attempt.reader.glossary, attempt.given, like=attempt)
             if edited.is_promising() and edited.judgement.verdict == Verdict.PROVED:
                 return f"{action}: {link.relation} {link.right}"
     return ""
@@ -59,7 +64,7 @@ def _palette(attempt: Attempt) -> Palette:
         return reader.is_array.get(syntax, isinstance(syntax, s.Symbol) and not syntax.marks)
 
     own += [s.Symbol(x.name) for x in own if x.marks and glossary.get(x.name)]
-    quantities = [symbol for symbol in own if symbol not in (*indices, *written)]
+    quantities = [x for x in own if x not in (*indices, *written) and not glossary.parameters_of(x)]
     return Palette(
         _distinct(written or declared), _distinct(indices), _distinct(quantities), is_array
     )

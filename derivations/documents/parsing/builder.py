@@ -9,7 +9,7 @@ from typing import Any
 import lark
 
 from derivations.documents.errors import UnreadableError
-from derivations.documents.parsing import ellipses
+from derivations.documents.parsing import ellipses, leibniz
 from derivations.documents.parsing import syntax as s
 from derivations.documents.parsing.scripts import with_scripts
 
@@ -34,7 +34,7 @@ class Builder(lark.Transformer[lark.Token, s.Syntax]):
                 sign = {"++": "+", "--": "+", "+-": "-", "-+": "-"}.get(sign + part, str(part))
                 continue
             waiting = s.factors_of(terms[-1][1]) if terms else ()
-            if sign == "-" and waiting and isinstance(waiting[-1], s.Operator):  # \sum_i -x_i
+            if sign == "-" and waiting and _awaits_operand(waiting[-1]):  # \sum_i -x_i
                 terms[-1] = terms[-1][0], s.product(*waiting, _MINUS_ONE, *s.factors_of(part))
             else:
                 terms.append((sign, part))
@@ -118,6 +118,10 @@ class Builder(lark.Transformer[lark.Token, s.Syntax]):
 
     def row(self, *cells: s.Syntax) -> Any:
         return cells
+
+
+def _awaits_operand(factor: s.Syntax) -> bool:
+    return isinstance(factor, s.Operator) or leibniz.is_differential(factor)
 
 
 def _case(cells: tuple[s.Syntax, ...]) -> tuple[s.Syntax, s.Syntax | None]:

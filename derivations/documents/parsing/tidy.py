@@ -12,7 +12,7 @@ from derivations.documents.parsing import vocabulary as v
 from derivations.documents.parsing.layout import opens_cases, without_layout
 from derivations.documents.parsing.styles import styled, unscripted
 from derivations.documents.parsing.tokens import Stream, Token, joined, require_shallow
-from derivations.documents.parsing.words import merged, text_token
+from derivations.documents.parsing.words import as_word, merged, text_token
 
 PRETRANSPOSE = "{}^t"
 _DEFINED_AS = re.compile(r"def|Delta|triangle")
@@ -118,6 +118,7 @@ def _script(mark: Token, inside: list[Token], previous: str) -> list[Token]:
     if inside and inside[0].text == "'":
         rest = _script(mark, inside[1:], "'")
         return [inside[0], *rest]
+    inside = [token._replace(text=as_word(token.text)) for token in inside]
     if text in _MARKS:
         inside = [Token(f"\\mathrm{{{text}}}", mark.line)]
     elif mark.text == "^" and text.startswith("*"):

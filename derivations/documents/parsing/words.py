@@ -38,6 +38,13 @@ def word(letters: str) -> str:
     return letters if len(letters) == 1 else f"\\mathrm{{{letters}}}"
 
 
+def as_word(text: str) -> str:
+    """In a script, prose is a label."""
+    return (
+        word(re.sub(r"\W", "", text.removeprefix(r"\text")) or "text") if is_prose(text) else text
+    )
+
+
 def text_token(inside: list[Token], line: int) -> list[Token]:
     text = joined(inside).replace("\\ ", " ").strip()
     is_padded = joined(inside).endswith(" ") and joined(inside)[0] != " " and word(text)[1:] != text

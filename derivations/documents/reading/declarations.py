@@ -149,11 +149,14 @@ def _declare_symmetry(glossary: Glossary, *sides: s.Syntax) -> bool:
 
 def _declare_entries(glossary: Glossary, name: s.Syntax, value: s.Syntax) -> bool:
     """`x = (x_1, …, x_n)` names the entries of x, and defines nothing."""
-    listed = _listed(s.core(value))
+    listed = [x.parts[0] if is_transposed(x) else x for x in _listed(s.core(value))]
     entries = [entry for entry in listed if isinstance(entry, s.Symbol) and entry.marks]
     if not isinstance(name, s.Symbol) or not entries or {*listed} - {*entries, s.DOTS}:
         return False
-    if {names.light(entry.name) for entry in entries} != {names.light(name.name)}:
+    stems = {names.light(entry.name) for entry in entries}
+    if stems == {names.light(names.other_case(name.name))} and names.is_capital(name.name):
+        return any(meaning.sizes for meaning in glossary.matches(name))  # its shape says the rest
+    if stems != {names.light(name.name)}:
         return False
     if any(meaning.definition for meaning in glossary.matches(entries[-1])):
         return True

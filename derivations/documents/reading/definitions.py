@@ -10,10 +10,11 @@ from derivations.documents.errors import UnreadableError
 from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.alternatives import Alternative
 from derivations.documents.reading.glossary import Definition, Meaning
-from derivations.documents.reading.subscripts import at, extent, read_subscript
-from derivations.documents.reading.usage import symbols_in
+from derivations.documents.reading.subscripts import at, counted, extent, read_subscript
+from derivations.documents.reading.usage import arrays_in, symbols_in
 from derivations.documents.reading.variables import shown_name
 from derivations.engine.notation import terms as t
+from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError
 
 if TYPE_CHECKING:
@@ -36,6 +37,10 @@ def read_body(
     if definition in reader.expanding:
         raise UnreadableError(f"{source} is defined in terms of itself")
     reader.used[definition] = None
+    if definition.section != reader.glossary.section:
+        for name, subscripts in arrays_in(walk(definition.body)):
+            if not reader.glossary.knows(name) and not definition.is_standard:
+                reader.learn("array", (name, subscripts))
     with reader.binding(dict(zip(definition.indices, places, strict=True)), parameters):
         key = (definition, *places, *reader.parameters.items())
         if key not in reader.expanded:
@@ -91,7 +96,8 @@ def defined_array(reader: Reader, family: Meaning) -> t.Term:
         t.Index(str(index), reader.unknown_size((definition, index), str(index)))
         for index in definition.indices
     )
-    return _named(reader, family, t.Array(read_body(reader, definition, indices), indices))
+    body = read_body(reader, definition, [counted(reader, index) for index in indices])
+    return _named(reader, family, t.Array(body, indices))
 
 
 def _named(reader: Reader, meaning: Meaning, value: t.Term) -> t.Term:

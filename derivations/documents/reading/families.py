@@ -46,7 +46,7 @@ def member(reader: Reader, family: Meaning, marks: Sequence[s.Syntax]) -> t.Term
         return variable(reader, replace(family, pattern=tuple(map(str, marks))))
     array = _array_of(reader, family)
     entry = at(reader, array, places)
-    for place, size in zip(places, array.shape, strict=False):
+    for place, size in zip(entry.subscripts, array.shape, strict=False):
         is_irregular = isinstance(place, t.Index | t.Add) and extent(reader, place) != size
         if is_irregular and _declared_whole(reader, family) is None:
             reader.learn("sequence", key)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
@@ -63,6 +63,13 @@ class Meaning:
     def sizes(self) -> tuple[s.Syntax, ...]:
         return (self.declaration and self.declaration.sizes) or ()
 
+    @property
+    def section(self) -> int:
+        """The last section that declared or defined it."""
+        return max(
+            (said.section for said in (self.declaration, self.definition) if said), default=0
+        )
+
 
 @dataclass
 class Glossary:
@@ -74,9 +81,36 @@ class Glossary:
     constant_sizes: dict[str, tuple[s.Syntax, ...]] = field(default_factory=dict)  # of I and 1
     rivals: dict[Definition, Definition] = field(default_factory=dict)  # refuted restatements
     conventions: set[Alternative] = field(default_factory=set)
-    speaks_of_sigmoid: bool = False
+    topics: set[str] = field(default_factory=set)  # what the prose has spoken of
     uses_rows: bool = False  # a claim has held with gradients as rows
     _meanings: dict[str, dict[Pattern, Meaning]] = field(default_factory=dict)
+
+    def begin_section(self, sides: Iterable[s.Syntax]) -> None:
+        self.section += 1
+        self.constant_sizes = {}
+        self.usage.begin_section(sides)
+        self.usage.index_letters |= {name for name in self.ranges if not self.knows(name)}
+        for letter in filter(self.is_size, self.usage.summed):  # n was a size, and is now an index
+            del self._meanings[letter][()]
+
+    def release(self, name: str, *, as_function: bool = False) -> None:
+        """The section introduces the name, so what distant ones meant by it no longer counts."""
+        for weight in names.weights(name):
+            for pattern, old in list(self._meanings.get(weight, {}).items()):
+                is_other_kind = as_function and not old.definition and old.section < self.section
+                is_signature = old.declaration and old.declaration.is_function
+                if (self.is_distant(old.section) or is_other_kind) and not is_signature:
+                    del self._meanings[weight][pattern]
+
+    def of_this_section(self) -> Glossary:
+        """A glossary that has forgotten the earlier sections."""
+        fresh = replace(self, _meanings={})
+        for old in (meaning for named in self._meanings.values() for meaning in named.values()):
+            if old.declaration and old.declaration.section == self.section:
+                fresh.entry(old.name, old.pattern).declaration = old.declaration
+            if old.definition and old.definition.section == self.section:
+                fresh.entry(old.name, old.pattern).definition = old.definition
+        return fresh
 
     def get(self, name: str, pattern: Pattern = ()) -> Meaning | None:
         """The meaning of the name as it is written, or else in the other weight."""

@@ -17,6 +17,7 @@ from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.alternatives import Alternative
 from derivations.documents.reading.expressions import read_expression
 from derivations.documents.reading.glossary import Definition, Glossary
+from derivations.documents.reading.subscripts import total_size
 from derivations.engine.limits import check_time
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import REAL, SIZE
@@ -53,6 +54,11 @@ class Reader:
         self._letters: dict[t.Term, str] = {}
         self._solved: dict[t.Term, t.Term] = {}
         self._reset()
+
+    def resume(self, other: Reader) -> None:
+        """Start from what was learnt in reading a formula that is nearly the same."""
+        self.facts, self._holes = set(other.facts), dict(other._holes)
+        self._letters, self._solved = dict(other._letters), dict(other._solved)
 
     def _reset(self) -> None:
         self.indices: Mapping[s.Syntax, t.Term] = {}
@@ -161,7 +167,10 @@ class Reader:
         for hole, letter in list(self._letters.items()):
             if hole not in self._solved and letter in self.glossary.ranges:
                 with self.binding({}):
-                    self.fit(hole, self.size(self.glossary.ranges[letter][1]))
+                    last = self.size(self.glossary.ranges[letter][1])
+                self.fit(
+                    hole, total_size([last, t.ONE]) if self.knows("counts", "from 0") else last
+                )
         counts = [symbol for symbol in self.undeclared if str(symbol) in _USUAL_COUNTS]
         for index in self.summed:
             if counts and self.is_unknown(index.last):

@@ -33,7 +33,7 @@ _BY_NAME = {
 def standard_meaning(reader: Reader, head: s.Symbol, arguments: s.Group) -> Meaning | None:
     if head.marks:
         return None
-    if head.name == r"\sigma" and reader.glossary.speaks_of_sigmoid:
+    if head.name == r"\sigma" and "sigmoid" in reader.glossary.topics:
         reader.doubt("σ is not defined, and is taken to be the sigmoid", firm=False)
         return _parsed(head.name, _SIGMOID)
     if head.name in (r"\mathcal{N}", "N") and len(arguments.items) == 3:

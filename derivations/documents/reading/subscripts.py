@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from derivations.documents.errors import UnreadableError
@@ -32,7 +33,7 @@ def could_index(reader: Reader, mark: s.Syntax) -> bool:
         return is_whole or str(mark) in reader.glossary.usage.index_letters
     if isinstance(mark, s.Sum):
         return all(could_index(reader, term) for _, term in mark.terms)
-    return isinstance(mark, s.Number) and mark.digits.isdigit() and int(mark.digits) > 0
+    return str(mark).isdigit() and (str(mark) != "0" or reader.knows("counts", "from 0"))
 
 
 def read_subscript(reader: Reader, mark: s.Syntax) -> t.Term:
@@ -64,17 +65,46 @@ def subscripted(reader: Reader, array: t.Term, marks: Sequence[s.Syntax]) -> t.T
     return at(reader, array, places)
 
 
-def at(reader: Reader, array: t.Term, places: Sequence[t.Term]) -> t.Term:
+def at(reader: Reader, array: t.Term, places: Sequence[t.Term]) -> t.Subscript:
+    places = [_from_one(reader, place) for place in places]
     sizes = array.shape if is_matrix(array) or len(places) > 1 else (length(array),)
     for place, size in zip(places, sizes, strict=False):
         reader.fit(extent(reader, place) or size, size)
     return t.Subscript(array, tuple(places))
 
 
+def total_size(sizes: Sequence[t.Term]) -> t.Term:
+    """The sum as an author would write it, so that it is equal to a declared `d + 1`."""
+    parts = [part for size in sizes for part in (size.terms if isinstance(size, t.Add) else [size])]
+    constant = sum(map(_as_number, parts))
+    terms = [part for part in parts if not _as_number(part) and part != t.ZERO]
+    terms += [t.as_term(constant)] if constant else []
+    return t.Add(tuple(terms)) if len(terms) > 1 else next(iter(terms), t.ZERO)
+
+
+def _as_number(term: t.Term) -> Fraction:
+    if isinstance(term, t.Negation):
+        return -_as_number(term.operand)
+    return term.value if isinstance(term, t.Number) else Fraction(0)
+
+
+def counted(reader: Reader, index: t.Index) -> t.Term:
+    """The value of an index's letter. The engine counts from 1, where some authors count from 0."""
+    return index - 1 if reader.knows("counts", "from 0") else index
+
+
+def _from_one(reader: Reader, place: t.Term) -> t.Term:
+    if isinstance(place, t.Index) and place.first == t.ZERO:
+        reader.learn("counts", "from 0")
+    return total_size([place, t.ONE]) if reader.knows("counts", "from 0") else place
+
+
 def extent(reader: Reader, place: t.Term) -> t.Term | None:
     """The size that a subscript runs up to."""
     if isinstance(place, t.Index) and isinstance(place.last, t.Index):
         return extent(reader, place.last)
+    if isinstance(place, t.Add) and reader.knows("counts", "from 0"):
+        return range_of(total_size([place, t.ONE]))
     return range_of(place)
 
 

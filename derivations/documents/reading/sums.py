@@ -6,14 +6,16 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from derivations.documents.errors import UnreadableError
+from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.alternatives import SHORT_SUM
 from derivations.documents.reading.arithmetic import is_column, is_matrix
 from derivations.documents.reading.declarations import index_range
 from derivations.documents.reading.relations import read_condition
-from derivations.documents.reading.subscripts import read_subscript
+from derivations.documents.reading.subscripts import counted, read_subscript, total_size
 from derivations.documents.reading.usage import summed_over, symbols_in
 from derivations.engine.notation import terms as t
+from derivations.engine.notation.nodes import Node, walk
 from derivations.engine.notation.scope import fresh_index
 
 if TYPE_CHECKING:
@@ -32,17 +34,19 @@ def read_reduction(reader: Reader, operator: s.Operator, body: s.Syntax) -> t.Te
     if is_extreme and not (letters and set(letters) <= marks):
         raise UnreadableError("it is an optimisation problem, and not a value to compare")
     limits, conditions = _limits(operator, letters)
-    indices: dict[s.Syntax, t.Index] = {}
+    indices: list[t.Index] = []
+    values = dict(reader.indices)
     for letter in letters:
-        with reader.binding({**reader.indices, **indices}):
-            indices[letter] = _index(reader, letter, limits.get(letter))
-    with reader.binding({**reader.indices, **indices}):
+        with reader.binding(values):
+            index, values[letter] = _index(reader, letter, limits.get(letter))
+        indices.append(index)
+    with reader.binding(values):
         value = reader.read(body)
         where = [read_condition(reader, condition) for condition in conditions]
     if operator.name == r"\prod" and is_matrix(value):
         raise UnreadableError("a product of matrices over an index cannot be read")
     condition = t.Connective("and", tuple(where)) if len(where) > 1 else next(iter(where), None)
-    for index in reversed(indices.values()):
+    for index in reversed(indices):
         value, condition = t.Reduce(_KINDS[operator.name], value, index, condition), None
     if not marks & set(letters) and not limits:
         reader.doubt(f"it is not said what {operator} runs over")
@@ -52,11 +56,8 @@ def read_reduction(reader: Reader, operator: s.Operator, body: s.Syntax) -> t.Te
 def _implied(reader: Reader, body: s.Syntax) -> list[s.Symbol]:
     r"""A bare `\sum` runs over the one index in its body."""
     marks = {mark for symbol in symbols_in(body) for mark in symbol.marks} - set(reader.indices)
-    letters = [
-        m
-        for m in marks
-        if isinstance(m, s.Symbol) and m.name in reader.glossary.usage.index_letters
-    ]
+    usual = reader.glossary.usage.index_letters
+    letters = [mark for mark in marks if isinstance(mark, s.Symbol) and mark.name in usual]
     if len(letters) != 1:
         raise UnreadableError("it is not said what a sum runs over")
     return letters
@@ -81,7 +82,7 @@ def _limits(
                 conditions.append(s.Chain(tuple(rest), tuple(relations)))
             case _:
                 conditions.append(item)
-    if not letters or any(letter.marks for letter in letters):
+    if not letters or any(letter.marks or names.is_word(letter.name) for letter in letters):
         raise UnreadableError(f"the index of {operator} cannot be read")
     if operator.upper is not None:
         limits = dict.fromkeys(letters, (_ONE, operator.upper)) | limits
@@ -90,14 +91,19 @@ def _limits(
 
 def _index(
     reader: Reader, letter: s.Symbol, limits: tuple[s.Syntax, s.Syntax | None] | None
-) -> t.Index:
-    first, last = limits or (reader.glossary.ranges.get(letter.name, (_ONE,))[0], None)
+) -> tuple[t.Index, t.Term]:
+    """The engine's index, and the value that the letter then has."""
+    first, last = limits or (reader.glossary.ranges.get(letter.name, (None,))[0], None)
+    start = _limit(reader, first or _ONE)
     end = reader.own_size(letter.name) if last is None else _limit(reader, last)
-    index = t.Index(str(letter), end, _limit(reader, first))
-    if index in reader.indices.values():  # an inner sum may use the same letter again
+    is_shifted = reader.knows("counts", "from 0") and (first is None or start == t.ZERO)
+    if is_shifted:
+        start, end = t.ONE, end if last is None else total_size([end, t.ONE])
+    index = t.Index(str(letter), end, start)
+    if index in walk(*reader.indices.values()):  # an inner sum may use the same letter again
         index = fresh_index(index, *reader.indices.values())
     reader.summed.append(index)
-    return index
+    return index, counted(reader, index) if is_shifted else index
 
 
 def _limit(reader: Reader, syntax: s.Syntax) -> t.Term:
@@ -106,8 +112,8 @@ def _limit(reader: Reader, syntax: s.Syntax) -> t.Term:
 
 
 def read_series(reader: Reader, series: s.Series) -> t.Term:
-    index = _index(reader, series.index, (series.first, series.last))
-    with reader.binding({**reader.indices, series.index: index}):
+    index, value = _index(reader, series.index, (series.first, series.last))
+    with reader.binding({**reader.indices, series.index: value}):
         body = reader.read(series.body)
     if series.kind in ("sum", "product"):
         if series.kind == "product" and is_matrix(body):
@@ -138,7 +144,7 @@ def with_reach(
     return terms
 
 
-def _uses(syntax: s.Syntax, letters: set[s.Symbol]) -> bool:
+def _uses(syntax: Node, letters: set[s.Symbol]) -> bool:
     """Whether one of the letters is free in the syntax."""
     if isinstance(syntax, s.Product):
         for factor in syntax.factors:
@@ -147,4 +153,4 @@ def _uses(syntax: s.Syntax, letters: set[s.Symbol]) -> bool:
             if _uses(factor, letters):
                 return True
         return False
-    return syntax in letters or any(_uses(part, letters) for part in syntax.children)  # type: ignore[arg-type]
+    return syntax in letters or any(_uses(part, letters) for part in syntax.children)

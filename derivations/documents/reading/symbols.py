@@ -14,7 +14,7 @@ from derivations.documents.reading.alternatives import SAMPLES
 from derivations.documents.reading.arithmetic import is_matrix
 from derivations.documents.reading.definitions import read_defined
 from derivations.documents.reading.glossary import Meaning
-from derivations.documents.reading.subscripts import could_index, subscripted
+from derivations.documents.reading.subscripts import could_index, counted, subscripted
 from derivations.documents.reading.usage import symbols_in
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import SIZE
@@ -45,7 +45,8 @@ def _local(reader: Reader, symbol: s.Symbol) -> t.Term | None:
             reader.doubt(f"{symbol} is used as a size, and so its definition is not")
         return t.Variable(str(symbol), domain=SIZE)
     if reader.knows("index", symbol):
-        return t.Index(str(symbol), reader.unknown_size(("index", symbol), symbol.name))
+        size = reader.unknown_size(("index", symbol), symbol.name)
+        return counted(reader, t.Index(str(symbol), size))
     is_own_name = any(meaning.pattern for meaning in reader.glossary.matches(symbol))
     if not (reader.parameters and symbol.subscripts) or symbol.tags or is_own_name:
         return None
@@ -74,18 +75,17 @@ def _primed(reader: Reader, symbol: s.Symbol) -> t.Term | None:
 
 
 def _row_beside_vector(reader: Reader, symbol: s.Symbol) -> t.Term | None:
-    """Where both X and a point x like its rows are declared, `x_i` is a row, not an entry of x."""
+    """`x_i` is a row of X, and no part of x, if x is a point like those rows or is out of date."""
     matrix, vector = _capital(reader, symbol), next(reader.glossary.matches(symbol), None)
-    if not matrix or not vector or vector.pattern or matrix.definition:
+    if not matrix or not vector or matrix.definition or len(matrix.sizes) < 2:
         return None
-    if len(symbol.marks) == 1:
-        if not vector.sizes or vector.sizes != matrix.sizes[1:]:
-            return None
+    is_point = not vector.pattern and vector.sizes == matrix.sizes[1:]
+    if is_point and len(symbol.marks) == 1:
         extent = getattr(reader.indices.get(symbol.marks[0]), "last", None)
-        runs_over_entries = extent == reader.size(vector.sizes[0])
-        if runs_over_entries != reader.takes(SAMPLES):
-            return None
-    return _part_of_capital(reader, symbol)
+        is_row = (extent == reader.size(vector.sizes[0])) == reader.takes(SAMPLES)
+    else:
+        is_row = vector.section < matrix.section or (not vector.pattern and len(symbol.marks) == 2)
+    return _part_of_capital(reader, symbol) if is_row else None
 
 
 def _stated(reader: Reader, symbol: s.Symbol) -> t.Term | None:
@@ -134,7 +134,7 @@ def _capital(reader: Reader, symbol: s.Symbol) -> Meaning | None:
     if not symbol.marks or names.is_capital(symbol.name):
         return None
     meaning = reader.glossary.get(names.other_case(symbol.name))
-    return meaning if meaning and (len(meaning.sizes) == 2 or meaning.definition) else None
+    return meaning if meaning and (meaning.sizes or meaning.definition) else None
 
 
 def _part_of_capital(reader: Reader, symbol: s.Symbol) -> t.Term | None:
@@ -144,4 +144,5 @@ def _part_of_capital(reader: Reader, symbol: s.Symbol) -> t.Term | None:
     if not all(could_index(reader, mark) for mark in symbol.marks):
         return None
     matrix = reader.read(s.Symbol(capital.name))
-    return subscripted(reader, matrix, symbol.marks) if is_matrix(matrix) else None
+    fits = is_matrix(matrix) or (len(symbol.marks) == 1 and not matrix.is_scalar)
+    return subscripted(reader, matrix, symbol.marks) if fits else None

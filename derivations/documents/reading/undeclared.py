@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 from derivations.documents.errors import UnreadableError
 from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
+from derivations.documents.parsing.vocabulary import commands
 from derivations.documents.reading import families
 from derivations.documents.reading.alternatives import Alternative
 from derivations.documents.reading.glossary import Declaration, Meaning, labels_of
 from derivations.documents.reading.subscripts import could_index, read_subscript, subscripted
 from derivations.documents.reading.variables import shown_name
 from derivations.engine.notation import terms as t
-from derivations.engine.notation.domains import POSITIVE, REAL
+from derivations.engine.notation.domains import BINARY, POSITIVE, REAL, SIGN, Domain
 from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.shapes import differentiated
 
@@ -23,7 +24,10 @@ if TYPE_CHECKING:
 
 _ONES = (r"\mathbf{1}", r"\mathbb{1}")
 INDICATORS = (*_ONES, "I", r"\mathbf{I}", r"\mathbb{I}", r"\delta", r"\chi", r"\mathrm{Ind}")
-_USUALLY_POSITIVE = (r"\sigma", r"\lambda", r"\tau", r"\epsilon", r"\varepsilon", *"nNmMdDKs")
+_POSITIVE_LETTERS = (*commands("sigma lambda tau epsilon varepsilon"), *"nNmMdDKs")
+_USUAL_DOMAINS = {letter: {"> 0": POSITIVE} for letter in _POSITIVE_LETTERS} | {
+    letter: {r"\in \{0, 1\}": BINARY, r"\in \{-1, 1\}": SIGN} for letter in "yYt"
+}
 
 
 def read_undeclared(reader: Reader, symbol: s.Symbol) -> t.Term:
@@ -109,10 +113,15 @@ def _scalar(reader: Reader, symbol: s.Symbol) -> t.Term:
     if not symbol.marks and reader.knows("entries", symbol.name):
         reason = f"{symbol} is undeclared, and is used both with and without a subscript"
         reader.doubt(reason, rf"declare {symbol} \in \mathbb{{R}}^n", firm=False)
-    positive = Alternative(f"{symbol} is positive", f"declare {symbol} > 0")
-    is_positive = symbol.name in _USUALLY_POSITIVE and reader.takes(positive)
-    name = shown_name(reader, symbol.name, pattern)
-    return t.Variable(name, domain=POSITIVE if is_positive else REAL)
+    return t.Variable(shown_name(reader, symbol.name, pattern), domain=_domain(reader, symbol))
+
+
+def _domain(reader: Reader, symbol: s.Symbol) -> Domain:
+    """Any real number; but the author may take the usual domain of the letter for granted."""
+    for written, domain in _USUAL_DOMAINS.get(symbol.name, {}).items():
+        if reader.takes(Alternative(f"{symbol} {written}", f"declare {symbol} {written}")):
+            return domain
+    return REAL
 
 
 def _is_index(reader: Reader, symbol: s.Symbol, mark: s.Syntax) -> bool:
@@ -138,5 +147,6 @@ def _entry(reader: Reader, symbol: s.Symbol, family: Meaning, indices: list[s.Sy
     scalar = reader.glossary.exact(symbol.name) or Meaning(symbol.name, ())
     if scalar.definition or scalar.sizes:
         reader.doubt(f"{symbol} is read as unrelated to {symbol.name}")
-    declaration = replace(scalar.declaration or Declaration(), sizes=())
+    each = s.Symbol(symbol.name, (), tuple(map(s.Symbol, "ijk"[: len(indices)])))
+    declaration = replace(scalar.declaration or Declaration(domain=_domain(reader, each)), sizes=())
     return families.member(reader, replace(family, declaration=declaration), indices)

@@ -11,14 +11,18 @@ from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
 from derivations.engine.notation.nodes import Node, walk
 
+_USUAL_INDICES = frozenset("ijknt")
 _MATRIX_OPERATORS = tuple(map(s.Operator, (r"\tr", r"\det", r"\diag")))
 _ODOT = s.Times(r"\odot")
 
 
 @dataclass
 class Usage:
+    """All but `names` are of the current section alone."""
+
     names: set[str] = field(default_factory=set)
-    index_letters: frozenset[str] = frozenset("ijknt")
+    index_letters: frozenset[str] = _USUAL_INDICES
+    summed: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
     _arrays: set[tuple[str, int]] = field(default_factory=set)
 
@@ -26,8 +30,9 @@ class Usage:
         parts = walk(*sides)
         symbols = [part for part in parts if isinstance(part, s.Symbol)]
         self.names |= {symbol.name for symbol in symbols}
-        self.index_letters |= _index_letters(parts, symbols)
-        self._arrays = {(x.name, len(x.marks)) for part in parts for x in _arrays(part)}
+        self.summed = _index_letters(parts, symbols)
+        self.index_letters = _USUAL_INDICES | self.summed
+        self._arrays = arrays_in(parts)
         products = (part for part in parts if isinstance(part, s.Product))
         pairs = (pair for product in products for pair in pairwise(product.factors))
         self.functions = {str(head.parts[0]) for head, after in pairs if _is_called(head, after)}
@@ -35,6 +40,10 @@ class Usage:
     def is_array(self, name: str, subscripts: int) -> bool:
         """Whether the name, with so many subscripts, is plainly a vector or a matrix."""
         return (names.is_bold(name) and subscripts < 2) or (name, subscripts) in self._arrays
+
+
+def arrays_in(parts: Iterable[Node]) -> set[tuple[str, int]]:
+    return {(symbol.name, len(symbol.marks)) for part in parts for symbol in _arrays(part)}
 
 
 def _index_letters(parts: Sequence[Node], symbols: Sequence[s.Symbol]) -> set[str]:

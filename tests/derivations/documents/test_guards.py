@@ -37,6 +37,10 @@ NOT_CLAIMS = [
     r"$$\frac{dJ}{da} = 2 a$$",
     r"$$\sqrt{\sigma^2} + 1 = 1 + \sigma$$",
     r"$p(a) = e^{-a}$, and $$p(b) = 2 e^{-2b}$$",
+    r"$$\frac{\partial}{\partial z_i} \sum_k t_k (z_k - \log \sum_j e^{z_j})"
+    r" = t_i - \frac{e^{z_i}}{\sum_j e^{z_j}}$$",
+    r"$$\frac{d^2}{da^2} e^{t a} = e^{t a}$$",
+    r"$\nabla L = X^T (X w - y)$, up to a constant factor.",
     r"$$1/3 = 0.333$$",
     r"$b \in \mathbb{R}^p$, and $$Z = X A + b$$",
     r"$m = a + b$, $r = a m$, and so $\partial r / \partial a = m$.",
