@@ -30,7 +30,7 @@ def check_number(
     infinite: bool = False,
 ) -> None:
     """Refuse a parameter that is not a number in the given range."""
-    if isinstance(value, Integral if integer else Real):
+    if isinstance(value, np.bool_ | (Integral if integer else Real)):
         number = float(value)  # type: ignore[arg-type]
         if above < number and at_least <= number <= at_most and (infinite or number < math.inf):
             return

@@ -75,10 +75,12 @@ def ladder(objective: LinearObjective) -> list[Estimate]:
     sample_size = len(objective.sample.y)
     rows = sample_size if sample_size >= ROWS_PER_COLUMN * width else n_rows
     is_penalised = objective.design.penalty[1:].any()
+    # With more columns than rows, whitening takes the place of a Hessian.
+    is_tall = width - 1 <= n_rows
     estimates = []
-    if n_scores > 1 and width <= min(n_rows, _LARGEST_HESSIAN / 2):
+    if n_scores > 1 and is_tall and width <= _LARGEST_HESSIAN / 2:
         estimates.append(estimate(_shared, rows))
-    if not is_penalised or (width <= n_rows and width * n_scores <= _LARGEST_HESSIAN):
+    if not is_penalised or (is_tall and width * n_scores <= _LARGEST_HESSIAN):
         estimates += [estimate(_whole, each) for each in sorted({rows, n_rows})]
     if not is_penalised:
         # Only float64 shows whether the estimate is unique, and gives its standard errors.

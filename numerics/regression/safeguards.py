@@ -15,6 +15,8 @@ _DISTANCES = np.geomspace(1e-6, 1e12, 400)
 
 def examine(formulas: Generated, y: Array, *, intercept: bool) -> ScalarLoss:
     """Refuse a loss that is rough or undefined. Find a start, and whether the loss is convex."""
+    if max(y.max(), -y.min()) > FAR**0.5:
+        raise ValueError(f"y has values beyond {FAR**0.5:g} in size. Rescale it.")
     for name, formula in formulas.items():
         if name.startswith("break_"):
             _refuse_roughness(formulas, y, *formula(y))

@@ -73,6 +73,15 @@ def test_a_term_in_y_alone_does_not_loosen_the_tolerance():
     )
 
 
+@pytest.mark.parametrize("power", [2, 4])
+def test_an_exact_fit_ends_though_its_objective_is_all_rounding(power):
+    for seed in range(12):
+        X = np.random.default_rng(seed).standard_normal((40, 2))
+        fit = model((y - z) ** power, C=np.inf).fit(X, X[:, 0])
+        np.testing.assert_allclose(fit.coef_, [1, 0], atol=1e-12)
+        assert fit.n_iter_ < 60
+
+
 def test_the_logistic_loss_gives_logistic_regression():
     X, labels = classified(100, 3)
     X, labels = np.vstack([X, [0, 9000, 0]]), np.append(labels, 1)

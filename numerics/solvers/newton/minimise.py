@@ -68,16 +68,15 @@ def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate
             point, stalls = objective.evaluate(point.x), 0
             proposal = _propose(objective, point, model, goal)
         if _is_last(objective, point, model, proposal, goal, stalled=stalls > 0):
-            share = 0 if model.curvature.crude else 1
+            # The last step is not checked, so it is taken only if it is short and well aimed.
+            share = 1 if proposal.excess <= 1 and not model.curvature.crude else 0
             x, value = point.x + share * proposal.step, point.value - share * proposal.decrease
             yield Iterate(x, value, proposal, model.curvature, model.count, converged=True)
             return
         after = search(objective, point, proposal.step, prefer_full=model.count <= _FULL_STEPS)
         yield Iterate(after.x, after.value, proposal, model.curvature, model.count, converged=False)
 
-        fell = point.value - after.value > ROUNDING * abs(point.value)
-        closer = after is not point and proposal.decrease < 0.9 * before
-        stalls = 0 if fell or closer else stalls + 1
+        stalls = 0 if _is_progress(point, after, proposal.decrease < 0.9 * before) else stalls + 1
         if stalls > _MOST_STALLS + len(objective.costs):
             raise ConvergenceError(
                 "Newton's method stalled short of a minimum, which may lie at a kink, on the edge "
@@ -87,6 +86,12 @@ def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate
         point, before = after, proposal.decrease
         model, proposal = _advance(objective, point, model, goal, stalled=stalls > 0)
     raise ConvergenceError(f"Newton's method had not converged after {_MOST_STEPS} steps.")
+
+
+def _is_progress(before: Point, after: Point, promised_less: bool) -> bool:
+    """Near the end values are lost in rounding, and only the shrinking promises show progress."""
+    moved = np.abs(after.x - before.x).max() > 4 * math.ulp(np.abs(before.x).max())
+    return moved and (promised_less or before.value - after.value > ROUNDING * abs(before.value))
 
 
 class _Model(Secant):

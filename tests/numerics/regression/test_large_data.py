@@ -72,6 +72,13 @@ def test_it_does_so_with_weights_of_which_some_are_zero(shape, options):
     assert relative_gap(model, X, y, weights) < 1e-8
 
 
+@pytest.mark.parametrize("intercept", [True, False])
+def test_wide_data_with_heavy_tails_ends_on_a_whole_hessian(intercept):
+    X, y = classified(50, 90, 4)
+    X = np.exp(3 * (X + X[:, :1]))
+    assert relative_gap(LogisticRegression(fit_intercept=intercept).fit(X, y), X, y) < 1e-8
+
+
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
 def test_one_bad_entry_is_found_without_a_pass_of_its_own(shape, bad):
