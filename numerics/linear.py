@@ -96,7 +96,7 @@ class LinearModel(RegressorMixin, LinearEstimator):
 
     def predict(self, X: ArrayLike) -> Array:
         """The score z of each row. For a loss with a link, apply its inverse yourself."""
-        return self._scores(X)[:, 0]
+        return self._from_scores(X, np.ravel)
 
 
 def _least_squares_starts(

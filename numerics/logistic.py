@@ -160,13 +160,12 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The log-odds of the second class or, for more classes, a score for each."""
-        scores = self._scores(X)
-        return scores[:, 0] if scores.shape[1] == 1 else scores
+        return self._from_scores(X, lambda z: z[:, 0] if z.shape[1] == 1 else z)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
         """The likeliest class of each row."""
-        z = self.decision_function(X)
-        return self.classes_.take((z > 0).view(np.uint8) if z.ndim == 1 else z.argmax(axis=1))
+        positions = self._from_scores(X, _likeliest)
+        return self.classes_.take(positions)
 
     def predict_proba(self, X: ArrayLike) -> Array:
         """The probability of each class, in the order of `classes_`."""
@@ -177,10 +176,11 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         return self._per_class(X, "log_probabilities")
 
     def _per_class(self, X: ArrayLike, formula: str) -> Array:
-        z = self.decision_function(X)
-        if z.ndim == 1:
-            return np.column_stack(logistic_formulas()[formula](z))
-        return np.ascontiguousarray(softmax_formulas()[formula](z))
+        self._check_fitted()
+        if len(self.classes_) > 2:
+            return self._from_scores(X, softmax_formulas()[formula])
+        both = logistic_formulas()[formula]
+        return self._from_scores(X, lambda z: np.hstack(both(z)))
 
     def inference(self) -> Inference:
         """Standard errors, z, p and confidence intervals, for a fit with `C=inf`."""
@@ -188,6 +188,10 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         if self._inference is None:
             raise ValueError("Standard errors need a converged fit with no penalty: use C=np.inf.")
         return self._inference
+
+
+def _likeliest(z: Array) -> NDArray[Any]:
+    return (z[:, 0] > 0).view(np.uint8) if z.shape[1] == 1 else z.argmax(axis=1)
 
 
 def _base_rates(totals: Array) -> Array:

@@ -1,6 +1,7 @@
 """What the linear estimators have in common."""
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -52,21 +53,21 @@ class LinearEstimator(BaseEstimator):
     def _coefficients(self) -> Array:
         return np.column_stack([self.intercept_, np.atleast_2d(self.coef_)]).T
 
-    def _scores(self, X: ArrayLike) -> Array:
-        """A row for each row of X, and a column for each row of `coef_`."""
+    def _from_scores(self, X: ArrayLike, finish: Callable[[Array], NDArray[Any]]) -> NDArray[Any]:
+        """Apply `finish` to each block of scores, which has a column for each row of `coef_`."""
         self._check_fitted()
         rows = Rows(self._read(X, reset=False))
         coefficients, compute = self._coefficients(), products().scores
-        scores = np.empty((len(rows), coefficients.shape[1]), order="F")
 
-        def fill(block: slice) -> None:
-            scores[block] = compute(rows[block], coefficients)
+        def on_block(block: slice) -> tuple[NDArray[Any], bool]:
+            scores = compute(rows[block], coefficients)
+            return finish(scores), np.isfinite(scores.sum())
 
         with np.errstate(all="ignore"):
-            map_blocks(fill, len(rows), rows.width)
-        if not np.isfinite(scores).all():
+            results, finite = zip(*map_blocks(on_block, len(rows), rows.width), strict=True)
+        if not all(finite):
             check_finite(rows.X)
-        return scores
+        return np.ascontiguousarray(np.concatenate(results))
 
 
 def warn_if_stopped(fit: Fit, options: Options) -> None:

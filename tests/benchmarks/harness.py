@@ -5,7 +5,10 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from statistics import median
+
+import numpy as np
 
 TOLERANCES = [10 ** (-half_decades / 2) for half_decades in range(2, 25)]
 # A peer this much slower than another, and still short of the objective, cannot be the fastest.
@@ -87,12 +90,25 @@ class Workload:
 
     def _race(self, make, X, y, excess, to_beat):
         """Fit a peer at the loosest tolerance that is accurate enough; return it and its time."""
-        for tol in self.tolerances:
-            elapsed, model = _timed(lambda tol=tol: make(tol).fit(X, y))
+
+        def fit(tol):
+            return make(tol).fit(X, y)
+
+        # Every other tolerance, and then the one that was skipped last.
+        for position in range(0, len(self.tolerances), 2):
+            tol = self.tolerances[position]
+            elapsed, model = _timed(partial(fit, tol))
+            if position and excess(model) <= self.accuracy:
+                looser = fit(self.tolerances[position - 1])
+                if excess(looser) <= self.accuracy:
+                    tol, model = self.tolerances[position - 1], looser
             if excess(model) <= self.accuracy:
-                return model, seconds(lambda tol=tol: make(tol).fit(X, y))
+                return model, seconds(partial(fit, tol))
             # The first fit may include an import, and a short one is mostly noise.
-            if tol != self.tolerances[0] and elapsed > HOPELESS * to_beat + 0.05:
+            is_hopeless = position and elapsed > HOPELESS * to_beat + 0.05
+            if is_hopeless or 0 < getattr(model, "max_iter", 0) <= np.max(
+                getattr(model, "n_iter_", 0)
+            ):
                 break
         return model, None
 

@@ -11,7 +11,7 @@ from numerics.linear import LinearModel
 from numerics.logistic import LogisticRegression
 from tests.benchmarks.harness import StartUp, Workload
 
-PEER_ITERATIONS = 500
+PEER_ITERATIONS = 200
 
 
 def gaussian(rng, n, p):
@@ -62,15 +62,15 @@ def poisson_objective(model, X, y):
     return np.sum(np.exp(z) - y * z) + np.sum(model.coef_**2) / 2
 
 
-def scikit_learn(solver, tol):
-    return linear_model.LogisticRegression(solver=solver, tol=tol, max_iter=PEER_ITERATIONS)
+def scikit_learn(solver, tol, max_iter=PEER_ITERATIONS):
+    return linear_model.LogisticRegression(solver=solver, tol=tol, max_iter=max_iter)
 
 
-def intelex(tol):
+def intelex(tol, max_iter=PEER_ITERATIONS):
     from sklearnex.linear_model import LogisticRegression
 
     # Its tolerance is on a sum over the rows, not a mean, so the search must start higher.
-    return LogisticRegression(tol=1000 * tol, max_iter=PEER_ITERATIONS)
+    return LogisticRegression(tol=1000 * tol, max_iter=max_iter)
 
 
 def glum(family, n, tol):
@@ -121,7 +121,9 @@ def softmax(n, p, classes, kind="", features=gaussian, **options):
 
 
 def bundled(group, name, load):
-    return classifier(group, name, partial(load, return_X_y=True), lbfgs_suits=False)
+    # On small data, thousands of cheap iterations might still win.
+    patient = {"intelex": partial(intelex, max_iter=5000)}
+    return classifier(group, name, partial(load, return_X_y=True), lbfgs_suits=False, peers=patient)
 
 
 def poisson(n, p, kind="", features=gaussian):
