@@ -38,7 +38,7 @@ _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
 _SUBSCRIPTS = dict(
     zip("0123456789+−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
 )
-_SUPERSCRIPTS = dict(zip("0123456789+−-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", strict=True))
+_SUPERSCRIPTS = dict(zip("0123456789+−-()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾", strict=True))
 _BRACED = re.compile(r"^\{(.*)\}$")
 _NAME = re.compile(
     r"(?P<stem>[^_^]+)(?:\^(?P<above>[^_]+))?(?:_(?P<below>[^^]+))?(?:\^(?P<late>.+))?"
@@ -87,7 +87,8 @@ def raised(script: str) -> str:
 def _script(script: str, small: dict[str, str], mark: str) -> str:
     if all(character in small for character in script):
         return "".join(small[character] for character in script)
-    return f"{mark}{script}" if len(script) == 1 else f"{mark}({script})"
+    is_one_piece = re.fullmatch(r".|\([^()]*\)", script)
+    return f"{mark}{script}" if is_one_piece else f"{mark}({script})"
 
 
 def prose_in_latex(prose: str) -> str:
