@@ -17,6 +17,7 @@ from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
 from derivations.documents.parsing.leibniz import takes_derivative
 from derivations.documents.parsing.statements import Side
+from derivations.documents.reading.callees import is_moment
 from derivations.documents.reading.glossary import Definition, Glossary, Meaning
 from derivations.documents.reading.relations import Link
 from derivations.documents.reading.sets import numbers_in
@@ -61,11 +62,7 @@ class Definer:
         if is_plain and equation.is_assumed and self._is_known(head.symbol):
             return None
         earlier = meaning.definition if meaning and is_plain else None
-        if (
-            earlier
-            and link.right != s.UNREADABLE
-            and not self.restatements.is_plainly_new(earlier, link, equation.setting)
-        ):
+        if earlier and self.restatements.may_restate(head, earlier, link, equation.setting):
             return self._again(head, earlier, link, equation.setting)
         is_constant = meaning and head.parameters and not symbols_in(link.right)  # F(x) = 0
         if is_plain and (is_constant or self._is_part(head.symbol)):
@@ -98,8 +95,11 @@ class Definer:
         return None
 
     def _head(self, side: Side, is_explicit: bool) -> Head | None:
-        """`f'(x) = …` is a claim about f, unless it is written with `:=`."""
+        """`f'(x) = …` and `Var[x] = …` are claims, unless they are written with `:=`."""
         head = head_of(side.parsed, self.glossary)
+        match side.parsed:
+            case s.Product((s.Symbol() as name, s.Group() as listed)) if is_moment(name, listed):
+                return head if is_explicit else None
         if head and head.symbol.name.endswith("'") and not is_explicit:
             plain = replace(head.symbol, name=head.symbol.name.rstrip("'"))
             if head.parameters or any(

@@ -30,7 +30,7 @@ class Palette:
 def edits(side: s.Syntax, palette: Palette) -> Iterator[Change]:
     """Each edit, with the whole side as it then reads; the commonest kinds come first."""
     yield from _whole(side, palette)
-    for kind in (_signs, _indices, _transposes, _factors, _names, _powers):
+    for kind in (_signs, _indices, _transposes, _factors, _names, _powers, _numbers):
         yield from _anywhere(side, kind, palette)
 
 
@@ -147,3 +147,10 @@ def _powers(syntax: s.Syntax, palette: Palette) -> Iterator[Change]:
             f"{'invert' if is_array else 'square'} {syntax}",
             s.Power(syntax, _MINUS_ONE if is_array else _TWO),
         )
+
+
+def _numbers(syntax: s.Syntax, _: Palette) -> Iterator[Change]:
+    if str(syntax).isdigit():
+        for number in (int(str(syntax)) + step for step in (1, -1)):
+            if number > 1:
+                yield f"write {number} for {syntax}", s.Number(str(number))

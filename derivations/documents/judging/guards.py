@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from typing import TypeGuard
 
 from derivations.documents.judging import prose
 from derivations.documents.judging.claims import Attempt
@@ -19,6 +20,7 @@ from derivations.engine.notation.scope import free
 
 _USUAL_SCALARS = commands("lambda eta gamma epsilon varepsilon sigma tau rho nu") | set("bnmNC")
 _MARK_OF_A_SOLUTION = re.compile(r"\\hat|\*|ML|MAP|opt|LS|ridge")
+_BEYOND_ARITHMETIC = (t.Derivative, t.Named, t.Call, t.Apply, t.Reduce)
 _INEXACT_DECIMAL = re.compile(r"\.\d\d|\.[1-46-9]")
 
 
@@ -49,7 +51,7 @@ def from_form(attempt: Attempt, *, restates: bool = False) -> Iterator[Doubt]:
     claim, link = attempt.relations[0], attempt.link
     if restates:
         yield from _from_restatement(claim, link.left)
-    yield from _from_variables(claim)
+    yield from _from_variables(claim, link)
     yield from _from_functions(claim)
     if claim.kind != "=":
         yield _condition("it is not an equation", firm=claim.kind == "≠")
@@ -66,6 +68,8 @@ def _from_names(attempt: Attempt) -> Iterator[Doubt]:
         if not definition.is_standard and reader.glossary.is_distant(definition.section):
             reason = f"it fails if {definition.head} is still what line {definition.line} says"
             yield Doubt(reason, firm=False)
+    for name in reader.undefined if reader.used else ():
+        yield Doubt(f"it may rely on what {name} is", f"define {name}(…) = …", firm=False)
     if fault is None:
         return
     scalars = (x for x, value in reader.undeclared.items() if not isinstance(value, t.Named))
@@ -85,7 +89,7 @@ def _from_restatement(claim: t.Relation, name: s.Syntax) -> Iterator[Doubt]:
         yield defined_anew(name, "it gives another value", firm=True)
 
 
-def _from_variables(claim: t.Relation) -> Iterator[Doubt]:
+def _from_variables(claim: t.Relation, link: Link) -> Iterator[Doubt]:
     """An identity has the same variables on both sides, except those that cancel."""
     left, right = _unknowns(claim.left), _unknowns(claim.right)
     is_gradient = _is_derivative(claim.left)
@@ -96,7 +100,7 @@ def _from_variables(claim: t.Relation) -> Iterator[Doubt]:
         yield _condition(f"only the right side has {_listed(right - left)}", firm=not is_gradient)
     elif strangers := (left ^ right) & _in_the_open(claim):
         yield _condition(f"only one side has {_listed(strangers)}", firm=False)
-    elif len(left) == 1 and not _has(claim, t.Derivative, t.Named, t.Call, t.Apply, t.Reduce):
+    elif len(left) == 1 and not link.is_later and not _has(claim, *_BEYOND_ARITHMETIC):
         yield _condition(f"it can be solved for {_listed(left)}", firm=False)
     if any(isinstance(side, t.Variable) for side in claim.children) and not is_gradient:
         yield _condition("one side is just a variable", firm=not _has(claim, t.Named, t.Call))
@@ -119,10 +123,11 @@ def _is_about_symmetry(claim: t.Relation) -> bool:
 def _from_functions(claim: t.Relation) -> Iterator[Doubt]:
     """An undefined function, or a sequence, may have a meaning that only the prose gives."""
     left, right = ({p for p in walk(side) if isinstance(p, t.Unknown)} for side in claim.children)
-    sequences = {part for part in left | right if not _unknowns(part)}
+    sequences = set(filter(_is_sequence, left | right))
     before, after = ({part.name for part in side - sequences} for side in (left, right))
     if apart := sequences & (left ^ right):
-        yield Doubt(f"it may be the rule that gives {min(map(str, apart))}", "skip")
+        reason = f"it may be the rule that gives {min(map(str, apart))}"
+        yield Doubt(reason, "skip", firm=not _has(claim, t.Reduce))
     elif before != after:
         name = min(before ^ after)
         yield Doubt(f"{name} has no definition", f"define {name}(…) = …")
@@ -139,7 +144,15 @@ def _is_rule_of_calculus(side: t.Term) -> bool:
 
 
 def _unknowns(term: t.Term) -> set[Node]:
-    return {part for part in free(term) if isinstance(part, t.Variable) and part.domain != SIZE}
+    """Its variables, other than sizes. A sequence counts as one."""
+    sequences = {t.Variable(part.name) for part in walk(term) if _is_sequence(part)}
+    return sequences | {x for x in free(term) if isinstance(x, t.Variable) and x.domain != SIZE}
+
+
+def _is_sequence(part: Node) -> TypeGuard[t.Unknown]:
+    return isinstance(part, t.Unknown) and all(
+        isinstance(x, t.Index) or x.domain.integer for x in free(part)
+    )
 
 
 def _listed(variables: set[Node]) -> str:

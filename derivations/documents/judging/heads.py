@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
 from derivations.documents.parsing.statements import Statement
-from derivations.documents.reading.callees import function_head, is_moment
+from derivations.documents.reading.callees import function_head
 from derivations.documents.reading.declarations import subjects_of
 from derivations.documents.reading.glossary import Definition, Glossary, Meaning, Pattern, labels_of
 from derivations.documents.reading.gradients import named_derivative
@@ -68,6 +68,7 @@ class Head:
 
 
 def head_of(side: s.Syntax, glossary: Glossary) -> Head | None:
+    side = objective_in(side)
     if named_derivative(glossary, s.factors_of(side)) is not None:
         return None
     match side:
@@ -82,6 +83,14 @@ def head_of(side: s.Syntax, glossary: Glossary) -> Head | None:
             is_function = _are_parameters(listed, symbol) and not _is_array(glossary, symbol)
             return Head(function_head(symbol, listed), listed) if is_function else None
     return _wrapped_head(side, glossary)
+
+
+def objective_in(side: s.Syntax) -> s.Syntax:
+    r"""`\min_w J(w) = …` is a usual way to define J."""
+    match side:
+        case s.Product((s.Operator(r"\min" | r"\max"), s.Symbol() as name, s.Group() as listed)):
+            return s.Product((name, listed))
+    return side
 
 
 def release_names(glossary: Glossary, statement: Statement) -> None:
@@ -134,7 +143,7 @@ def _is_label(glossary: Glossary, base: s.Symbol, exponent: s.Syntax) -> bool:
     if str(exponent) in glossary.superscripts:
         return base.name != "e"
     is_new = not glossary.knows(base.name) and (bool(base.subscripts) or str(exponent) in "lL")
-    return is_new and (names.is_index_letter(str(exponent)) or str(exponent) == "L")
+    return is_new and (names.is_index_letter(str(exponent)) or str(exponent) in ("L", "0"))
 
 
 def _are_parameters(listed: s.Group, symbol: s.Symbol) -> bool:
@@ -143,6 +152,4 @@ def _are_parameters(listed: s.Group, symbol: s.Symbol) -> bool:
             return function_head(symbol, listed) != symbol
         return isinstance(s.unsquared(item), s.Symbol)
 
-    if is_moment(symbol, listed):
-        return False
     return all(map(is_parameter, listed.items)) and len(set(listed.items)) == len(listed.items)

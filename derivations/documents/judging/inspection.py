@@ -5,6 +5,7 @@ from __future__ import annotations
 from derivations.documents.findings import Judgement, Note, unchecked
 from derivations.documents.judging import guards
 from derivations.documents.judging.claims import Attempt, UndeclaredError, within_limits
+from derivations.documents.judging.heads import objective_in
 from derivations.documents.judging.judge import other_readings
 from derivations.documents.parsing import syntax as s
 from derivations.documents.parsing.statements import Side
@@ -17,14 +18,14 @@ from derivations.engine.verdicts import Verdict
 
 def inspected(glossary: Glossary, meaning: Meaning, name: Side, value: Side) -> Note | Judgement:
     def inspect() -> Note | Judgement:
-        link = Link(name.syntax, "=", value.syntax, value.line)
+        link = Link(objective_in(name.syntax), "=", value.syntax, value.line)
         attempt = Attempt(link, glossary)
         if attempt.error and (fresh := Attempt(link, glossary.of_this_section())).error is None:
             attempt = fresh
         match attempt.error:
             case None:
                 note = Note(value.line, "defined", f"{name} as {attempt.relations[0].right}")
-                return _against_declaration(glossary, meaning, name.syntax) or note
+                return _against_declaration(glossary, meaning, link.left) or note
             case UndeclaredError():  # the declaration may yet come, before the name is used
                 return Note(value.line, "defined", f"{name} as {value}")
             case FaultyDefinitionError() as error if error.definition is meaning.definition:

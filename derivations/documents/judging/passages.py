@@ -74,7 +74,9 @@ def sections(pieces: Sequence[Piece]) -> Iterator[list[Passage]]:
                     hidden = _parsed(Formula(line, latex), keyword, macros, None)
                     hidden.is_comment = True
                     section.append(Passage(hidden))
-                elif previous and _trails(piece, previous.formula, pieces[position + 1 : position + 2]):
+                elif previous and _trails(
+                    piece, previous.formula, pieces[position + 1 : position + 2]
+                ):
                     previous.order = keyword
                 else:
                     order = keyword

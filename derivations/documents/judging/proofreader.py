@@ -148,7 +148,7 @@ class Proofreader:
         left, right = statement.sides[position : position + 2]
         try:
             relation = "=" if relation in _EQUALS else relation
-            link = Link(left.syntax, relation, right.syntax, right.line)
+            link = Link(left.syntax, relation, right.syntax, right.line, is_later=position > 0)
         except UnreadableError as error:
             return unreadable(error)
         if relation == r"\in" and position:

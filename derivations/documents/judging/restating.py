@@ -30,20 +30,22 @@ class Restatements:
     def mention(self, definition: Definition) -> None:
         self._mentioned_at[definition] = self.glossary.position
 
-    def is_plainly_new(self, earlier: Definition, link: Link, setting: prose.Setting) -> bool:
-        """In a later section, a second sign leaves no doubt, and so nothing to report."""
-        if earlier.section == self.glossary.section or not symbols_in(link.right):
+    def may_restate(
+        self, head: Head, earlier: Definition, link: Link, setting: prose.Setting
+    ) -> bool:
+        """In a later section, a second sign of a new definition leaves nothing to report."""
+        if link.right is s.UNREADABLE or _count(head.parameters) > _count(earlier.parameters) > 0:
             return False
-        before, now = (self._letters(body) for body in (earlier.body, link.right))
-        return setting.says(prose.DEFINES) or bool(now - before and before - now)
+        if earlier.section == self.glossary.section or not symbols_in(link.right):
+            return True
+        before, now = self._letters(earlier.body), self._letters(link.right)
+        return not (setting.says(prose.DEFINES) or (now - before and before - now))
 
     def _letters(self, syntax: s.Syntax) -> set[str]:
-        letters = {
-            names.letter(symbol.name).lower()
-            for symbol in self.glossary.closure(syntax)
-            if not self.glossary.definition_of(symbol)
-        }
-        return letters - self.glossary.usage.index_letters - {"e", "i", ""}
+        glossary = self.glossary
+        variables = (x for x in glossary.closure(syntax) if glossary.definition_of(x) is None)
+        letters = {names.letter(symbol.name).lower() for symbol in variables}
+        return letters - glossary.usage.index_letters - {"e", ""}
 
     def doubts(
         self, head: Head, earlier: Definition, link: Link, setting: prose.Setting

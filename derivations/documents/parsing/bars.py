@@ -43,11 +43,12 @@ def paired(tokens: list[Token]) -> list[Token]:
 
 
 def _doubled(tokens: list[Token]) -> list[Token]:
-    """Two bars together are a norm, if such pairs come in pairs: `|x||y|` has only one."""
+    """Two bars together are one double bar, except as in `|x||y|`."""
     result: list[Token] = []
     for token in tokens:
         if result and result[-1].text == token.text and token.text in ("|", r"\mid"):
             result[-1] = Token(r"\|", token.line)
         else:
             result.append(token)
-    return result if (len(tokens) - len(result)) % 2 == 0 else tokens
+    has_singles = any(token.text == "|" for token in result)
+    return tokens if has_singles and (len(tokens) - len(result)) % 2 else result

@@ -202,6 +202,10 @@ def bracketed(syntax: Syntax) -> Group:
     return Group("(", (syntax,), ")")
 
 
+def size_of(members: Syntax) -> Group:
+    return Group(r"\lvert", (members,), r"\rvert")
+
+
 def unbracketed(syntax: Syntax) -> Syntax:
     is_round = isinstance(syntax, Group) and syntax.opening == "(" and len(syntax.items) == 1
     return syntax.parts[1][0] if is_round else syntax

@@ -16,6 +16,7 @@ from derivations.documents.parsing.words import as_word, merged, text_token
 
 PRETRANSPOSE = "{}^t"
 _DEFINED_AS = re.compile(r"def|Delta|triangle")
+_ACCENTS_BY_HAND = {"-": r"\bar", r"\sim": r"\tilde", r"\land": r"\hat", r"\to": r"\mathbf"}
 _MARKS = {"*", "+", "++", "-", ">0", r"\ge0", ":", r"\cdot"}
 
 
@@ -99,6 +100,12 @@ def _group(brace: Token, stream: Stream, depth: int, previous: str) -> list[Toke
         if joined(script) == "t":
             return [Token(PRETRANSPOSE, brace.line)]
         stream.push([Token("^", brace.line), *_braced(script, brace)])
+    if (
+        previous == r"\in"
+        and "," in joined(unscripted(inside))
+        and inside[0].text not in v.BRACKETS
+    ):
+        return [Token(r"\{", brace.line), *inside, Token(r"\}", brace.line)]  # a set, unescaped
     if len(inside) > 1 and previous in v.FUNCTIONS and inside[0].text not in v.BRACKETS:
         return [Token("(", brace.line), *inside, Token(")", brace.line)]
     if len(inside) > 1 and stream.peek() in ("^", "_", "'"):
@@ -141,6 +148,8 @@ def _styled(style: Token, raw: list[Token], depth: int) -> list[Token]:
 def _stacked(command: Token, note: list[Token], main: list[Token], depth: int) -> list[Token]:
     if joined(main) == "=" and _DEFINED_AS.search(joined(note)):
         return [Token(":=", command.line)]
+    if command.text == r"\overset" and (accent := _ACCENTS_BY_HAND.get(joined(note))):
+        return styled(accent, main)
     if main and main[-1].text in v.OPERATORS:
         mark = Token("_" if command.text == r"\underset" else "^", command.line)
         return [*main, mark, *_braced(tidy(note, depth), command)]

@@ -12,7 +12,7 @@ _CONNECTIVES = re.compile(
     r"(?i)if|iff|for|and|or|where|when|with|else|otherwise|s\.?t\.?|then|so|since|by|as|i\.e\."
     r"|let|but|thus|hence|minimi[sz]e|maximi[sz]e|subjectto|forall"
 )
-_WORD = re.compile(r"[A-Za-z][A-Za-z0-9-]*")
+_WORD = re.compile(r"[A-Za-z][A-Za-z0-9_-]*")
 _NAME = re.compile(r"[a-zA-Z]|\\(?!text\{)[a-z]+\{.*\}", re.DOTALL)
 _ENDS_IN_FUNCTION = re.compile(
     rf"([a-zA-Z]?)({'|'.join(v.BARE_FUNCTIONS.split())})|(.?)(log|ln)(.)"
@@ -46,7 +46,7 @@ def as_word(text: str) -> str:
 
 
 def text_token(inside: list[Token], line: int) -> list[Token]:
-    text = joined(inside).replace("\\ ", " ").strip()
+    text = joined(inside).replace("\\_", "_").replace("\\ ", " ").strip()
     is_padded = joined(inside).endswith(" ") and joined(inside)[0] != " " and word(text)[1:] != text
     if _WORD.fullmatch(text) and not is_padded and not _CONNECTIVES.fullmatch(text):
         return [Token(word(text), line)]

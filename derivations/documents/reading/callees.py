@@ -17,11 +17,13 @@ if TYPE_CHECKING:
 _USUAL_FUNCTIONS = (*"fghFG", r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell", r"\Phi", r"\Gamma")
 _PROBABILITIES = (*"pPqQ", r"\mathbb{P}", r"\mathrm{Prob}", r"\mathrm{Pr}")
 _MOMENTS = (r"\mathbb{E}", r"\mathbb{V}", r"\mathbf{E}", "E")
-_STATISTICS = ("var", "cov", "kl")
+_STATISTICS = ("var", "cov")
 
 
 def function_head(head: s.Symbol, arguments: s.Group) -> s.Symbol:
     """`p(x)` and `p(y | x)` are different functions, so such arguments are part of the name."""
+    if is_moment(head, arguments):
+        return replace(head, name=f"{head.name}{arguments}")
     is_event = r"\mid" in arguments.separators or isinstance(arguments.items[0], s.Chain)
     if head.name not in _PROBABILITIES or not is_event:
         return head
@@ -39,7 +41,7 @@ def is_moment(head: s.Symbol, arguments: s.Group) -> bool:
 
 
 def is_about_chance(call: s.Call) -> bool:
-    return is_moment(*call.parts) or function_head(*call.parts) != call.head
+    return function_head(*call.parts) != call.head
 
 
 def is_another_distribution(head: s.Symbol, written: s.Group, given: s.Group) -> bool:
@@ -60,7 +62,7 @@ def callee(reader: Reader, head: s.Symbol, arguments: s.Group) -> tuple[Meaning 
             # A bold σ of standard deviations does not hide the sigmoid.
             is_same = is_function or meaning.name == symbol.name or symbol.name != r"\sigma"
             if is_same and len(meaning.pattern) == len(symbol.marks):
-                return meaning, len(head.name) - len(symbol.name)
+                return meaning.taking(len(arguments.items)), len(head.name) - len(symbol.name)
     return standard_meaning(reader, plain, arguments), len(head.name) - len(plain.name)
 
 

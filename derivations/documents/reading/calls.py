@@ -10,7 +10,7 @@ from derivations.documents.errors import UnreadableError
 from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.callees import callee, is_about_chance, is_another_distribution
-from derivations.documents.reading.definitions import read_body
+from derivations.documents.reading.definitions import read_body, read_defined
 from derivations.documents.reading.glossary import Definition, Meaning
 from derivations.documents.reading.subscripts import read_subscript
 from derivations.documents.reading.undeclared import INDICATORS, looks_like_array
@@ -52,13 +52,14 @@ def _defined(
             f"{call} may be another distribution than the {name} of line {definition.line}"
         )
     pairs = list(zip(definition.parameters.items, given, strict=False))
+    marks = zip(call.head.marks, meaning.pattern, strict=True)
+    indices = [mark for mark, label in marks if label is None]
     is_bound = not {*reader.indices, *reader.parameters}.isdisjoint(symbols_in(call.arguments))
     if not (is_bound or definition.is_standard) and all(old == new for old, new in pairs):
         variables = list(map(reader.read, given)) if primes else []
-        return _differentiated(reader.read(name), variables, primes)
+        return _differentiated(read_defined(reader, meaning, indices), variables, primes)
     bindings, arguments = _bound(reader, definition, pairs)
-    marks = zip(call.head.marks, meaning.pattern, strict=True)
-    places = [read_subscript(reader, mark) for mark, label in marks if label is None]
+    places = [read_subscript(reader, mark) for mark in indices]
     body = read_body(reader, definition, places, bindings)
     return _called(shown_name(reader, meaning.name, meaning.pattern), body, arguments, primes)
 
@@ -111,6 +112,7 @@ def _undefined(reader: Reader, meaning: Meaning | None, call: s.Call, primes: in
         signature = rf"declare {head}: \mathbb{{R}}^p \to \mathbb{{R}}^d"
         raise UnreadableError(f"{head} is plainly a vector, of no declared size", signature)
     declaration = meaning.declaration if meaning else None
+    reader.undefined += [] if declaration else [str(head)]
     is_entrywise = declaration.takes_scalars if declaration else primes or head.name == r"\sigma"
     arguments = {
         t.Variable(f"x_{number}", t.SCALAR if is_entrywise else value.shape): value

@@ -15,6 +15,7 @@ from derivations.documents.reading.gradients import named_derivative, read_opera
 from derivations.documents.reading.relations import read_condition
 from derivations.documents.reading.subscripts import subscripted
 from derivations.engine.notation import terms as t
+from derivations.engine.notation.domains import SIZE
 
 if TYPE_CHECKING:
     from derivations.documents.reading.reader import Reader
@@ -145,6 +146,8 @@ def _group(reader: Reader, group: s.Group) -> t.Term:
     match group.opening, group.items:
         case r"\lVert", (inside,):
             return arrays.read_norm(reader, reader.read(inside), None)
+        case r"\lvert", (inside,) if reader.knows("size", group):
+            return t.Variable(f"n_{{{inside}}}", domain=SIZE)
         case r"\lvert", (inside,):
             return arrays.between_bars(reader.read(inside))
         case r"\langle", (left, right):

@@ -29,6 +29,9 @@ def has_shape(reader: Reader, meaning: Meaning, symbol: s.Symbol) -> bool:
         return False
     if declaration.is_function:
         raise UnreadableError(f"{symbol} is a function, and has no argument here")
+    is_rate = None not in (declaration.domain.lower, declaration.domain.upper)  # 0 < γ < 1
+    if is_rate and not names.is_bold(symbol.name):
+        return True
     if declaration.sizes is not None or (meaning.pattern and _declared_whole(reader, meaning)):
         return True
     looks_like_array = reader.glossary.usage.is_array(symbol.name, len(meaning.pattern))

@@ -58,6 +58,12 @@ class Meaning:
     pattern: Pattern
     declaration: Declaration | None = None
     definition: Definition | None = None
+    by_arity: dict[int, Definition] = field(default_factory=dict)  # H(p) may stand beside H(p, q)
+
+    def taking(self, arguments: int) -> Meaning:
+        overload = self.by_arity.get(arguments)
+        is_current = overload and self.definition and overload.section == self.definition.section
+        return replace(self, definition=overload) if is_current else self
 
     @property
     def sizes(self) -> tuple[s.Syntax, ...]:
@@ -196,6 +202,8 @@ class Glossary:
     def define(self, pattern: Pattern, definition: Definition) -> Meaning:
         meaning = self.entry(definition.head.name, pattern)
         meaning.definition = definition
+        if definition.parameters:
+            meaning.by_arity[len(definition.parameters.items)] = definition
         self._forget_earlier(meaning)
         return meaning
 

@@ -72,6 +72,8 @@ class Reader:
         self.doubts: dict[Doubt, None] = {}
         self.undeclared: dict[s.Symbol, t.Term] = {}
         self.is_array: dict[s.Syntax, bool] = {}
+        self.ranges: set[s.Syntax | None] = set()  # the named sets that are summed over
+        self.undefined: list[str] = []  # functions that are not even declared
         self.summed: list[t.Index] = []
 
     def run(self, reading: Callable[[Reader], Result]) -> Result:

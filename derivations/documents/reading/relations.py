@@ -28,6 +28,7 @@ class Link:
     relation: str
     right: s.Syntax
     line: int = 0
+    is_later: bool = False  # it is not the first link of its chain
 
     def __str__(self) -> str:
         return f"{self.left} {self.relation} {self.right}"

@@ -78,6 +78,8 @@ def _limits(
                 limits |= dict.fromkeys([*waiting, letter], (first, operator.upper))
             case s.Chain(sides, relations) if (found := index_range(sides, relations)) is not None:
                 limits |= dict.fromkeys([*waiting, found[0]], found[1:])
+            case s.Chain((s.Symbol() as letter, s.Symbol(_, (), ()) as members), (r"\in",)):
+                limits |= dict.fromkeys([*waiting, letter], (_ONE, s.size_of(members)))
             case s.Chain((_, *rest), (":", *relations)):
                 conditions.append(s.Chain(tuple(rest), tuple(relations)))
             case _:
@@ -94,6 +96,7 @@ def _index(
 ) -> tuple[t.Index, t.Term]:
     """The engine's index, and the value that the letter then has."""
     first, last = limits or (reader.glossary.ranges.get(letter.name, (None,))[0], None)
+    _note_range(reader, last)
     start = _limit(reader, first or _ONE)
     end = reader.own_size(letter.name) if last is None else _limit(reader, last)
     is_shifted = reader.knows("counts", "from 0") and (first is None or start == t.ZERO)
@@ -104,6 +107,16 @@ def _index(
         index = fresh_index(index, *reader.indices.values())
     reader.summed.append(index)
     return index, counted(reader, index) if is_shifted else index
+
+
+def _note_range(reader: Reader, last: s.Syntax | None) -> None:
+    """A named set is numbered from 1 to its size. That is fair only if all sums run over it."""
+    is_set = isinstance(last, s.Group) and last.opening == r"\lvert"
+    if is_set:
+        reader.learn("size", last)
+    reader.ranges.add(last if is_set else None)
+    if len(reader.ranges) > 1:
+        raise UnreadableError("it is not said how the sets that it sums over are related")
 
 
 def _limit(reader: Reader, syntax: s.Syntax) -> t.Term:

@@ -10,7 +10,7 @@ from derivations.documents.errors import UnreadableError
 from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
 from derivations.documents.reading import families, undeclared, variables
-from derivations.documents.reading.alternatives import SAMPLES
+from derivations.documents.reading.alternatives import SAMPLES, Alternative
 from derivations.documents.reading.arithmetic import is_matrix
 from derivations.documents.reading.definitions import read_defined
 from derivations.documents.reading.glossary import Meaning
@@ -66,7 +66,7 @@ def _primed(reader: Reader, symbol: s.Symbol) -> t.Term | None:
     if parameters := reader.glossary.parameters_of(plain):
         return reader.read(s.Call(symbol, parameters))
     is_known = any(reader.glossary.matches(plain)) or plain in reader.parameters
-    if not is_known and _capital(reader, plain) is None:
+    if not (is_known or _capital(reader, plain) or undeclared.looks_like_array(reader, plain)):
         return None
     value = reader.read(plain)
     if isinstance(value, t.Named) and value.is_scalar:
@@ -142,6 +142,9 @@ def _part_of_capital(reader: Reader, symbol: s.Symbol) -> t.Term | None:
     if capital is None or capital.definition in reader.expanding:
         return None
     if not all(could_index(reader, mark) for mark in symbol.marks):
+        return None
+    is_unlike = names.is_bold(capital.name) != names.is_bold(symbol.name) and len(symbol.marks) == 1
+    if is_unlike and reader.takes(Alternative(f"{symbol} is no part of {capital.name}", "skip")):
         return None
     matrix = reader.read(s.Symbol(capital.name))
     fits = is_matrix(matrix) or (len(symbol.marks) == 1 and not matrix.is_scalar)

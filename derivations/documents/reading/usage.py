@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from derivations.documents.parsing import names
@@ -95,10 +95,20 @@ def _arrays(syntax: object) -> Iterator[s.Symbol]:
             yield from (symbol for symbol in _operands(base) if _could_be_a_matrix(symbol))
         case s.Product(factors):
             for left, right in pairwise(factors):
-                if is_transposed(left) or left in _MATRIX_OPERATORS:
+                if (plain := _before_prime(left)) and isinstance(right, s.Symbol):
+                    yield from (plain, right)
+                elif is_transposed(left) or left in _MATRIX_OPERATORS:
                     yield from _operands(right)
                 elif _ODOT in (left, right) or all(map(_could_be_a_matrix, (left, right))):
                     yield from (*_operands(left), *_operands(right))
+
+
+def _before_prime(syntax: s.Syntax) -> s.Symbol | None:
+    r"""The array in `X'` or `x_i'`, as statisticians write a transpose."""
+    if not isinstance(syntax, s.Symbol) or not syntax.name.endswith("'"):
+        return None
+    is_array = syntax.subscripts or names.is_capital(syntax.name)
+    return replace(syntax, name=syntax.name[:-1]) if is_array else None
 
 
 def _operands(syntax: s.Syntax) -> Iterator[s.Symbol]:

@@ -34,6 +34,7 @@ _PATTERN = re.compile(
     ),
     re.DOTALL,
 )
+_CODE_SPAN = re.compile(r"`[^`\n]*`")
 _MATH_FENCE = re.compile(r"math$|\{math\}")
 _PROSE_FENCE = re.compile(
     r"\{(?:admonition|attention|caution|danger|dropdown|exercise|hint|important|margin|note"
@@ -50,7 +51,8 @@ def markdown_pieces(text: str) -> list[Piece]:
 
 def _without_code(text: str, depth: int = 0) -> list[str]:
     """The lines of the text, with code blanked, headings marked and maths fences as `$$`."""
-    lines = text.split("\n")
+    written = text.split("\n")
+    lines = list(written)
     if depth > limits.NESTING:
         return lines
     in_display, counted = False, 0
@@ -58,7 +60,7 @@ def _without_code(text: str, depth: int = 0) -> list[str]:
         if block.map is None:
             continue
         start, end = block.map
-        in_display ^= sum(line.count("$$") for line in lines[counted:start]) % 2 == 1
+        in_display ^= _CODE_SPAN.sub("", "\n".join(lines[counted:start])).count("$$") % 2 == 1
         counted = max(counted, start)
         if block.type == "blockquote_open":
             lines[start:end] = [re.sub(r"^\s*> ?", "", line) for line in lines[start:end]]
@@ -70,7 +72,7 @@ def _without_code(text: str, depth: int = 0) -> list[str]:
             lines[start:end] = _padded(_fenced(block, depth), end - start)
         elif block.type == "code_block" and not in_display:
             inside = dedent("\n".join(lines[start:end]))
-            prose = _without_code(inside, depth + 1) if _is_prose(text, block) else []
+            prose = _without_code(inside, depth + 1) if _is_prose(written, start) else []
             lines[start:end] = _padded(prose, end - start)
     return lines
 
@@ -82,10 +84,9 @@ def _fenced(block: Token, depth: int) -> list[str]:
     return ["", *_without_code(inside, depth + 1)] if _PROSE_FENCE.match(info) else []
 
 
-def _is_prose(text: str, block: Token) -> bool:
+def _is_prose(lines: list[str], start: int) -> bool:
     """Whether an indented block is the body of an admonition, and so is not code."""
-    assert block.map is not None
-    above = reversed(text.split("\n", block.map[0])[:-1])
+    above = (lines[number] for number in reversed(range(start)))
     opener = next((line for line in above if line.strip() and not line.startswith("    ")), "")
     return bool(_INDENTED_PROSE.match(opener))
 
