@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from numerics.regression.rows import Rows, Selection, map_blocks
 from numerics.validation import Array
 
+# Up to this many entries, X is simply copied and read in full.
 _SMALL = 50_000
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 _NARROW = 32
-_MOST_KEPT = 25_000_000
 _PROBE_ROWS = 101
 # Up to this many spreads from zero, centring is folded into the intercept at no cost in time.
 _HARMLESS_OFFSET = 1e4
@@ -59,15 +59,11 @@ class Design:
     def spread(self) -> Array:
         return np.divide(1, self.stretch, out=np.zeros(self.rows.width), where=self.stretch > 0)
 
-    @property
-    def keeps_blocks(self) -> bool:
-        """Whether the matrix is small enough for its float32 blocks to be kept."""
-        return math.prod(self.shape) <= _MOST_KEPT
-
-    def block(self, rows: Selection, dtype: type = np.float64) -> NDArray[Any]:
-        """Some rows of the matrix. Do not write to them."""
-        keep = self.rows.held is not None or (self.keeps_blocks and dtype is np.float32)
-        if not keep or not isinstance(rows, slice):
+    def block(
+        self, rows: Selection, dtype: type = np.float64, *, keep: bool = False
+    ) -> NDArray[Any]:
+        """Some rows of the matrix, which are kept if asked, or if X is. Do not write to them."""
+        if not isinstance(rows, slice) or (self.rows.held is None and not keep):
             return self._standardise(self.rows[rows], dtype)
         key = rows.start, rows.stop, rows.step, dtype
         if key not in self._blocks:

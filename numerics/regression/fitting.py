@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numerics.regression.design import standardise
-from numerics.regression.hessians import ROWS_PER_COLUMN
+from numerics.regression.ladder import ROWS_PER_COLUMN
 from numerics.regression.losses import RowLoss, ScalarLoss
 from numerics.regression.objective import LinearObjective
 from numerics.regression.rows import Rows

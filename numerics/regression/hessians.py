@@ -8,7 +8,6 @@ from __future__ import annotations
 import contextlib
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -23,85 +22,18 @@ from numerics.validation import Array
 if TYPE_CHECKING:
     from numerics.regression.objective import LinearObjective
 
-#: A sample estimates a p-by-p matrix usefully from about this many times p rows.
-ROWS_PER_COLUMN = 20
-# Beyond this many coefficients, a Hessian is formed only if nothing else will do.
-_LARGEST_HESSIAN = 6000
-# Multiplications in a float32 matrix product that take as long as reading one entry of X.
-_PRODUCTS_PER_READ = 18
-# Python's own time in one step, in entries of X read.
-_OVERHEAD = 300_000
-_DEAR_START = 8
-_CRUDE_RENEWAL = 100
+# This many blocks of a Hessian take about as long as one evaluation.
 _PAIRS_PER_PASS = 4
-_LEAST_CONDITIONING = {np.float32: 1e-5, np.float64: 1e-12}
-
-Former = Callable[["LinearObjective", Point, type, bool], Curvature | None]
 
 
-@dataclass
-class Estimate:
-    """One way to estimate the Hessian, and its cost in evaluations of the objective."""
-
-    former: Former
-    sampled: bool
-    cost: float
-    dtype: type = np.float32
-
-    def form(self, source: LinearObjective, point: Point, *, final: bool) -> Curvature | None:
-        """None if the estimate is too poor to use, unless it is the `final` one on offer."""
-        curvature = self.former(source, point, self.dtype, not self.sampled)
-        if curvature and curvature.conditioning > _LEAST_CONDITIONING[self.dtype]:
-            return curvature
-        if self.dtype is np.float32:
-            self.dtype = np.float64
-            return self.form(source, point, final=final)
-        return curvature if final else None
-
-
-def ladder(objective: LinearObjective) -> list[Estimate]:
-    """The estimates that are worth trying, cheapest first."""
-    if objective.plain:
-        return [Estimate(_whole, False, 0, np.float64)]
-    (n_rows, width), n_scores = objective.design.shape, objective.loss.n_scores
-    evaluation = n_rows * (objective.row_work + width * (n_scores - 1) / 6) + _OVERHEAD
-
-    def estimate(former: Former, rows: int) -> Estimate:
-        blocks, size = (_pairs(n_scores), width * n_scores) if former is _whole else (1, 2 * width)
-        row = 2 * objective.row_work + blocks * width * (1 + width / _PRODUCTS_PER_READ)
-        work = rows * row + size**3 / _PRODUCTS_PER_READ + _OVERHEAD
-        return Estimate(former, rows < n_rows, work / evaluation)
-
-    sample_size = len(objective.sample.y)
-    rows = sample_size if sample_size >= ROWS_PER_COLUMN * width else n_rows
-    is_penalised = objective.design.penalty[1:].any()
-    # With more columns than rows, whitening takes the place of a Hessian.
-    is_tall = width - 1 <= n_rows
-    estimates = []
-    if n_scores > 1 and is_tall and width <= _LARGEST_HESSIAN / 2:
-        estimates.append(estimate(_shared, rows))
-    if not is_penalised or (is_tall and width * n_scores <= _LARGEST_HESSIAN):
-        estimates += [estimate(_whole, each) for each in sorted({rows, n_rows})]
-    if not is_penalised:
-        # Only float64 shows whether the estimate is unique, and gives its standard errors.
-        estimates[-1].dtype = np.float64
-    if not estimates or estimates[0].cost > _DEAR_START:
-        estimates.insert(
-            0, Estimate(_diagonal, sample_size < n_rows, 1 if n_scores > 1 else _CRUDE_RENEWAL)
-        )
-    if estimates[-1].former is not _whole:
-        # Renewing a crude estimate gains little, and forgets the steps that have corrected it.
-        estimates[-1].cost = max(estimates[-1].cost, _CRUDE_RENEWAL)
-    return estimates
-
-
-def _whole(source: LinearObjective, point: Point, dtype: type, all_rows: bool) -> Curvature | None:
+def whole(source: LinearObjective, point: Point, dtype: type, all_rows: bool) -> Curvature | None:
+    """A block XᵀWX for each pair of scores, plus the ridge."""
     (width, n_scores), hessian = point.x.shape, source.products.hessian
 
     def product(block: NDArray[Any], curvatures: NDArray[Any]) -> Any:
         return [hessian(block, w) for w in curvatures.T]
 
-    shape = _pairs(n_scores), width, width
+    shape = pairs(n_scores), width, width
     blocks = _total(source, point.x, dtype, source.loss.curvatures, product, shape)
     if not np.isfinite(blocks).all():
         return None
@@ -123,20 +55,20 @@ def _assemble(blocks: Array, ridge: Array, n_scores: int) -> Array:
     return blocks[pair].transpose(2, 0, 3, 1).reshape(width * n_scores, -1)
 
 
-def _shared(source: LinearObjective, point: Point, dtype: type, all_rows: bool) -> Curvature | None:
+def shared(source: LinearObjective, point: Point, dtype: type, all_rows: bool) -> Curvature | None:
     """One block for all of a row's scores, from their average curvature."""
     return _separable(source, point, dtype, source.products.hessian, len(point.x))
 
 
-def _diagonal(
+def diagonal(
     source: LinearObjective, point: Point, dtype: type, all_rows: bool
 ) -> Curvature | None:
     """Only the diagonal of that block."""
 
-    def diagonal(block: NDArray[Any], w: NDArray[Any]) -> Any:
+    def squares(block: NDArray[Any], w: NDArray[Any]) -> Any:
         return source.products.gradient(block * block, w)
 
-    return _separable(source, point, dtype, diagonal, 1)
+    return _separable(source, point, dtype, squares, 1)
 
 
 def _separable(
@@ -171,7 +103,7 @@ def _total(
     coefficients = x.astype(dtype, copy=False)
 
     def on_block(rows: slice) -> Array:
-        block = source.design.block(rows, dtype)
+        block = source.design.block(rows, dtype, keep=source.rough)
         z = source.products.times(block, coefficients)
         w = source.weigh(rows, curvatures(source.y[rows], z)).astype(dtype, copy=False)
         return np.array(product(block, w), float)
@@ -185,7 +117,7 @@ def _ridge(source: LinearObjective, point: Point) -> Array:
     return source.products.ridge_curvature(source.design.penalty, point.x[:, 0])
 
 
-def _pairs(n_scores: int) -> int:
+def pairs(n_scores: int) -> int:
     return n_scores * (n_scores + 1) // 2
 
 
@@ -193,5 +125,5 @@ def _pairs(n_scores: int) -> int:
 def _pair_numbers(n_scores: int) -> NDArray[np.intp]:
     """Where the block of each two scores is, in the order of `np.tril_indices`."""
     numbers = np.zeros((n_scores, n_scores), np.intp)
-    numbers[np.tril_indices(n_scores)] = range(_pairs(n_scores))
+    numbers[np.tril_indices(n_scores)] = range(pairs(n_scores))
     return np.maximum(numbers, numbers.T)

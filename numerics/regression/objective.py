@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from numerics.regression import hessians
 from numerics.regression.design import Design
 from numerics.regression.formulas import products
+from numerics.regression.ladder import Estimate, ladder
 from numerics.regression.losses import RowLoss
 from numerics.regression.rows import map_blocks
 from numerics.regression.sweep import Sweep
@@ -18,7 +18,8 @@ from numerics.validation import Array
 
 # One score's loss takes about as long as reading this many entries of X.
 _LOSS_WORK = 6
-_WORTH_ROUGHING = 100_000
+# The sizes between which a float32 copy of the data saves time, and is small enough to keep.
+_ROUGH_FROM, _ROUGH_TO = 100_000, 25_000_000
 
 
 class LinearObjective:
@@ -40,8 +41,8 @@ class LinearObjective:
         self.shape = design.shape[1], loss.n_scores
         self.row_work = design.shape[1] + _LOSS_WORK * loss.n_scores
         # With several scores arithmetic is the bottleneck, and float32 halves it.
-        self.rough = loss.n_scores > 1 and not plain and design.keeps_blocks
-        self.rough &= len(y) * self.row_work > _WORTH_ROUGHING
+        suits = _ROUGH_FROM < len(y) * self.row_work < _ROUGH_TO
+        self.rough = loss.n_scores > 1 and not plain and suits
 
     def on(self, design: Design) -> "LinearObjective":
         """The same objective in other coordinates."""
@@ -97,7 +98,7 @@ class LinearObjective:
         return value, gradient
 
     def _roughly(self, rows: slice, x: NDArray[np.float32]) -> tuple[float, Array]:
-        block = self.design.block(rows, np.float32)
+        block = self.design.block(rows, np.float32, keep=True)
         value, u = self._loss(rows, self.products.times(block, x))
         return value, self.products.gradient(block, u).astype(float)
 
@@ -106,8 +107,8 @@ class LinearObjective:
         return self.weigh(rows, values).sum(dtype=float), self.weigh(rows, slopes)
 
     @cached_property
-    def _ladder(self) -> list[hessians.Estimate]:
-        return hessians.ladder(self)
+    def _ladder(self) -> list[Estimate]:
+        return ladder(self)
 
     @cached_property
     def costs(self) -> Sequence[float]:
