@@ -11,7 +11,8 @@ from numerics.linear import LinearModel
 from numerics.logistic import LogisticRegression
 from tests.benchmarks.harness import StartUp, Workload
 
-PEER_ITERATIONS = 200
+# On large data, a first-order peer that needs more than this has long lost to newton-cholesky.
+PEER_ITERATIONS = 100
 
 
 def gaussian(rng, n, p):
