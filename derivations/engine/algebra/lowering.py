@@ -254,9 +254,10 @@ def _is_number(subscript: Expr, number: int) -> Expr:
 
 
 def _power(base: Expr, exponent: Expr) -> Expr:
-    if exponent.is_Rational:
-        number = base.as_coeff_Mul()[0]
-        if abs(exponent) * max(abs(number.p), number.q).bit_length() > _MAX_BITS:
+    number = base.as_coeff_Mul()[0]
+    if exponent.is_Rational and number.is_Rational:
+        bits = abs(exponent) * max(abs(number.p), number.q).bit_length()
+        if bits > _MAX_BITS:
             raise LimitError("a power is too large to compute exactly")
     return base**exponent
 

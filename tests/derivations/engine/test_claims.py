@@ -203,6 +203,7 @@ def test_sampling_gives_tested_and_never_proved():
     ("claim", "assumptions", "cause"),
     [
         (Eq(log(-1 - x**2), 0), [], "undefined"),
+        (Eq(((x - x) / (x - x)) ** 2, 1), [], "undefined"),
         (Eq(a, b), [x**2 < 0], "assumptions"),
         (Eq(9 ** (9 ** (9 ** as_term(9))), 1), [], "too large"),
         (Eq(diff(A @ B, A), 0), [], "two subscripts"),

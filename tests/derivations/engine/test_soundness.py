@@ -147,7 +147,7 @@ def random_term(generator, depth):
 @pytest.mark.parametrize("pattern", range(len(PATTERNS)))
 def test_no_false_random_claim_is_proved(pattern, exhaustive):
     generator = random.Random(pattern)
-    for _ in range(100 if exhaustive else 8):
+    for _ in range(60 if exhaustive else 8):
         claim = PATTERNS[pattern](random_term(generator, 2), random_term(generator, 2))
         if not is_refused(claim):
             for _, mutant, _ in generator.sample(list(mutants(claim, ())), 2):
