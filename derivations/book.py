@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -46,14 +47,19 @@ def resolve(name: str) -> str:
     raise UnknownChapterError(f"There is no chapter {name!r}. {hint}")
 
 
+def module(name: str) -> ModuleType:
+    """The module that a chapter is written in."""
+    name = resolve(name)
+    package = "derivations.engine" if name == "pointwise" else "derivations"
+    return import_module(f"{package}.{name}")
+
+
 @cache
 def load(name: str) -> Chapter:
     """A chapter by its name."""
     from derivations.engine import Chapter
 
-    name = resolve(name)
-    package = "derivations.engine" if name == "pointwise" else "derivations"
-    return Chapter.of(import_module(f"{package}.{name}"))
+    return Chapter.of(module(name))
 
 
 def verify(names: Sequence[str]) -> Iterator[list[StepReport]]:

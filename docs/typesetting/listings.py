@@ -6,6 +6,7 @@ import re
 
 import sympy
 
+from derivations import book
 from derivations.engine import Derivation, Eq, scalar
 from derivations.engine.losses import Loss
 from derivations.engine.losses.writing import written
@@ -15,7 +16,7 @@ from numerics.regression.formulas import custom_formulas
 
 from .formulas import display, labelled
 from .markup import listing, tag
-from .sheet import Sheet, module_of
+from .sheet import Sheet
 
 _DUAL_PARTS = {
     "expansion": "factor in the kernel term",
@@ -31,7 +32,7 @@ def source_block(sheet: Sheet, *names: str) -> str:
     """The lines of a chapter's module that assign these names."""
     statements = []
     for chapter, name in map(sheet.locate, names):
-        source = inspect.getsource(module_of(chapter))
+        source = inspect.getsource(book.module(chapter))
         found = [node for node in ast.parse(source).body if name in _assigned(node)]
         if not found:
             raise LookupError(f"No line of the chapter {chapter} assigns {name!r}.")

@@ -2,10 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
-from importlib import import_module
 from operator import attrgetter
 from pathlib import PurePosixPath
-from types import ModuleType
 from typing import Any
 
 from mkdocs.utils import get_relative_url
@@ -52,7 +50,7 @@ class Sheet:
         """An entry of a chapter, or anything else that its module names."""
         chapter, name = self.locate(reference)
         entries = book.load(chapter).entries
-        return entries[name] if name in entries else attrgetter(name)(module_of(chapter))
+        return entries[name] if name in entries else attrgetter(name)(book.module(chapter))
 
     def take(self, reference: str) -> dict[str, Entry]:
         """The entry of that name or, for a group such as `dual`, those not yet on the page."""
@@ -70,8 +68,3 @@ class Sheet:
 
 def chapter_number(chapter: str) -> int:
     return book.CHAPTERS.index(chapter) + 1
-
-
-def module_of(chapter: str) -> ModuleType:
-    package = "derivations.engine" if chapter == "pointwise" else "derivations"
-    return import_module(f"{package}.{chapter}")
