@@ -7,6 +7,7 @@ from typing import Any
 
 import filelock
 import numba
+from numba.core.ccallback import CFunc
 
 from numerics.codegen import cache, elementary
 from numerics.codegen.functions import Scalar
@@ -22,9 +23,18 @@ class Compiler:
         self.key = cache.digest(fingerprint, liberties, _OWN_SOURCE)
         self.liberties = set(liberties)
 
-    def loop(self, function: Callable[..., Any]) -> Any:
+    def loop(self, function: Callable[..., Any], is_entry: bool) -> Any:
         options = {"fastmath": self.liberties, "error_model": "numpy", "nogil": True}
+        # Wrappers are much of the compile time, and only Python's way in needs one.
+        options |= {"no_cfunc_wrapper": True, "no_cpython_wrapper": not is_entry}
         return numba.njit(**options)(self._named(function))
+
+    def callback(self, dispatcher: Any, prototype: Any) -> Any:
+        signature = numba.typeof(prototype()).sig
+        options = {"fastmath": self.liberties, "error_model": "numpy"}
+        function = CFunc(dispatcher.py_func, (signature.args, signature.return_type), {}, options)
+        self.keep_on_disk(function).compile()
+        return function
 
     def formula(self, scalar: Scalar) -> Any:
         function = scalar.define(elementary.functions(scalar.real))
@@ -47,10 +57,10 @@ class Compiler:
             return dispatcher
         compile_unlocked = dispatcher.compile
 
-        def compile_locked(signature: Any) -> Any:
+        def compile_locked(*signature: Any) -> Any:
             # Two processes that save different signatures at once can pick the same file name.
             with lock:
-                return compile_unlocked(signature)
+                return compile_unlocked(*signature)
 
         dispatcher.compile = compile_locked
         return dispatcher

@@ -52,19 +52,29 @@ class Loop:
     @functools.cached_property
     def interpreted(self) -> Callee:
         """The loop in plain Python. It starts at once, and Numba is not imported."""
-        linked = self._link(lambda function: function, lambda scalar: scalar.define(ELEMENTARY))
+        linked = self._link(lambda function, _: function, lambda scalar: scalar.define(ELEMENTARY))
         return np.errstate(all="ignore")(linked)
 
     @functools.cached_property
     def compiled(self) -> Callee:
         """The loop in machine code, which releases the GIL and is kept on disk."""
+        compiler = self._compiler()
+        return compiler.keep_on_disk(self._link(compiler.loop, compiler.formula))
+
+    def callback(self, prototype: Any) -> Any:
+        """The loop as a C function of this ctypes prototype. Other loops can call its `ctypes`."""
+        compiler = self._compiler()
+        return compiler.callback(self._link(compiler.loop, compiler.formula), prototype)
+
+    def _compiler(self) -> Any:
         from numerics.codegen.compiler import Compiler
 
         reached = _fingerprint(self.function, set())
-        compiler = Compiler(cache.digest(*reached, self.formulas), self.liberties)
-        return compiler.keep_on_disk(self._link(compiler.loop, compiler.formula))
+        return Compiler(cache.digest(*reached, self.formulas), self.liberties)
 
-    def _link(self, wrap: Callable[[Callee], Callee], build: Callable[[Scalar], Callee]) -> Callee:
+    def _link(
+        self, wrap: Callable[[Callee, bool], Callee], build: Callable[[Scalar], Callee]
+    ) -> Callee:
         """Copy the loop and all that it calls, with each slot filled."""
         formulas = dict(self.formulas)
 
@@ -78,7 +88,8 @@ class Loop:
             for name, value in _globals_used(function):
                 if isinstance(value, _Slot | FunctionType):
                     scope[name] = link(value)
-            return wrap(FunctionType(function.__code__, scope, argdefs=function.__defaults__))
+            copy = FunctionType(function.__code__, scope, argdefs=function.__defaults__)
+            return wrap(copy, function is self.function)
 
         return link(self.function)
 

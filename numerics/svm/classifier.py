@@ -1,6 +1,5 @@
 """Classification: one dual for each pair of classes, and a vote."""
 
-import itertools
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -12,7 +11,7 @@ from sklearn.base import ClassifierMixin
 from numerics.codegen import Stated
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm.machine import KernelMachine, OwnPrimal
-from numerics.svm.training import Fit, Task
+from numerics.svm.tasks import Tasks
 from numerics.validation import (
     check_number,
     check_option,
@@ -20,6 +19,11 @@ from numerics.validation import (
     check_weights,
     encode_classes,
 )
+
+
+def _by_class(codes: Indices) -> Indices:
+    # NumPy sorts short integers by counting.
+    return codes.astype(np.min_scalar_type(codes.max(initial=0))).argsort(kind="stable")
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -43,48 +47,64 @@ class _Classifier(ClassifierMixin, KernelMachine):
             labels, weights, self.class_weight
         )
         shares = self.class_weight_[codes] * (1 if weights is None else weights)
-        present = np.where(shares > 0, codes, -1)
-        members = [present == code for code in range(len(self.classes_))]
-        for label, member in zip(self.classes_.tolist(), members, strict=True):
-            if not np.count_nonzero(member):
-                raise ValueError(
-                    f"The class {label!r} has no weight. Remove its rows from X and y."
-                )
+        (present,) = shares.nonzero()
+        counts = np.bincount(codes[present], minlength=len(self.classes_))
+        if not counts.all():
+            label = self.classes_.tolist()[counts.argmin()]
+            raise ValueError(f"The class {label!r} has no weight. Remove its rows from X and y.")
 
-        tasks = []
-        for first, second in self._pairs():
-            (chosen,) = (members[first] | members[second]).nonzero()
-            # As in libsvm, a pair's first class is the positive one, unless it is the only pair.
-            positive = members[second if len(members) == 2 else first][chosen]
-            values = {"y": 2.0 * positive - 1, "c": self.C * shares[chosen], "C": self.C}
-            tasks.append(Task(chosen, values))
-        fits = self._solve(
-            rows, weights, tasks, codes.argsort(kind="stable") if len(tasks) > 3 else None
+        # As in libsvm, a pair's first class is the positive one, unless it is the only pair.
+        if len(counts) == 2:
+            chosen, edges = present, np.array([0, len(present)])
+            signs, opponents = 2.0 * codes[chosen] - 1, np.zeros_like(chosen)
+        else:
+            chosen, edges, signs, opponents = self._pair_up(
+                present[_by_class(codes[present])], counts
+            )
+        tasks = Tasks(chosen, {"y": signs, "c": self.C * shares[chosen], "C": self.C}, edges)
+        fits = self._solve(rows, weights, tasks, _by_class(codes) if len(tasks) > 3 else None)
+        self.n_iter_, self.dual_objective_, self.duality_gap_ = (
+            fits.iterations,
+            fits.objective,
+            fits.gap,
         )
-        self.n_iter_ = np.array([fit.iterations for fit in fits])
-        self.dual_objective_ = np.array([fit.objective for fit in fits])
-        self.duality_gap_ = np.array([fit.gap for fit in fits])
-        self._lay_out(rows, codes, fits)
+        table = np.zeros((len(counts) - 1, len(rows)))
+        table[opponents, chosen] = fits.coefficients
+        self._lay_out(rows, codes, table)
         return self
 
-    def _pairs(self) -> list[tuple[int, int]]:
-        return list(itertools.combinations(range(len(self.classes_)), 2))
+    def _pairs(self) -> Indices:
+        """A row for each pair of classes, in libsvm's order."""
+        codes = np.arange(len(self.classes_))
+        return np.array((codes[:, None] < codes).nonzero()).T
 
-    def _lay_out(self, X: Array, codes: Indices, fits: list[Fit]) -> None:
+    def _pair_up(
+        self, members: Indices, counts: Indices
+    ) -> tuple[Indices, Indices, Array, Indices]:
+        """The rows of every pair, end to end, from those of every class.
+
+        With them come the pairs' edges, each row's sign, and its opponent among the other classes.
+        """
+        pairs = self._pairs()
+        sides = pairs.ravel()
+        sizes = counts[sides]
+        ends = sizes.cumsum()
+        chosen = members[np.arange(ends[-1]) + (counts.cumsum()[sides] - ends).repeat(sizes)]
+        signs = np.where(np.arange(len(sides)) % 2, -1.0, 1.0).repeat(sizes)
+        opponents = (pairs[:, ::-1] - (1, 0)).ravel().repeat(sizes)
+        return chosen, np.concatenate([[0], ends[1::2]]), signs, opponents
+
+    def _lay_out(self, X: Array, codes: Indices, table: Array) -> None:
         """Store the support vectors class by class, with a coefficient for each other class."""
-        table = np.zeros((len(self.classes_) - 1, len(X)))
-        for (first, second), fit in zip(self._pairs(), fits, strict=True):
-            opponent = np.where(codes[fit.support] == first, second - 1, first)
-            table[opponent, fit.support] = fit.coefficients
         support = np.flatnonzero(table.any(axis=0))
-        support = support[np.argsort(codes[support], kind="stable")]
+        support = support[_by_class(codes[support])]
         self.n_support_ = np.bincount(codes[support], minlength=len(self.classes_)).astype(np.int32)
         self._keep_support(X, support, table[:, support])
 
     def _combine(self, expand: Callable[[slice, Array], Array], n_rows: int) -> Array:
         if len(self.classes_) == 2:
             return super()._combine(expand, n_rows)
-        pairs, ends = np.array(self._pairs()), np.cumsum(self.n_support_)
+        pairs, ends = self._pairs(), np.cumsum(self.n_support_)
         total = np.zeros((len(pairs), n_rows))
         for code in np.flatnonzero(self.n_support_):
             part = slice(ends[code] - self.n_support_[code], ends[code])
@@ -93,7 +113,7 @@ class _Classifier(ClassifierMixin, KernelMachine):
 
     def _votes(self, decisions: Array) -> tuple[Array, Array]:
         """How many pairs each class wins, and the sum of the margins in its favour."""
-        first, second = np.eye(len(self.classes_))[np.transpose(self._pairs())]
+        first, second = np.eye(len(self.classes_))[self._pairs().T]
         return (decisions > 0) @ (first - second) + second.sum(axis=0), decisions @ (first - second)
 
     def decision_function(self, X: ArrayLike) -> Array:

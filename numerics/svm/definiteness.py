@@ -6,9 +6,13 @@ import numpy as np
 from scipy.linalg import lapack
 
 from numerics.solvers.smo import Gram
+from numerics.solvers.smo.gram import TILE_ENTRIES
 from numerics.solvers.smo.problem import Array, Indices
+from numerics.threads import for_each, tiles
+from numerics.validation import check_finite
 
 _FEWEST_ROWS, _MOST_ROWS = 600, 2000
+_LANES = 4
 
 
 class IndefiniteKernelWarning(UserWarning):
@@ -17,12 +21,24 @@ class IndefiniteKernelWarning(UserWarning):
 
 def check_symmetric(matrix: Array) -> None:
     """Refuse a kernel matrix that is not square and symmetric."""
-    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+    if matrix.shape[0] != matrix.shape[1]:
+        check_finite(matrix)
         raise ValueError(f"A precomputed kernel must be a square matrix; got shape {matrix.shape}.")
     # Two products with a random vector are far cheaper than a transpose.
     probe = np.random.default_rng(0).standard_normal(len(matrix))
-    left, right = probe @ matrix, matrix @ probe
-    if not np.abs(left - right).max() <= 1e-5 * np.abs(left).max():
+    right, lefts = np.empty(len(matrix)), np.zeros((_LANES, len(matrix)))
+    strips = tiles(len(matrix), max(TILE_ENTRIES // 2 // len(matrix), 1))
+
+    @np.errstate(all="ignore")
+    def multiply(lane: int) -> None:
+        for strip in strips[lane::_LANES]:  # The second product finds the strip in the cache.
+            right[strip] = np.dot(matrix[strip], probe)
+            lefts[lane] += np.dot(probe[strip], matrix[strip])
+
+    for_each(multiply, range(min(_LANES, len(strips))))
+    left = lefts.sum(axis=0)
+    if not (np.isfinite(left).all() and np.abs(left - right).max() <= 1e-5 * np.abs(left).max()):
+        check_finite(matrix)
         raise ValueError("The kernel matrix must be symmetric and finite, and this one is not.")
 
 

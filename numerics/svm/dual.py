@@ -29,6 +29,7 @@ class KernelDual:
         self.generated = generate(_recipe, primal)
         #: What the dual depends on: data with a value for each row, and parameters.
         self.names: list[str] = self.generated.facts["names"]
+        self.depends_on_size = self.generated.facts["rows"] in self.names
 
     def state(self, n_rows: int, given: Mapping[str, Any]) -> DualProblem:
         """The dual for these values of the primal's data."""

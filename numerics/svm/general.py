@@ -56,11 +56,12 @@ def solve(primal: Any, /, **data: ArrayLike) -> Optimum:
     found = [part if rank else part[0] for part, rank in zip(parts, ranks, strict=True)]
 
     def recovered(kind: str) -> dict[str, Any]:
-        known = *values, *found, solution.equality_multiplier
+        known = *values, *found, *solution.equality_multiplier
         return {name: code[f"{kind}{k}"](*known) for k, name in enumerate(code.facts[kind])}
 
     variables, multipliers = recovered("variable"), recovered("multiplier")
-    return Optimum(variables, multipliers, solution.objective, solution.gap, solution.iterations)
+    objective, gap = solution.objective.item(), solution.gap.item()
+    return Optimum(variables, multipliers, objective, gap, solution.iterations.item())
 
 
 def _assembled(code: Generated, values: list[Array], counts: list[int]) -> tuple[BoxProblem, Array]:

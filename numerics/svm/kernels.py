@@ -8,6 +8,8 @@ import numpy as np
 
 from numerics.codegen import Formula, Stated, generate
 from numerics.solvers.smo import KernelFunction
+from numerics.solvers.smo.gram import TILE_ENTRIES
+from numerics.threads import tiles
 from numerics.validation import Array
 
 NAMED = ("linear", "poly", "rbf", "sigmoid")
@@ -72,13 +74,17 @@ def is_expression(kernel: object) -> bool:
 def choose_gamma(rule: str, X: Array, weights: Array | None) -> float:
     """The value of gamma="scale" or "auto". A row of weight k counts as k rows."""
     generated = generate(_gamma_recipe, Stated("kernels", rule))
-    # Measured from one of its own entries, constant data has a variance of exactly 0.
-    deviations = X - X[0 if weights is None else weights.argmax(), 0]
     shares = np.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
+    # Measured from one of its own entries, constant data has a variance of exactly 0.
+    origin, means, squares = X[shares.argmax(), 0], np.empty(len(X)), np.empty(len(X))
     with np.errstate(all="ignore"):
-        deviations -= (shares @ deviations).sum() / X.shape[1]
-        variance = shares @ np.einsum("ij,ij->i", deviations, deviations) / X.shape[1]
-        if not variance and not deviations[shares > 0].any():
+        for part in tiles(len(X), TILE_ENTRIES // 2 // X.shape[1]):
+            deviations = X[part] - origin
+            means[part] = deviations @ np.full(X.shape[1], 1 / X.shape[1])
+            deviations -= means[part, None]
+            squares[part] = np.einsum("ij,ij->i", deviations, deviations)
+        variance = shares @ (squares / X.shape[1] + (means - shares @ means) ** 2)
+        if not variance and (X[shares > 0] == origin).all():
             variance = 1 / X.shape[1]
         gamma = float(generated["rule"].bare(X.shape[1], variance))
     if not 0 < gamma < math.inf:

@@ -1,9 +1,10 @@
 """What all kernel machines share: their options, fitting a dual, and evaluating the result."""
 
+import copy
 import math
 import time
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
@@ -20,7 +21,8 @@ from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm import kernels
 from numerics.svm.definiteness import warn_indefinite
 from numerics.svm.dual import KernelDual
-from numerics.svm.training import Fit, Task, Training
+from numerics.svm.tasks import Fits, Tasks
+from numerics.svm.training import Training
 from numerics.threads import tiles
 from numerics.validation import check_features, check_number, check_option
 
@@ -82,7 +84,8 @@ class KernelMachine(BaseEstimator):
     def _start_fit(self, X: ArrayLike) -> Array:
         self._check_options()
         self.__dict__.pop("dual_coef_", None)  # A fit that fails must not leave half a model.
-        return check_features(self, X, reset=True)
+        # A precomputed matrix is checked for NaN and for symmetry in one pass.
+        return check_features(self, X, reset=True, finite=not self._is_precomputed)
 
     def _choose_kernel(self, X: Array, weights: Array | None) -> Any:
         """A `Kernel`, the user's function, or None for a precomputed matrix."""
@@ -97,8 +100,8 @@ class KernelMachine(BaseEstimator):
         return kernels.Kernel(self.kernel, float(gamma), *others)
 
     def _solve(
-        self, X: Array, weights: Array | None, tasks: Sequence[Task], order: Indices | None = None
-    ) -> list[Fit]:
+        self, X: Array, weights: Array | None, tasks: Tasks, order: Indices | None = None
+    ) -> Fits:
         """Solve one dual for each task, and record all that does not depend on their layout."""
         primal, parameters = self._statement()
         self._kernel = self._choose_kernel(X, weights)
@@ -106,16 +109,15 @@ class KernelMachine(BaseEstimator):
             X, self._kernel, KernelDual(primal), parameters, self._settings(), order
         )
         fits = training.run(tasks)
-        if training.is_indefinite(fits):
+        if training.is_indefinite(tasks.rows[fits.coefficients != 0]):
             warn_indefinite()
-        self.fit_status_ = int(not all(fit.converged for fit in fits))
+        self.fit_status_ = int(not fits.converged.all())
         if self.fit_status_:
             message = f"The solver stopped at max_iter={self.max_iter}, short of the optimum."
             warnings.warn(message, ConvergenceWarning, stacklevel=3)
         self.shape_fit_ = X.shape
-        self.intercept_ = np.array([fit.intercept for fit in fits])
-        explicit = fits[0].weights is not None
-        self._weights = np.array([fit.weights for fit in fits]) if explicit else None
+        self.intercept_ = fits.intercept
+        self._weights = fits.weights if fits.weights.size else None
         return fits
 
     def _settings(self) -> Settings:
@@ -134,16 +136,14 @@ class KernelMachine(BaseEstimator):
         self.support_vectors_ = np.empty((0, 0)) if self._kernel is None else X[support]
         self.dual_coef_ = coefficients
 
-    def _fit_one(self, X: Array, weights: Array | None, task: Task) -> Fit:
+    def _fit_one(self, X: Array, weights: Array | None, task: Tasks) -> Fits:
         """Fit a model that is a single function."""
-        (fit,) = self._solve(X, weights, [task])
-        self.n_iter_, self.dual_objective_, self.duality_gap_ = (
-            fit.iterations,
-            fit.objective,
-            fit.gap,
-        )
-        self.n_support_ = np.array([len(fit.support)], np.int32)
-        self._keep_support(X, fit.support, fit.coefficients[None])
+        fit = self._solve(X, weights, task)
+        self.n_iter_ = fit.iterations.item()
+        self.dual_objective_, self.duality_gap_ = fit.objective.item(), fit.gap.item()
+        (used,) = fit.coefficients.nonzero()
+        self.n_support_ = np.array([len(used)], np.int32)
+        self._keep_support(X, task.rows[used], fit.coefficients[None, used])
         return fit
 
     def _decisions(self, X: ArrayLike) -> Array:
@@ -184,9 +184,9 @@ class KernelMachine(BaseEstimator):
 
     def trace(self, X: ArrayLike, y: ArrayLike | None = None) -> list[Progress]:
         """Fit a copy one step at a time, and return the objectives before and after each step."""
-        copy = clone(self)
-        copy._steps = []
-        return copy.fit(X, y)._steps
+        traced = clone(self)
+        traced._steps = []
+        return traced.fit(X, y)._steps
 
 
 @dataclass(eq=False, repr=False)
@@ -199,11 +199,27 @@ class OwnPrimal:
     def _statement(self) -> tuple[Any, Mapping[str, Any]]:
         return self.primal, self.parameters or {}
 
+    def __repr__(self, N_CHAR_MAX: int = 700) -> str:
+        brief = copy.copy(self)
+        brief.primal = _Outline(self.primal)
+        return BaseEstimator.__repr__(brief, N_CHAR_MAX)
+
     def __sklearn_clone__(self) -> Self:
         # A deep copy of the primal would be derived and lambdified again for every fit.
         clone = super().__sklearn_clone__()  # type: ignore[misc]
         clone.primal = self.primal
         return clone
+
+
+@dataclass(repr=False)
+class _Outline:
+    """Stands in for a primal, whose own repr is its whole derivation."""
+
+    primal: Any
+
+    def __repr__(self) -> str:
+        objective = getattr(self.primal, "objective", None)
+        return repr(self.primal) if objective is None else f"Primal({objective!r}, ...)"
 
 
 def weighted_rows(weights: Array | None, n_rows: int) -> tuple[Indices, Array]:

@@ -10,7 +10,7 @@ from sklearn.base import OutlierMixin
 
 from numerics.codegen import Stated
 from numerics.svm.machine import KernelMachine, OwnPrimal, weighted_rows
-from numerics.svm.training import Task
+from numerics.svm.tasks import Tasks
 from numerics.validation import Array, check_number, check_weights
 
 
@@ -25,9 +25,9 @@ class _OutlierDetector(OutlierMixin, KernelMachine):
         weights = check_weights(sample_weight, len(rows))
         chosen, shares = weighted_rows(weights, len(rows))
         values = {"c": shares, "nu": self.nu, "s": self.nu * shares.sum()}
-        fit = self._fit_one(rows, weights, Task(chosen, values))
+        fit = self._fit_one(rows, weights, Tasks.one(chosen, values))
         # Rows on the boundary are inliers. Rounding and the tolerance must not decide otherwise.
-        self.intercept_ += fit.leeway + 1e-12 * abs(fit.intercept)
+        self.intercept_ += fit.leeway + 1e-12 * np.abs(fit.intercept)
         self.offset_ = -self.intercept_
         return self
 

@@ -9,7 +9,7 @@ from sklearn.base import RegressorMixin
 
 from numerics.codegen import Stated
 from numerics.svm.machine import KernelMachine, OwnPrimal, weighted_rows
-from numerics.svm.training import Task
+from numerics.svm.tasks import Tasks
 from numerics.validation import Array, check_number, check_targets, check_weights
 
 
@@ -25,7 +25,7 @@ class _Regressor(RegressorMixin, KernelMachine):
         weights = check_weights(sample_weight, len(rows))
         chosen, shares = weighted_rows(weights, len(rows))
         values = {"y": targets[chosen], "c": self.C * shares, "C": self.C}
-        self._fit_one(rows, weights, Task(chosen, values))
+        self._fit_one(rows, weights, Tasks.one(chosen, values))
         return self
 
     def predict(self, X: ArrayLike) -> Array:

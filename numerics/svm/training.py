@@ -1,13 +1,15 @@
 """Solving the duals of one fit, each on some of the rows, with the Gram matrix in its best form."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from numerics.solvers.smo import (
+    BoxProblem,
     DenseGram,
     FeatureGram,
     Gram,
@@ -17,39 +19,22 @@ from numerics.solvers.smo import (
     solve_box,
 )
 from numerics.solvers.smo.kernel_function import finite
-from numerics.solvers.smo.kernel_gram import gram_matrix, middle
-from numerics.solvers.smo.problem import Array, Indices
+from numerics.solvers.smo.kernel_gram import NARROW, SMALL_JOB, gram_matrix
+from numerics.solvers.smo.points import middle
+from numerics.solvers.smo.problem import Array, Indices, totals
 from numerics.svm.definiteness import check_symmetric, is_semidefinite
 from numerics.svm.dual import DualProblem, KernelDual
 from numerics.svm.kernels import Kernel
+from numerics.svm.tasks import Fits, Tasks, joined
 from numerics.threads import blas_threads_taken, for_each
 
-# Up to these numbers of rows it is quickest to compute the whole matrix once.
-_DENSE_FOR_ONE_TASK, _DENSE_FOR_MANY_TASKS = 1024, 2500
-_WIDE, _DENSE_IF_WIDE = 100, 4000
+# Up to these numbers of wide rows it is quickest to compute the whole matrix once.
+_DENSE_FOR_ONE_TASK, _DENSE_FOR_MANY_TASKS, _DENSE_IF_LINEAR = 1024, 2500, 4000
 _SIDE_BY_SIDE_ROWS, _MOST_SIDE_BY_SIDE = 6000, 4
-
-
-class Task(NamedTuple):
-    """One dual to solve: its rows of X, and the values that the estimator gives to the primal."""
-
-    rows: Indices
-    values: Mapping[str, Any]
-
-
-class Fit(NamedTuple):
-    """A solved task. `support` holds rows of X, and `weights` apply to the kernel's features."""
-
-    support: Indices
-    coefficients: Array
-    intercept: float
-    #: How much higher the intercept would be if it suited the least favoured free multiplier.
-    leeway: float
-    weights: Array | None
-    objective: float
-    gap: float
-    iterations: int
-    converged: bool
+#: Tasks with about this many rows in all are solved as one stack, which fits a processor's cache.
+_STACKED_ROWS, _ROWS_WORTH_A_THREAD = 16_000, 2000
+#: The linear kernel's products stand in for its features if rounding is this share of `tol`.
+_HARMLESS_NOISE = 1e-6
 
 
 @dataclass
@@ -63,35 +48,38 @@ class Training:
     settings: Settings
     #: An order of the rows that puts those of each task near each other in memory.
     order: Indices | None = None
-    #: The kernel matrix of all of X, plus `shift`.
-    gram: Gram | None = None
-    shift: float = 0.0
+    threads: int = 1
+    #: The kernel matrix of all of X, under the constant that the dual has added to it.
+    grams: dict[float, Gram] = field(default_factory=dict)
 
-    def run(self, tasks: Sequence[Task]) -> list[Fit]:
+    def run(self, tasks: Tasks) -> Fits:
         try:
-            with blas_threads_taken() if len(self.X) > 200 else nullcontext(1) as threads:
-                return self._solve_all(tasks, threads)
+            with blas_threads_taken() if self.X.size > 2000 else nullcontext(1) as self.threads:
+                return self._solve_all(tasks)
         except PrecisionError as error:
             raise PrecisionError(
                 f"{error} Scale the columns of X, for example with StandardScaler, or lower C. "
                 "With hard constraints, as C=inf gives, the classes may not be separable."
             ) from None
 
-    def _solve_all(self, tasks: Sequence[Task], threads: int) -> list[Fit]:
+    def _solve_all(self, tasks: Tasks) -> Fits:
         has_formula = isinstance(self.kernel, Kernel)
-        if has_formula and self.kernel.is_linear:
-            return [self._solve_with_features(task, self.X) for task in tasks]
         try:
-            return self._solve_all_with_kernel(tasks, threads)
+            if not (has_formula and self.kernel.is_linear):
+                return self._solve_with_kernel(tasks)
+            if fits := self._solve_with_dot_products(tasks):
+                return fits
+            features = self.X
         except PrecisionError:
             # The features of a polynomial kernel hold twice as many digits as its values.
-            self.gram, budget = None, self.settings.cache_bytes / 2
+            self.grams.clear()
+            budget = self.settings.cache_bytes / 2
             if not has_formula or (features := self.kernel.features(self.X, budget)) is None:
                 raise
-        return [self._solve_with_features(task, features) for task in tasks]
+        return joined([self._solve_with_features(task, features) for task in tasks.split(1)])
 
-    def _state(self, task: Task) -> DualProblem:
-        values = dict(task.values)
+    def _state(self, tasks: Tasks) -> DualProblem:
+        values = dict(tasks.values)
         takes_costs = "c" in self.dual.names and "c" not in self.parameters
         if not takes_costs and (values["c"] != values.get("C", 1)).any():
             raise ValueError(
@@ -101,46 +89,71 @@ class Training:
             value = np.asarray(given, np.float64)
             if value.shape not in ((), (len(self.X),)):
                 raise ValueError(f"parameters[{name!r}] must be a number, or one for each row.")
-            values[name] = value[task.rows] if value.ndim else value
-        return self.dual.state(len(task.rows), values)
+            values[name] = value[tasks.rows] if value.ndim else value
+        return self.dual.state(len(tasks.rows), values)
 
-    def _solve_all_with_kernel(self, tasks: Sequence[Task], threads: int) -> list[Fit]:
-        first = self._solve_with_kernel(tasks[0], len(tasks))
-        # Many small problems keep threads busier side by side than they do one by one.
-        many_small = len(tasks) >= 6 and max(len(task.rows) for task in tasks) <= _SIDE_BY_SIDE_ROWS
-        if not (many_small and isinstance(self.gram, KernelGram)) or self.settings.watch:
-            return [first, *(self._solve_with_kernel(task, len(tasks)) for task in tasks[1:])]
-        fits, at_once = [first] * len(tasks), min(threads, _MOST_SIDE_BY_SIDE)
-        share = replace(self.settings, cache_bytes=self.settings.cache_bytes / at_once)
+    def _solve_with_kernel(self, tasks: Tasks) -> Fits:
+        at_once = min(self.threads, _MOST_SIDE_BY_SIDE, len(tasks))
+        one_by_one = self.settings.watch or self.dual.depends_on_size
+        # Small problems keep threads busier side by side than they do one after another.
+        if (
+            one_by_one
+            or tasks.longest > _SIDE_BY_SIDE_ROWS
+            or len(tasks.rows) < _ROWS_WORTH_A_THREAD
+        ):
+            at_once = 1
+        count = at_once * -(-len(tasks.rows) // (at_once * _STACKED_ROWS))
+        stacks = tasks.split(1 if one_by_one else -(-len(tasks) // count))
+        first = self._state(stacks[0])
+        self._gram(first, len(tasks))
+        share = self
+        if at_once > 1:
+            share = replace(
+                self,
+                settings=replace(self.settings, cache_bytes=self.settings.cache_bytes / at_once),
+            )
+        parts: list[Any] = [None] * len(stacks)
 
         def solve(k: int) -> None:
-            fits[k] = replace(self, settings=share)._solve_with_kernel(tasks[k], len(tasks))
+            parts[k] = share._solve_stack(stacks[k], self._state(stacks[k]) if k else first)
 
-        for_each(solve, range(1, len(tasks)), at_once)
-        return fits
+        for_each(solve, range(len(stacks)), at_once)
+        return joined(parts)
 
-    def _solve_with_kernel(self, task: Task, n_tasks: int) -> Fit:
-        problem = self._state(task)
-        if self.gram is None or problem.kernel_shift != self.shift:
-            self.shift = problem.kernel_shift
-            self.gram = self._whole_gram(self.shift, n_tasks)
-        gram = self.gram if len(task.rows) == len(self.gram) else self.gram.take(task.rows)
-        if isinstance(gram, KernelGram) and self._can_store(len(gram), _DENSE_FOR_ONE_TASK):
-            gram = DenseGram(gram.block(np.arange(len(gram))))
-        return self._solve(task, problem, gram)
+    def _solve_stack(self, tasks: Tasks, problem: DualProblem) -> Fits:
+        gram, box = self._gram(problem, len(tasks)), problem.box
+        if len(tasks) == 1:
+            whole = len(tasks.rows) == len(gram)
+            return self._solve(problem, box, gram if whole else gram.take(tasks.rows))
+        if len(box.point) == len(tasks.rows) and box.can_be_stacked:
+            return self._solve(
+                problem, box._replace(point=tasks.rows, starts=tasks.edges[:-1]), gram
+            )
+        return joined([self._solve_stack(task, self._state(task)) for task in tasks.split(1)])
 
-    def _can_store(self, n_rows: int, most: int) -> bool:
-        return n_rows <= most and 8 * n_rows**2 <= self.settings.cache_bytes / 2
+    def _gram(self, problem: DualProblem, n_tasks: int) -> Gram:
+        if (shift := problem.kernel_shift) not in self.grams:
+            self.grams.clear()
+            has_formula = isinstance(self.kernel, Kernel)
+            self.grams[shift] = (
+                self._computed(problem, n_tasks) if has_formula else self._given(shift)
+            )
+        return self.grams[shift]
 
-    def _whole_gram(self, shift: float, n_tasks: int) -> Gram:
-        if isinstance(self.kernel, Kernel):
-            function = self.kernel.function(shift)
-            most = _DENSE_FOR_ONE_TASK if n_tasks == 1 else _DENSE_FOR_MANY_TASKS
-            if self._can_store(len(self.X), most):
-                if self.order is None:
-                    return DenseGram(gram_matrix(function, self.X))
-                return DenseGram(gram_matrix(function, self.X[self.order]), self.order.argsort())
-            return KernelGram(function, self.X)
+    def _computed(self, problem: DualProblem, n_tasks: int) -> Gram:
+        X, function = self.X, self.kernel.function(problem.kernel_shift)
+        most = _DENSE_FOR_ONE_TASK if n_tasks == 1 else _DENSE_FOR_MANY_TASKS
+        most = _DENSE_IF_LINEAR if self.kernel.is_linear else most
+        # A row on demand is computed again for each multiplier of a point.
+        repeats = problem.box.point[-1] + 1 < len(problem.box.point)
+        worth_storing = X.shape[1] > NARROW or len(X) * X.size <= SMALL_JOB or repeats
+        if not (worth_storing and self.settings.can_store(len(X), most)):
+            return KernelGram(function, X)
+        if self.order is None:
+            return DenseGram(gram_matrix(function, X))
+        return DenseGram(gram_matrix(function, X[self.order]), self.order.argsort())
+
+    def _given(self, shift: float) -> Gram:
         matrix = self.X
         if self.kernel is not None:
             matrix = np.asarray(self.kernel(self.X, self.X), np.float64)
@@ -149,61 +162,69 @@ class Training:
         check_symmetric(matrix)
         return DenseGram(matrix + shift if shift else matrix)
 
-    def _solve_with_features(self, task: Task, features: Array) -> Fit:
-        problem = self._state(task)
-        box, chosen, centre = problem.box, features[task.rows], np.zeros(features.shape[1])
-        pairs = (box.expansion, box.equality)
-        if box.total == 0 and (np.array_equal(*pairs) or not np.add(*pairs).any()):
-            # The coefficients sum to 0, so moving the origin changes only the intercept.
-            centre = middle(chosen)
-            chosen -= centre
-        fit, weights = self._weights_by_products(task, problem, chosen) or self._weights_directly(
-            task, problem, chosen
-        )
-        return fit._replace(weights=weights, intercept=fit.intercept - float(weights @ centre))
-
-    def _weights_by_products(
-        self, task: Task, problem: DualProblem, rows: Array
-    ) -> tuple[Fit, Array] | None:
-        """Wide rows are slow to multiply again for each working set, so store their products."""
-        wide = self.kernel.is_linear and rows.shape[1] >= _WIDE
-        if wide and self._can_store(len(rows), _DENSE_IF_WIDE):
-            gram = DenseGram(gram_matrix(self.kernel.function(problem.kernel_shift), rows))
-            with suppress(PrecisionError):
-                fit = self._solve(task, problem, gram)
-                return fit, fit.coefficients @ rows[task.rows.searchsorted(fit.support)]
+    def _solve_with_dot_products(self, tasks: Tasks) -> Fits | None:
+        """The linear kernel as any other, if its matrices can be stored and lose no digits."""
+        most = _DENSE_IF_LINEAR if self.X.shape[1] > NARROW else _DENSE_FOR_ONE_TASK
+        if (
+            self.dual.depends_on_size
+            or self.settings.stepwise
+            or not self.settings.can_store(tasks.longest, most)
+        ):
+            return None
+        centre = _centre(self._state(tasks).box, self.X)
+        centred = replace(self, X=self.X - centre)
+        with suppress(PrecisionError):
+            fits = centred._solve_with_kernel(tasks)
+            if fits.noise.max() <= _HARMLESS_NOISE * self.settings.tolerance:
+                terms = csr_array(
+                    (fits.coefficients, tasks.rows, tasks.edges), (len(tasks), len(self.X))
+                )
+                return _with_weights(fits, terms @ centred.X, centre)
+        self.grams.clear()
         return None
 
-    def _weights_directly(self, task: Task, problem: DualProblem, rows: Array) -> tuple[Fit, Array]:
+    def _solve_with_features(self, task: Tasks, features: Array) -> Fits:
+        problem, rows = self._state(task), features[task.rows]
+        centre = _centre(problem.box, rows)
+        rows -= centre
         # A constant added to the kernel is one more feature, whose weight joins the intercept.
         root = np.sqrt(problem.kernel_shift)
         gram = FeatureGram(np.column_stack([rows, np.full(len(rows), root)]) if root else rows)
         finite(gram.diagonal())
-        fit = self._solve(task, problem._replace(kernel_shift=0.0), gram)
+        fit = self._solve(problem._replace(kernel_shift=0.0), problem.box, gram)
         weights, extra = np.split(gram.weights, [rows.shape[1]])
-        return fit._replace(intercept=fit.intercept + root * extra.sum()), weights
+        fit = fit._replace(intercept=fit.intercept + root * extra.sum())
+        return _with_weights(fit, weights[None], centre)
 
-    def _solve(self, task: Task, problem: DualProblem, gram: Gram) -> Fit:
-        box, shift, sign = problem
-        solution = solve_box(box, gram, self.settings)
-        (used,) = solution.coefficients.nonzero()
-        coefficients = solution.coefficients[used]
-        return Fit(
-            task.rows[used],
+    def _solve(self, problem: DualProblem, box: BoxProblem, gram: Gram) -> Fits:
+        solution, sign = solve_box(box, gram, self.settings), problem.intercept_sign
+        coefficients = totals(problem.box.point, box.expansion * solution.multipliers)
+        shifted = problem.kernel_shift * np.add.reduceat(coefficients, box.starts)
+        return Fits(
             coefficients,
-            sign * solution.equality_multiplier + shift * coefficients.sum(),
-            max(sign * error for error in solution.multiplier_errors),
-            None,
+            sign * solution.equality_multiplier + shifted,
+            (sign * solution.multiplier_errors).max(axis=0),
+            np.empty((len(box.starts), 0)),
             solution.objective,
             solution.gap,
+            solution.noise,
             solution.iterations,
             solution.converged,
         )
 
-    def is_indefinite(self, fits: Sequence[Fit]) -> bool:
-        """Whether the Gram matrix that the fits used was found not to be semidefinite."""
-        if self.gram is None or (
-            isinstance(self.kernel, Kernel) and self.kernel.is_always_semidefinite
-        ):
+    def is_indefinite(self, support: Indices) -> bool:
+        """Whether the Gram matrix that the fits used is found not to be semidefinite."""
+        if isinstance(self.kernel, Kernel) and self.kernel.is_always_semidefinite:
             return False
-        return not is_semidefinite(self.gram, np.concatenate([fit.support for fit in fits]))
+        return not all(is_semidefinite(gram, support) for gram in self.grams.values())
+
+
+def _centre(box: BoxProblem, rows: Array) -> Array:
+    """An origin among the rows, if moving it changes only the intercept: coefficients sum to 0."""
+    pair = box.expansion, box.equality
+    is_free = box.total == 0 and (np.array_equal(*pair) or not np.add(*pair).any())
+    return middle(rows) if is_free else np.zeros(rows.shape[1])
+
+
+def _with_weights(fits: Fits, weights: Array, centre: Array) -> Fits:
+    return fits._replace(weights=weights, intercept=fits.intercept - weights @ centre)

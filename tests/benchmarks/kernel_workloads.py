@@ -30,14 +30,26 @@ def friedman(rows, columns):
     return scale(X), scale(y)
 
 
+def blobs(rows, columns, centres):
+    return datasets.make_blobs(rows, columns, centers=centres, random_state=0)
+
+
+def gram_matrix(rows, columns):
+    X, y = classes(rows, columns)
+    return pairwise_kernels(X, metric="rbf"), y
+
+
 def standardised(load):
     X, y = load(return_X_y=True)
     return scale(X), y
 
 
-def squared_norm(model, X, vectors, coefficients):
+def squared_norm(model, X, gamma, support, coefficients):
     """|w|², from the kernel as scikit-learn computes it."""
-    options = {"gamma": 1 / (X.shape[1] * X.var()), "coef0": model.coef0, "degree": model.degree}
+    if model.kernel == "precomputed":
+        return coefficients @ X[np.ix_(support, support)] @ coefficients
+    options = {"gamma": gamma, "coef0": model.coef0, "degree": model.degree}
+    vectors = X[support]
     return sum(
         coefficients[part]
         @ pairwise_kernels(vectors[part], vectors, model.kernel, filter_params=True, **options)
@@ -46,21 +58,25 @@ def squared_norm(model, X, vectors, coefficients):
     )
 
 
+def gamma_of(model, X):
+    return 1 / (X.shape[1] * X.var()) if model.gamma == "scale" else model.gamma
+
+
 def classifier_objective(model, X, y):
     """The negated dual, summed over the pairs of classes."""
-    labels, total = y[model.support_], 0.0
+    labels, gamma, total = y[model.support_], gamma_of(model, X), 0.0
     for first, second in itertools.combinations(np.unique(y), 2):
         signed = np.where(labels == first, model.dual_coef_[second - 1], model.dual_coef_[first])
         used = np.isin(labels, (first, second)) & (signed != 0)
         multipliers = np.abs(signed[used])
         signs = np.where(labels[used] == first, 1, -1)
-        norm = squared_norm(model, X, X[model.support_[used]], signs * multipliers)
+        norm = squared_norm(model, X, gamma, model.support_[used], signs * multipliers)
         total += norm / 2 - multipliers.sum()
     return total
 
 
 def detector_objective(model, X, y):
-    return squared_norm(model, X, X[model.support_], model.dual_coef_[0]) / 2
+    return squared_norm(model, X, gamma_of(model, X), model.support_, model.dual_coef_[0]) / 2
 
 
 def regressor_objective(model, X, y):
@@ -76,12 +92,11 @@ OBJECTIVES = {
 }
 
 
-def workload(model, name, data, *, libsvm=False, predict=False, **options):
-    """libsvm races only where it is near the lead: elsewhere it would take most of the run."""
-    libraries = {"intelex": intelex} if hasattr(intelex, model) else {}
-    if libsvm or not libraries:
-        libraries = {"libsvm": svm} | libraries
-    peers = {
+def workload(model, name, data, *, peers=("intelex",), predict=False, **options):
+    """A peer races only where it is near the lead: elsewhere it would take most of the run."""
+    available = {"libsvm": svm} | ({"intelex": intelex} if hasattr(intelex, model) else {})
+    libraries = {peer: available[peer] for peer in peers if peer in available} or {"libsvm": svm}
+    makers = {
         peer: lambda tol, library=library: getattr(library, model)(tol=tol, **options)
         for peer, library in libraries.items()
     }
@@ -91,7 +106,7 @@ def workload(model, name, data, *, libsvm=False, predict=False, **options):
         name,
         data,
         make,
-        peers,
+        makers,
         OBJECTIVES[model],
         reference=partial(make, tol=1e-6),
         accuracy=1e-5,
@@ -103,14 +118,15 @@ def workload(model, name, data, *, libsvm=False, predict=False, **options):
 svc, svr, one_class = (partial(workload, model) for model in OBJECTIVES)
 moons = partial(datasets.make_moons, 10_000, noise=0.3, random_state=1)
 digits = partial(datasets.load_digits, return_X_y=True)
+LIBSVM, BOTH = ("libsvm",), ("libsvm", "intelex")
 IRIS_FIT = "from sklearn.datasets import load_iris; SVC().fit(*load_iris(return_X_y=True))"
 
 WORKLOADS = [
-    svc("RBF, two moons, 10,000", moons, libsvm=True, predict=True),
+    svc("RBF, two moons, 10,000", moons, peers=BOTH, predict=True),
     svc("RBF 20,000 x 50", partial(classes, 20_000, 50), predict=True),
     svc("RBF 10,000 x 20, C = 100", partial(classes, 10_000, 20, flip_y=0.05), C=100),
     svc("RBF 10,000 x 300, C = 10", partial(classes, 10_000, 300), C=10, predict=True),
-    svc("RBF 2,000 x 20", partial(classes, 2_000, 20), libsvm=True),
+    svc("RBF 2,000 x 20", partial(classes, 2_000, 20), peers=BOTH),
     svc(
         "RBF 15,000 x 20, 5% positive, balanced",
         partial(classes, 15_000, 20, weights=[0.95]),
@@ -119,13 +135,37 @@ WORKLOADS = [
     svc("RBF 10,000 x 30, 10 classes", partial(classes, 10_000, 30, n_classes=10), predict=True),
     svc("cubic 8,000 x 30", partial(classes, 8_000, 30), kernel="poly", coef0=1, predict=True),
     svc("linear 10,000 x 20", partial(classes, 10_000, 20), kernel="linear"),
-    svc("digits, 10 classes", digits, libsvm=True, predict=True),
-    svc("breast cancer", partial(standardised, datasets.load_breast_cancer), libsvm=True),
-    svc("iris", partial(standardised, datasets.load_iris), libsvm=True, predict=True),
+    svc("linear 2,000 x 1,000", partial(classes, 2_000, 1_000), kernel="linear", peers=BOTH),
+    svc("RBF 500 x 5,000", partial(classes, 500, 5_000), predict=True),
+    svc("RBF 4,000 x 20, gamma = 5", partial(classes, 4_000, 20), gamma=5),
+    svc(
+        "precomputed, 4,000",
+        partial(gram_matrix, 4_000, 20),
+        kernel="precomputed",
+        peers=LIBSVM,
+        predict=True,
+    ),
+    svc("RBF, 3 far blobs, 20,000 x 10", partial(blobs, 20_000, 10, 3), peers=BOTH, predict=True),
+    svc("RBF, 10 far blobs, 5,000 x 20", partial(blobs, 5_000, 20, 10), peers=BOTH),
+    svc(
+        "RBF 2,000 x 20, 100 classes",
+        partial(classes, 2_000, 20, n_classes=100),
+        peers=LIBSVM,
+        predict=True,
+    ),
+    svc(
+        "linear 1,000 x 20, 30 classes",
+        partial(classes, 1_000, 20, n_classes=30),
+        kernel="linear",
+        peers=LIBSVM,
+    ),
+    svc("digits, 10 classes", digits, peers=BOTH, predict=True),
+    svc("breast cancer", partial(standardised, datasets.load_breast_cancer), peers=BOTH),
+    svc("iris", partial(standardised, datasets.load_iris), peers=BOTH, predict=True),
     svr("RBF 10,000 x 10", partial(friedman, 10_000, 10), predict=True),
     svr("RBF 5,000 x 50, C = 10", partial(friedman, 5_000, 50), C=10),
     svr("linear 10,000 x 10", partial(friedman, 10_000, 10), kernel="linear"),
-    svr("diabetes", partial(datasets.load_diabetes, return_X_y=True), libsvm=True, C=100),
+    svr("diabetes", partial(datasets.load_diabetes, return_X_y=True), peers=BOTH, C=100),
     one_class("RBF 15,000 x 20, nu = 0.1", partial(classes, 15_000, 20), nu=0.1, predict=True),
     one_class("RBF 6,000 x 100", partial(classes, 6_000, 100)),
     one_class("digits, nu = 0.1", digits, nu=0.1),

@@ -3,10 +3,13 @@
 import numpy as np
 
 from numerics.codegen import bind
+from numerics.solvers.smo.gram import Gram, Source
 from numerics.solvers.smo.kernel_function import KernelFunction, Tile, finite
-from numerics.solvers.smo.kernel_gram import TILE_ROWS, KernelGram, Rows, column_tiles
+from numerics.solvers.smo.kernel_gram import TILE_ROWS, KernelGram, column_tiles
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import for_each, tiles
+
+_SLIM = 20
 
 
 class CachedGram(KernelGram):
@@ -28,6 +31,10 @@ class CachedGram(KernelGram):
         self.release()
         return CachedGram(self.kernel, self.X[points], self.dtype, self.budget)
 
+    def lookup(self, points: Indices) -> Source:
+        # A working set reads most of its rows, so one matrix product soon beats them one by one.
+        return super().lookup(points) if self.X.shape[1] <= _SLIM else Gram.lookup(self, points)
+
     def product(self, points: Indices, coefficients: Array) -> Array:
         if len(points) > self.capacity:
             return super().product(points, coefficients)
@@ -35,7 +42,7 @@ class CachedGram(KernelGram):
             self.store = np.empty((self.capacity, len(self)), self.dtype)
         missing = self._make_room(points)
         fresh = [
-            (self.slot_of[missing[part]], Rows(self, missing[part], self.points))
+            (self.slot_of[missing[part]], self.rows(self.points.take(missing[part])))
             for part in tiles(len(missing), TILE_ROWS)
         ]
         slots = self.slot_of[points]
@@ -45,7 +52,7 @@ class CachedGram(KernelGram):
 
         def update(part: slice) -> None:
             for places, rows in fresh:
-                rows.write(part, self.store, places, part.start)
+                rows.write(self.points.take(part), self.store, places, part.start)
             add(self.store, slots, factors, part.start, total[part])
 
         for_each(update, column_tiles(len(self), len(missing), len(points)))

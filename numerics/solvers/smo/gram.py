@@ -1,14 +1,26 @@
 """What the solver asks of a Gram matrix, and the two forms that need no kernel function."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
+from numerics.solvers.smo.kernel_function import KernelFunction
 from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices, PrecisionError
-from numerics.threads import tiles
 
 TILE_ENTRIES = 2**17
+#: These are enough for an easy problem, and add little to a hard one.
+_FEW_ROWS = 48
+
+
+class Source(NamedTuple):
+    """Where the inner loop finds K[points, points]: in a matrix, or by a kernel on its rows."""
+
+    matrix: Array
+    places: Indices
+    diagonal: Array
+    kernel: KernelFunction | None = None
 
 
 class Gram(ABC):
@@ -16,6 +28,8 @@ class Gram(ABC):
 
     #: The relative error in a sum of its entries, and so the flattest curvature that it can show.
     resolution = EPSILON
+    #: Up to this many variables, a step on all of them costs less than working sets do.
+    longest_row = 2500
 
     @abstractmethod
     def __len__(self) -> int: ...
@@ -35,9 +49,14 @@ class Gram(ABC):
     def product(self, points: Indices, coefficients: Array) -> Array:
         """K[:, points] @ coefficients, for distinct points."""
 
-    def lookup(self, points: Indices) -> tuple[Array, Indices]:
-        """A matrix, and the places in it where K[points, points] can be read."""
-        return self.block(points), np.arange(len(points))
+    def lookup(self, points: Indices) -> Source:
+        """K[points, points], for the inner loop."""
+        block = self.block(points)
+        return Source(block, np.arange(len(points)), block.diagonal())
+
+    def cheap_rows(self, length: int) -> int:
+        """How many rows of this length are worth taking from `lookup`, one at a time."""
+        return length if length <= self.longest_row else _FEW_ROWS
 
     def expect(self, points: Indices) -> None:  # noqa: B027
         """Hear which rows are most likely to be wanted again."""
@@ -77,6 +96,8 @@ class Gram(ABC):
 class DenseGram(Gram):
     """A matrix that is stored whole. Taking some of its points copies nothing."""
 
+    longest_row = 5000
+
     def __init__(self, matrix: Array, index: Indices | None = None) -> None:
         self.matrix = np.ascontiguousarray(matrix)
         self.index = np.arange(len(matrix)) if index is None else index
@@ -93,13 +114,14 @@ class DenseGram(Gram):
     def block(self, points: Indices) -> Array:
         return self.matrix[np.ix_(self.index[points], self.index[points])]
 
-    def lookup(self, points: Indices) -> tuple[Array, Indices]:
-        return self.matrix, self.index[points]
+    def lookup(self, points: Indices) -> Source:
+        places = self.index[points]
+        return Source(self.matrix, places, self.matrix.diagonal()[places])
 
     def product(self, points: Indices, coefficients: Array) -> Array:
         rows, total = self.index[points], np.zeros(len(self.matrix))
-        for part in tiles(len(rows), TILE_ENTRIES // len(self.matrix)):
-            total += coefficients[part] @ self.matrix[rows[part]]
+        for row, coefficient in zip(rows.tolist(), coefficients.tolist(), strict=True):
+            blas.daxpy(self.matrix[row], total, len(total), coefficient)
         return total[self.index]
 
 
@@ -131,6 +153,9 @@ class FeatureGram(Gram):
     def block(self, points: Indices) -> Array:
         chosen = self.features[points]
         return chosen @ chosen.T
+
+    def cheap_rows(self, length: int) -> int:
+        return 0  # `weights` must hear of every change.
 
     def product(self, points: Indices, coefficients: Array) -> Array:
         change = coefficients @ self.features[points]

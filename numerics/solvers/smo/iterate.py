@@ -1,20 +1,33 @@
 """A feasible point with its gradient."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from numerics.solvers.smo.gram import Gram
 from numerics.solvers.smo.problem import Array, Indices, totals
 
+#: Up to these numbers of variables, in one problem and in all, time is of no concern.
+_TINY, _TINY_STACK = 128, 512
+
 
 @dataclass
 class Iterate:
-    """Minimises 1/2 v'Qv + linear'v, where Q = diag(scale) K diag(scale) + diag(diagonal)."""
+    """Minimises 1/2 v'Qv + linear'v, where Q = diag(scale) K diag(scale) + diag(diagonal).
+
+    It may hold a stack of problems, which all move at once by `apply`, or one by one when `alone`.
+    """
 
     gram: Gram
     #: The variables before this one are in the equality.
     n_tied: int
+    #: Each problem's first variable, and its objective.
+    starts: Indices
+    objectives: Array
     #: The multiplier that each variable stands for. The slack comes after them all.
     origin: Indices
     point: Indices
@@ -24,10 +37,45 @@ class Iterate:
     upper: Array
     value: Array
     gradient: Array
-    objective: float = 0.0
+
+    @property
+    def objective(self) -> float:
+        return self.objectives.item()
+
+    @cached_property
+    def sizes(self) -> Indices:
+        return np.concatenate([self.starts[1:], [len(self.value)]]) - self.starts
+
+    @cached_property
+    def longest(self) -> int:
+        return int(self.sizes.max())
+
+    @property
+    def is_tiny(self) -> bool:
+        """Whether interpreting, or seven more digits, would cost next to nothing."""
+        return self.longest <= _TINY and len(self.value) <= _TINY_STACK
+
+    def each(self, operation: np.ufunc, values: ArrayLike) -> Array:
+        """Reduce the variables' values to one for each problem."""
+        return operation.reduceat(values, self.starts)
+
+    @contextmanager
+    def alone(self, k: int) -> Iterator["Iterate"]:
+        """Problem k as an iterate of its own, whose moves are kept."""
+        if len(self.starts) == 1:
+            yield self
+            return
+        variables = self.starts[k] + np.arange(self.sizes[k])
+        part = self.restricted(variables)
+        part.starts, part.objectives = self.starts[:1], self.objectives[k : k + 1]
+        yield part
+        self.value[variables], self.gradient[variables] = part.value, part.gradient
+        self.objectives[k] = part.objective
 
     def move(self, variables: Indices, change: Array) -> None:
         """Add a change to some variables, and update the gradient."""
+        if not len(variables):
+            return
         coefficients = totals(self.point[variables], self.scale[variables] * change)
         (points,) = coefficients.nonzero()
         response = self.scale * self.gram.product(points, coefficients[points])[self.point]
@@ -40,7 +88,8 @@ class Iterate:
         # A change that uses all the room that there is lands exactly on the bound.
         moved = np.where(change >= upper - value, upper, value + change)
         self.value[variables] = np.where(change <= lower - value, lower, moved)
-        self.objective += float(change @ (self.gradient[variables] + response[variables] / 2))
+        rise = change * (self.gradient[variables] + response[variables] / 2)
+        self.objectives = self.objectives + self.each(np.add, rise)
         self.gradient += response
 
     def jump(self, values: Array) -> None:
@@ -76,14 +125,19 @@ class Iterate:
             np.where(value > self.lower[group], gradient, -np.inf),
         )
 
+    def violations(self) -> Array:
+        """By how much the worst pair of each problem breaks the KKT conditions."""
+        return reduce(np.maximum, map(self._excess, self.groups()))
+
     def violation(self) -> tuple[float, slice]:
-        """By how much the worst pair breaks the KKT conditions, and its group."""
-        worst = -np.inf, slice(0)
-        for group in self.groups():
-            rising, falling = self.slopes(group)
-            if not (excess := greatest(falling) - least(rising)) <= worst[0]:
-                worst = excess, group
-        return worst
+        """The same for a single problem, and the group of that pair."""
+        excesses = [self._excess(group).item() for group in self.groups()]
+        worst = np.argmax(excesses)
+        return excesses[worst], self.groups()[worst]
+
+    def _excess(self, group: slice) -> Array:
+        rising, falling = self.slopes(group)
+        return self.each(np.maximum, falling) - self.each(np.minimum, rising)
 
     def unsettled(self) -> Indices:
         """The variables that are in a violating pair, or are free."""
@@ -97,12 +151,3 @@ class Iterate:
     def free(self) -> Indices:
         """The variables that are strictly inside their boxes."""
         return np.nonzero((self.lower < self.value) & (self.value < self.upper))[0]
-
-
-# On short arrays these take a quarter of the time of `min` and `max`.
-def least(values: Array) -> float:
-    return float(values[values.argmin()])
-
-
-def greatest(values: Array) -> float:
-    return float(values[values.argmax()])

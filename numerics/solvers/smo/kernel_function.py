@@ -1,5 +1,6 @@
 """A kernel's formula, applied to dot products and squared distances."""
 
+import ctypes
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,6 +17,11 @@ from numerics.solvers.smo.problem import Array, Indices
 Tile = NDArray[np.floating[Any]]
 
 kernel = slot("kernel")
+
+_DOUBLES = ctypes.POINTER(ctypes.c_double)
+_ROW_FUNCTION = ctypes.CFUNCTYPE(None, _DOUBLES, _DOUBLES, ctypes.c_int64, *[ctypes.c_double] * 3)
+#: Has the types of `for_a_loop`, so that one compiled loop serves stored matrices too.
+NO_KERNEL = _ROW_FUNCTION(lambda *_: None), (0.0, 0.0, 0.0), (False, False)
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,11 @@ class KernelFunction:
         dots = A @ B.T if self.of_dot else 0.0
         return finite(self(dots, cdist(A, B, "sqeuclidean") if self.of_distance else 0.0))
 
+    def for_a_loop(self) -> tuple[Any, ...]:
+        """`write_row`, its parameters and its needs. A pointer spares the loop a new compile."""
+        needs = self.of_dot, self.of_distance
+        return _pointer(self.formula).ctypes, (*self.parameters, self.shift), needs
+
     def write(self, dots: Tile, squares: Tile, out: Tile, places: Indices, start: int) -> None:
         """Put the kernel's values in the given rows of `out`, from column `start` on."""
         if not self.formula.compilable:
@@ -52,6 +63,19 @@ class KernelFunction:
 @functools.lru_cache(maxsize=256)
 def _compiled(formula: Function, real: type) -> Callable[..., bool]:
     return bind(write_tile, kernel=formula.scalar(real)).compiled
+
+
+@functools.lru_cache(maxsize=256)
+def _pointer(formula: Function) -> Any:
+    return bind(write_row, kernel=formula.scalar()).callback(_ROW_FUNCTION)
+
+
+def write_row(
+    dots: Array, row: Array, size: int, first: float, second: float, shift: float
+) -> None:
+    """Turn a row of squared distances into the kernel's values."""
+    for j in range(size):
+        row[j] = kernel(dots[j], row[j], first, second) + shift
 
 
 def write_tile(

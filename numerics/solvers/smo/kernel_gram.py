@@ -1,42 +1,41 @@
 """A Gram matrix that is computed as it is needed, tile by tile, by matrix products."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cached_property
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from numerics.solvers.smo.gram import TILE_ENTRIES, Gram
+from numerics.solvers.smo.gram import TILE_ENTRIES, Gram, Source
 from numerics.solvers.smo.kernel_function import KernelFunction, Tile, finite
+from numerics.solvers.smo.points import Points, Rows, lay_out, middle
 from numerics.solvers.smo.problem import Array, Indices
-from numerics.threads import for_each, tiles
+from numerics.threads import for_each, stop_if_cancelled, tiles
 
 TILE_ROWS = 256
 #: Below these, setting up the products costs more than they save.
-_SMALL_JOB, _FEW_ROWS = 400_000, 8
+SMALL_JOB, _FEW_OTHERS = 400_000, 8
+#: Up to this many columns, a row alone costs little more than a row of a matrix product.
+NARROW = 64
 #: Entries to read, and multiplications in a block, that repay the wait for a thread to wake.
 _WORTH_A_THREAD, _ONE_THREAD_BLOCK = 2**20, 2**25
+#: Each lane has its own running total, so that the sum does not depend on the threads' timing.
+_LANES = 8
 
 
 def gram_matrix(kernel: KernelFunction, X: Array) -> Array:
     """The kernel at every pair of rows."""
-    if len(X) * X.size <= _SMALL_JOB:
+    if len(X) * X.size <= SMALL_JOB:
         return kernel.between(X, X)
     return KernelGram(kernel, X).block(np.arange(len(X)))
 
 
 def expander(kernel: KernelFunction, X: Array, others: Array) -> Callable[[slice, Array], Array]:
     """A function that gives coefficients @ kernel(X[part], others)."""
-    if len(others) <= _FEW_ROWS or len(others) * X.size <= _SMALL_JOB:
+    if len(others) <= _FEW_OTHERS or len(others) * X.size <= SMALL_JOB:
         return lambda part, coefficients: coefficients @ kernel.between(others, X[part]).T
     gram, everything = KernelGram(kernel, X), np.arange(len(X))
-    laid_out = Points(others, kernel, gram.centre, np.float64)
+    laid_out = lay_out(others, kernel, gram.centre, np.float64)
     return lambda part, coefficients: gram.expansion(everything[part], coefficients, laid_out)
-
-
-def middle(X: Array) -> Array:
-    """A central value of each column. It is one of the data, so an offset comes off exactly."""
-    sample = X[:: 1 + len(X) // 32]
-    return np.sort(sample, axis=0)[len(sample) // 2]
 
 
 def column_tiles(columns: int, rows: int, rows_read: int) -> list[slice]:
@@ -47,54 +46,12 @@ def column_tiles(columns: int, rows: int, rows_read: int) -> list[slice]:
     return tiles(columns, -(-columns // pieces))
 
 
-class Points:
-    """Rows laid out so that one matrix product gives dot products, and another squared distances.
-
-    |x - z|² = |x|² + |z|² - 2 x·z cancels badly far from the origin, so rows are centred for it.
-    """
-
-    @np.errstate(all="ignore")
-    def __init__(self, X: Array, kernel: KernelFunction, centre: Array, dtype: type) -> None:
-        self.X = X
-        self.plain: Tile = np.asarray(X if kernel.of_dot else X[:, :0], dtype)
-        self.padded: Tile = np.ones((len(X), X.shape[1] * kernel.of_distance + 2), dtype)
-        if kernel.of_distance:
-            centred = self.padded[:, :-2]
-            np.subtract(X, centre, out=centred, casting="same_kind")
-            self.padded[:, -1] = np.einsum("ij,ij->i", centred, centred)
-
-
-class Rows:
-    """Some rows of a Gram matrix, whose columns are the given points."""
-
-    def __init__(self, gram: "KernelGram", chosen: Indices, columns: Points) -> None:
-        self.gram, self.chosen, self.columns = gram, chosen, columns
-        self.plain, padded = gram.points.plain[chosen], gram.points.padded[chosen]
-        self.mirrored = -2 * padded
-        self.mirrored[:, -2], self.mirrored[:, -1] = padded[:, -1], 1
-
-    @np.errstate(all="ignore")
-    def write(self, part: Indices | slice, out: Tile, places: Indices, start: int) -> None:
-        """Put a tile in the given rows of `out`, from column `start` on."""
-        kernel = self.gram.kernel
-        given: list[Tile] = [self.plain @ self.columns.plain[part].T] if kernel.of_dot else []
-        given += [self._squared_distances(part)] if kernel.of_distance else []
-        kernel.write(given[0], given[-1], out, places, start)
-
-    def tile(self, part: Indices | slice, dtype: type) -> Tile:
-        """The same, as a new array."""
-        width = part.stop - part.start if isinstance(part, slice) else len(part)
-        out: Tile = np.empty((len(self.chosen), width), dtype)
-        self.write(part, out, np.arange(len(out)), 0)
-        return out
-
-    def _squared_distances(self, part: Indices | slice) -> Tile:
-        squares = self.mirrored @ self.columns.padded[part].T
-        if self.gram.near is not None:
-            (near,) = np.nonzero(~(squares.min(axis=0) > self.gram.near))
-            rows, columns = self.gram.X[self.chosen], self.columns.X[part][near]
-            squares[:, near] = cdist(rows, columns, "sqeuclidean")
-        return squares
+def _upper_tiles(top: slice, size: int) -> Iterator[tuple[slice, slice]]:
+    """The columns of a strip of rows from the diagonal on, each with its part past the strip."""
+    for piece in tiles(size - top.start, 2 * TILE_ROWS):
+        stop_if_cancelled()
+        side = slice(top.start + piece.start, top.start + piece.stop)
+        yield side, slice(max(side.start, top.stop), side.stop)
 
 
 class KernelGram(Gram):
@@ -107,14 +64,24 @@ class KernelGram(Gram):
         dtype: type = np.float64,
         centre: Array | None = None,
     ) -> None:
-        self.kernel, self.X, self.dtype = kernel, X, dtype
-        self.centre = middle(X) if centre is None else centre
-        self.points = Points(X, kernel, self.centre, dtype)
-        self.near = self._too_near_for_a_product() if kernel.of_distance else None
+        self.kernel, self.X, self.dtype = kernel, np.ascontiguousarray(X), dtype
+        if centre is not None:
+            self.centre = centre
 
+    @cached_property
+    def centre(self) -> Array:
+        return middle(self.X)
+
+    @cached_property
+    def points(self) -> Points:
+        return lay_out(self.X, self.kernel, self.centre, self.dtype)
+
+    @cached_property
     @np.errstate(all="ignore")
-    def _too_near_for_a_product(self) -> float | None:
+    def near(self) -> float | None:
         """The squared distance below which rounding would show in the kernel, if there is one."""
+        if not self.kernel.of_distance:
+            return None
         rounding, reach = float(np.finfo(self.dtype).eps), self.points.padded[:, -1].max()
         exact, *moved = self.kernel(1.0, np.array([0, 1, -1]) * rounding * reach)
         if all(abs(value - exact) < rounding ** (2 / 3) * abs(exact) for value in moved):
@@ -128,44 +95,82 @@ class KernelGram(Gram):
         return KernelGram(self.kernel, self.X[points], self.dtype)
 
     def diagonal(self) -> Array:
+        return self._diagonal
+
+    @cached_property
+    def _diagonal(self) -> Array:
         dots = np.einsum("ij,ij->i", self.X, self.X) if self.kernel.of_dot else 0.0
         return finite(self.kernel(dots, np.zeros(len(self))))
 
+    def lookup(self, points: Indices) -> Source:
+        if not self.cheap_rows(len(points)):
+            return super().lookup(points)
+        return Source(self.X, points, self.diagonal()[points], self.kernel)
+
+    def cheap_rows(self, length: int) -> int:
+        is_cheap = self.kernel.formula.compilable and self.X.shape[1] <= NARROW
+        return super().cheap_rows(length) if is_cheap else 0
+
+    def rows(self, points: Points) -> Rows:
+        return Rows(self.kernel, points, self.near)
+
     def block(self, points: Indices) -> Array:
-        if len(points) <= 2 * TILE_ROWS and len(points) ** 2 * self.X.shape[1] <= _ONE_THREAD_BLOCK:
-            return np.asarray(Rows(self, points, self.points).tile(points, np.float64))
-        matrix, everything = np.empty((len(points), len(points))), np.arange(len(points))
-        columns = Points(self.X[points], self.kernel, self.centre, self.dtype)
-        parts = tiles(len(points), TILE_ROWS // 2)
+        size, everything = len(points), np.arange(len(points))
+        is_whole = size == len(self) and np.array_equal(points, everything)
+        chosen = self.points if is_whole else self.points.take(points)
+        if size <= 2 * TILE_ROWS and size**2 * self.X.shape[1] <= _ONE_THREAD_BLOCK:
+            return np.asarray(self.rows(chosen).tile(chosen, np.float64))
+        matrix = np.empty((size, size))
 
-        def fill(k: int) -> None:
-            top, rows = parts[k], Rows(self, points[parts[k]], columns)
-            for piece in tiles(len(points) - top.start, 2 * TILE_ROWS):
-                side = slice(top.start + piece.start, top.start + piece.stop)
-                rows.write(side, matrix, everything[top], side.start)
-                below = slice(max(side.start, top.stop), side.stop)
-                matrix[below, top] = matrix[top, below].T
+        def fill(top: slice) -> None:
+            rows = self.rows(chosen.take(top))
+            for side, beyond in _upper_tiles(top, size):
+                rows.write(chosen.take(side), matrix, everything[top], side.start)
+                matrix[beyond, top] = matrix[top, beyond].T
 
-        for_each(fill, range(len(parts)))
+        for_each(fill, tiles(size, TILE_ROWS // 2))
         return matrix
 
     def product(self, points: Indices, coefficients: Array) -> Array:
-        return self.expansion(points, coefficients, self.points)
+        if len(points) < _LANES * TILE_ROWS:
+            return self.expansion(points, coefficients, self.points)
+        total, others = np.empty(len(self)), np.delete(np.arange(len(self)), points)
+        total[points] = self._symmetric_product(self.points.take(points), coefficients)
+        if len(others):
+            total[others] = self.expansion(points, coefficients, self.points.take(others))
+        return total
+
+    def _symmetric_product(self, chosen: Points, coefficients: Array) -> Array:
+        """K[chosen, chosen] @ coefficients, from half of its entries."""
+        factors: Tile = coefficients.astype(self.dtype)
+        strips, totals = tiles(len(factors), TILE_ROWS), np.zeros((_LANES, len(factors)))
+
+        @np.errstate(all="ignore")
+        def add(lane: int) -> None:
+            for top in strips[lane::_LANES]:
+                rows = self.rows(chosen.take(top))
+                for side, beyond in _upper_tiles(top, len(factors)):
+                    tile = rows.tile(chosen.take(side), self.dtype)
+                    totals[lane, side] += factors[top] @ tile
+                    totals[lane, top] += tile[:, beyond.start - side.start :] @ factors[beyond]
+
+        for_each(add, range(_LANES))
+        return finite(totals.sum(axis=0))
 
     def expansion(self, points: Indices, coefficients: Array, others: Points) -> Array:
         """Σ_k coefficients[..., k] kernel(x_points[k], z) for each z among the others."""
-        total = np.zeros((*coefficients.shape[:-1], len(others.X)))
+        total = np.zeros((*coefficients.shape[:-1], len(others.members)))
         terms: list[tuple[Tile, Rows]] = [
-            (coefficients[..., part].astype(self.dtype), Rows(self, points[part], others))
+            (coefficients[..., part].astype(self.dtype), self.rows(self.points.take(points[part])))
             for part in tiles(len(points), TILE_ROWS)
         ]
 
         @np.errstate(all="ignore")
         def add(part: slice) -> None:
             for factors, rows in terms:
-                total[..., part] += np.dot(factors, rows.tile(part, self.dtype))
+                total[..., part] += np.dot(factors, rows.tile(others.take(part), self.dtype))
 
-        for_each(add, column_tiles(len(others.X), len(points), 8 * len(points)))
+        for_each(add, column_tiles(len(others.members), len(points), 8 * len(points)))
         return finite(total)
 
     def single_precision_error(self) -> float:

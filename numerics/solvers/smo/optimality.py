@@ -1,35 +1,52 @@
-"""What an iterate says of the primal problem, and how far to trust it."""
+"""What an iterate says of each primal problem, and how far to trust it."""
 
-import math
+from typing import NamedTuple
 
 import numpy as np
 
 from numerics.codegen.functions import Generated
-from numerics.solvers.smo.iterate import Iterate, greatest, least
-from numerics.solvers.smo.problem import FLAT
+from numerics.solvers.smo.iterate import Iterate
+from numerics.solvers.smo.problem import EPSILON, FLAT, Array, PrecisionError
 
 
-def multiplier(iterate: Iterate, formulas: Generated) -> tuple[float, tuple[float, float]]:
+class Aim(NamedTuple):
+    """The size of each problem's gradient, the violation that it must reach, and that it seeks."""
+
+    magnitude: Array
+    tolerance: Array
+    goal: Array
+
+
+def aim(start: Iterate, tolerance: float) -> Aim:
+    """What a tolerance means for problems that start here."""
+    low, high = start.each(np.minimum, start.gradient), start.each(np.maximum, start.gradient)
+    magnitude = np.maximum(-low, high)
+    floor = 16 * EPSILON * magnitude
+    # In small units an absolute tolerance would accept anything.
+    scaled = np.maximum(tolerance * np.minimum(1, high - low), floor)
+    return Aim(magnitude, scaled, np.maximum(1e-7 * scaled, floor) if start.is_tiny else scaled)
+
+
+def multiplier(iterate: Iterate, formulas: Generated) -> tuple[Array, Array]:
     """The equality's multiplier, and how far the KKT conditions pull it down and up.
 
     If no free variable fixes it, it is the middle of its range.
     """
     if not iterate.n_tied:
-        return 0.0, (0.0, 0.0)
+        return np.zeros(1), np.zeros((2, 1))
     rising, falling = iterate.slopes(slice(iterate.n_tied))
-    low, high = least(rising), greatest(falling)
-    if (free := rising[rising == falling]).size:
-        ends = [free.sum() / free.size]
-    else:
-        ends = [end for end in (low, high) if math.isfinite(end)] or [0.0]
-    value = float(formulas["multiplier"].bare(ends[0], ends[-1]))
-    return value, (min(-high - value, 0.0), max(-low - value, 0.0))
+    ends = np.array([iterate.each(np.minimum, rising), iterate.each(np.maximum, falling)])
+    free = rising == falling
+    level = iterate.each(np.add, np.where(free, rising, 0)) / iterate.each(np.add, free)
+    known = np.where(np.isfinite(level), level, np.where(np.isfinite(ends), ends, ends[::-1]))
+    value = formulas["multiplier"].bare(*np.where(np.isfinite(known), known, 0))
+    return value, np.array([np.minimum(-ends[1] - value, 0), np.maximum(-ends[0] - value, 0)])
 
 
-def gap(iterate: Iterate, multiplier: float, tolerance: float, formulas: Generated) -> float:
+def gap(iterate: Iterate, multiplier: Array, tolerance: Array, formulas: Generated) -> Array:
     """The primal objective less the dual: what each variable could gain if it were alone."""
     slope = iterate.gradient.copy()
-    slope[: iterate.n_tied] += multiplier
+    slope[: iterate.n_tied] += multiplier.repeat(iterate.sizes)[: iterate.n_tied]
     best = slope / np.minimum(-iterate.diagonal, -FLAT)
     best = np.minimum(
         np.maximum(best, iterate.lower - iterate.value), iterate.upper - iterate.value
@@ -37,14 +54,18 @@ def gap(iterate: Iterate, multiplier: float, tolerance: float, formulas: Generat
     if best @ best > 1 / FLAT:
         # A hard constraint of the primal is broken, which matters only beyond the tolerance.
         endless = best * best > 1 / FLAT
-        if np.abs(slope[endless]).max(initial=0) > tolerance:
-            return math.inf
         best[endless] = 0
-    return float(formulas["gap"].bare(slope, iterate.diagonal, best).sum())
+        slope[endless & (np.abs(slope) > tolerance.repeat(iterate.sizes))] = np.nan
+    gaps = iterate.each(np.add, formulas["gap"].bare(slope, iterate.diagonal, best))
+    return np.fmin(gaps, np.inf)  # This turns NaN into infinity.
 
 
-def rounding_error(iterate: Iterate) -> float:
-    """About how wrong the gradient can be, for multipliers as large as these."""
+def rounding_error(iterate: Iterate, magnitude: Array, tolerance: float) -> Array:
+    """About how wrong the gradient can be. It is an error for that to hide the optimum."""
     sizes = np.abs(iterate.gram.diagonal()[iterate.point]) * iterate.scale**2 + FLAT
-    spread = math.sqrt(sizes @ iterate.value**2) * math.sqrt(greatest(sizes * (iterate.value != 0)))
-    return 4 * iterate.gram.resolution * spread
+    spread = np.sqrt(iterate.each(np.add, sizes * iterate.value**2))
+    spread *= np.sqrt(iterate.each(np.maximum, sizes * (iterate.value != 0)))
+    error = 4 * iterate.gram.resolution * spread
+    if not (error <= max(tolerance, 1e-3) * magnitude).all():
+        raise PrecisionError("The multipliers are unbounded, or too large for float64.")
+    return error

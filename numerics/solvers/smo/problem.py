@@ -15,8 +15,6 @@ from numerics.solvers.smo.formulas import smo_formulas
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 
-#: Up to this many variables, interpreting or seven more digits cost next to nothing.
-TINY = 128
 EPSILON = float(np.finfo(np.float64).eps)
 #: Stands for a curvature of zero, so that a flat direction gets a huge step and not a NaN.
 FLAT = 1e-100
@@ -29,6 +27,9 @@ class BoxProblem(NamedTuple):
     subject to  lower ≤ a ≤ upper and, unless `total` is None, Σ e_u a_u = total
 
     s is `expansion`, d is `diagonal`, q is `linear` and e is `equality`. Bounds may be infinite.
+
+    Several problems with the same constants may lie end to end, if `can_be_stacked`. They then
+    share all the fixed costs of a solve.
     """
 
     point: Indices
@@ -41,6 +42,16 @@ class BoxProblem(NamedTuple):
     total: float | None
     constant: float = 0.0
     factor: float = 1.0
+    #: The first multiplier of each problem.
+    starts: Indices = np.zeros(1, np.intp)
+
+    @property
+    def is_feasible_at_zero(self) -> bool:
+        return not (self.total or np.count_nonzero((self.lower > 0) | (self.upper < 0)))
+
+    @property
+    def can_be_stacked(self) -> bool:
+        return self.total is not None and bool(self.equality.all()) and self.is_feasible_at_zero
 
 
 class Progress(NamedTuple):
@@ -76,22 +87,29 @@ class Settings:
     #: Until this time a tiny problem's steps are interpreted. The result is the same to the bit.
     interpret_until: float = field(default_factory=_interpreter_deadline)
 
+    def can_store(self, n_points: int, most: int) -> bool:
+        """Whether a whole Gram matrix is within this size, and leaves half of the cache free."""
+        return n_points <= most and 8 * n_points**2 <= self.cache_bytes / 2
+
 
 @dataclass(frozen=True)
 class Solution:
-    """The optimum, or the last iterate if `max_iterations` stopped the solver."""
+    """The optimum, or the last iterate if `max_iterations` stopped the solver.
+
+    All but `multipliers` have an entry for each problem.
+    """
 
     multipliers: Array
-    #: Σ s_u a_u for each point.
-    coefficients: Array
     #: The m for which gradient_u + m e_u = 0 wherever a_u is strictly inside its box.
-    equality_multiplier: float
+    equality_multiplier: Array
     #: The variables agree on m only to the tolerance: their least and greatest departures from it.
-    multiplier_errors: tuple[float, float]
-    objective: float
-    gap: float
-    iterations: int
-    converged: bool
+    multiplier_errors: Array
+    objective: Array
+    gap: Array
+    #: About how far rounding has moved the gradient.
+    noise: Array
+    iterations: Indices
+    converged: NDArray[np.bool_]
 
 
 def totals(point: Indices, values: Array, n_points: int = 0) -> Array:

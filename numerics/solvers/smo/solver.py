@@ -1,215 +1,80 @@
-"""The outer loops: which variables to work on, in what precision, and when to stop."""
-
-import math
+"""From problems to their solutions: plain SMO on all at once, then a search for those it leaves."""
 
 import numpy as np
 
-from numerics.solvers.smo import optimality, working_set
-from numerics.solvers.smo.cache import CachedGram
-from numerics.solvers.smo.direct import solve_jointly
+from numerics.solvers.smo import optimality
 from numerics.solvers.smo.gram import Gram
-from numerics.solvers.smo.iterate import Iterate, greatest, least
-from numerics.solvers.smo.kernel_gram import KernelGram
-from numerics.solvers.smo.pairs import step_in_pairs
+from numerics.solvers.smo.iterate import Iterate
+from numerics.solvers.smo.optimality import Aim
+from numerics.solvers.smo.pairs import step_whole
 from numerics.solvers.smo.problem import (
     EPSILON,
-    TINY,
     Array,
     BoxProblem,
     Indices,
     PrecisionError,
-    Progress,
     Settings,
     Solution,
-    totals,
 )
+from numerics.solvers.smo.search import Search
 from numerics.solvers.smo.start import multipliers, start
 
-_LEAST_PATIENCE, _MOST_PATIENCE = 1 / 64, 4
-#: A working set is solved until its violation is this share of the whole problem's.
-_INNER_SHARE = 0.15
-_SHRINK_EVERY, _SHRINK_TO = 4, 0.65
-#: A larger factorisation would keep Ctrl-C waiting.
-_LARGEST_DIRECT = 4000
-_MOST_IDLE_ROUNDS = 50
+#: Steps that pass over this many entries take as long as setting up a search.
+_ENTRIES_WORTH_A_SEARCH = 600_000
+_ENTRIES_BETWEEN_INTERRUPTS = 200_000_000
 
 
 def solve_box(problem: BoxProblem, gram: Gram, settings: Settings) -> Solution:
     """Solve the problem, or raise `PrecisionError`. Only `max_iterations` can stop it short."""
     with np.errstate(all="ignore"):
-        return _Search(problem, gram, settings).run()
+        iterate, unit = start(problem, gram)
+        aim = optimality.aim(iterate, settings.tolerance)
+        steps = _first_steps(iterate, aim.goal, settings)
+        violation = iterate.violations()
+        for k in np.flatnonzero(~(violation <= aim.goal) | bool(settings.watch)).tolist():
+            with iterate.alone(k) as part:
+                search = Search(problem, part, Aim(*(each[k : k + 1] for each in aim)), settings)
+                violation[k], steps[k] = search.run(steps[k]), search.iterations
+        return _solution(problem, iterate, unit, aim, violation, steps, settings)
 
 
-class _Search:
-    def __init__(self, problem: BoxProblem, gram: Gram, settings: Settings) -> None:
-        self.problem, self.settings, self.formulas = problem, settings, settings.formulas
-        self.iterate, self.unit = start(problem, gram)
-        self.iterations = self.steps_since_direct = 0
-        self.in_float32, self.patience = False, 1.0
-        self.objective_after_direct = self.iterate.objective
+def _first_steps(iterate: Iterate, goal: Array, settings: Settings) -> Indices:
+    """Step on all the variables, while that is cheap. It finishes small or easy problems."""
+    size = iterate.longest
+    rows = iterate.gram.cheap_rows(size)
+    if not rows or settings.watch or len(iterate.groups()) > 1:
+        return np.zeros(len(goal), np.intp)
+    budget = 100 + (10 * rows if iterate.is_tiny else 4 * rows + _ENTRIES_WORTH_A_SEARCH // size)
+    budget = min(budget, _ENTRIES_BETWEEN_INTERRUPTS // len(iterate.value))
+    budget = int(min(budget, settings.max_iterations))
+    return step_whole(iterate, 0.9 * goal, budget, rows, settings)
 
-        low, high = least(self.iterate.gradient), greatest(self.iterate.gradient)
-        self.magnitude = max(-low, high)
-        floor = 16 * EPSILON * self.magnitude
-        # In small units an absolute tolerance would accept anything.
-        self.tolerance = max(settings.tolerance * min(1, high - low), floor)
-        self.goal = max(self.tolerance * (1e-7 if len(self.unit) <= TINY else 1), floor)
 
-    @property
-    def exhausted(self) -> bool:
-        return self.iterations >= self.settings.max_iterations
-
-    def run(self) -> Solution:
-        self.report(self.iterate)
-        if isinstance(self.iterate.gram, KernelGram):
-            violation = self.descend_in_stages(self.iterate.gram)
-        else:
-            violation, _ = self.descend(self.iterate, self.goal)
-        noise = self.check_precision(self.iterate) if self.iterations else 0
-        converged = violation <= max(self.tolerance, noise, 1e3 * EPSILON * self.magnitude)
-        if not (converged or self.exhausted):
-            raise PrecisionError("Rounding errors stop the solver short of the optimum.")
-        self.report(self.iterate, finished=True)
-        return self.solution(converged)
-
-    def descend_in_stages(self, gram: KernelGram) -> float:
-        """Work on the unsettled variables with a fast kernel, then judge with the exact one.
-
-        A stage only proposes values. The gradient that decides when to stop is computed here, in
-        float64 and for every variable, so neither float32 nor shrinking can spoil the answer.
-        """
-        exact = self.iterate
-        widest = min((exact.upper - exact.lower).max(), 1e3)
-        self.in_float32 = gram.single_precision_error() * widest < 0.01 * self.magnitude
-        violation, failures = exact.violation()[0], 0
-        while violation > self.goal and not self.exhausted and failures < _MOST_IDLE_ROUNDS:
-            exact.jump(self.propose(gram))
-            before, violation = violation, exact.violation()[0]
-            if violation > before / 2:
-                self.in_float32, failures = False, failures + 1
-        return violation
-
-    def propose(self, gram: KernelGram) -> Array:
-        """Values that are optimal if the kernel is exact and the settled variables stay so."""
-        dtype = np.float32 if self.in_float32 else np.float64
-        cached = CachedGram(gram.kernel, gram.X, dtype, self.settings.cache_bytes)
-        stage, values = self.iterate.copy(cached), self.iterate.value.copy()
-        active = np.arange(len(values))
-        while True:
-            # Aim a little beyond the goal, so that rounding does not call for another stage.
-            _, kept = self.descend(stage, 0.9 * self.goal)
-            values[active] = stage.value
-            if kept is None:
-                return values
-            stage, active = stage.restricted(kept), active[kept]
-
-    def descend(self, iterate: Iterate, goal: float) -> tuple[float, Indices | None]:
-        """Solve working sets. Give the last violation and, to shrink, the variables to keep."""
-        chosen = np.arange(0)
-        best, idle, rounds = math.inf, 0, 0
-        while True:
-            violation, group = iterate.violation()
-            if not violation > goal or self.exhausted or idle > _MOST_IDLE_ROUNDS:
-                return violation, None
-            if rounds % _SHRINK_EVERY == 0 and (kept := self.worth_keeping(iterate)) is not None:
-                return violation, kept
-            before = iterate.objective
-            if not (rounds and self.is_crawling(iterate)):
-                chosen = working_set.choose(iterate, group, chosen)
-                share = _INNER_SHARE if len(chosen) < len(iterate.value) else 0
-                self.take_steps(iterate, chosen, max(0.9 * goal, share * violation))
-            elif self.in_float32:
-                self.in_float32 = False  # A direct solve would magnify float32's errors.
-                return violation, None
-            else:
-                self.solve_directly(iterate)
-            gained = before - iterate.objective > 1e3 * EPSILON * abs(before)
-            idle = 0 if gained or violation < 0.9 * best else idle + 1
-            best, rounds = min(best, violation), rounds + 1
-            self.report(iterate)
-
-    def worth_keeping(self, iterate: Iterate) -> Indices | None:
-        """The unsettled variables, if they are few enough to be worth emptying the cache."""
-        in_stage = isinstance(iterate.gram, CachedGram)
-        if not (self.settings.shrinking and in_stage and len(iterate.value) > working_set.WHOLE):
-            return None
-        kept = iterate.unsettled()
-        return kept if len(kept) < _SHRINK_TO * len(iterate.value) else None
-
-    def take_steps(self, iterate: Iterate, chosen: Indices, tolerance: float) -> None:
-        budget = 1 if self.settings.stepwise else 100 + 10 * len(chosen) * min(self.patience, 1)
-        budget = int(min(budget, self.settings.max_iterations - self.iterations))
-        taken = step_in_pairs(iterate, chosen, tolerance, budget, self.settings)
-        self.iterations += taken
-        # A round costs about this much however few steps it takes.
-        self.steps_since_direct += max(taken, 0 if self.settings.stepwise else len(chosen) // 2)
-
-    @property
-    def largest_direct(self) -> int:
-        fitting = math.sqrt(self.settings.cache_bytes / 8 / 3)
-        return int(min(max(fitting, working_set.LARGEST), _LARGEST_DIRECT))
-
-    def is_crawling(self, iterate: Iterate) -> bool:
-        """Whether SMO has taken more steps than a healthy run, and than a direct solve costs."""
-        size = min(len(iterate.free()), self.largest_direct)
-        healthy = 100 + len(self.unit) + 30 * size + size**2 / 20
-        return self.steps_since_direct >= self.patience * healthy
-
-    def solve_directly(self, iterate: Iterate) -> None:
-        before = iterate.objective
-        variables = working_set.for_direct_solve(iterate, self.largest_direct)
-        variables = variables[iterate.origin[variables] < len(self.unit)]  # Not the slack.
-        if len(variables) > working_set.LARGEST:
-            iterate.gram.release()  # The factor needs the cache's memory.
-        while len(variables) and not self.exhausted:
-            variables = solve_jointly(iterate, variables)
-            self.iterations += 1
-            self.check_precision(iterate)
-        # Come back sooner if this gained more than the steps before it did.
-        paid = before - iterate.objective > self.objective_after_direct - before
-        self.patience = (
-            max(self.patience / 4, _LEAST_PATIENCE)
-            if paid
-            else min(self.patience * 2, _MOST_PATIENCE)
-        )
-        self.steps_since_direct, self.objective_after_direct = 0, iterate.objective
-
-    def check_precision(self, iterate: Iterate) -> float:
-        """The rounding error in the gradient. It is an error for that to hide the optimum."""
-        if (
-            not (noise := optimality.rounding_error(iterate))
-            <= max(self.settings.tolerance, 1e-3) * self.magnitude
-        ):
-            raise PrecisionError("The multipliers are unbounded, or too large for float64.")
-        return noise
-
-    def gap(self, iterate: Iterate, multiplier: float) -> float:
-        unscaled = optimality.gap(iterate, multiplier, self.tolerance, self.formulas)
-        return float(self.problem.factor * unscaled)
-
-    def dual(self, iterate: Iterate) -> float:
-        return float(self.problem.constant - self.problem.factor * iterate.objective)
-
-    def report(self, iterate: Iterate, finished: bool = False) -> None:
-        if self.settings.watch:
-            dual = self.dual(iterate)
-            primal = dual + self.gap(iterate, optimality.multiplier(iterate, self.formulas)[0])
-            violation = max(iterate.violation()[0], 0.0)
-            self.settings.watch(Progress(self.iterations, dual, primal, violation, finished))
-
-    def solution(self, converged: bool) -> Solution:
-        iterate, problem = self.iterate, self.problem
-        values = multipliers(iterate, problem, self.unit)
-        multiplier, errors = optimality.multiplier(iterate, self.formulas)
-        return Solution(
-            values,
-            totals(problem.point, problem.expansion * values, len(iterate.gram)),
-            multiplier,
-            errors if converged else (0.0, 0.0),
-            self.dual(iterate),
-            self.gap(iterate, multiplier),
-            max(
-                self.iterations, min(int(np.count_nonzero(values)), 1)
-            ),  # Finding a start is a step too.
-            converged,
-        )
+def _solution(
+    problem: BoxProblem,
+    iterate: Iterate,
+    unit: Array,
+    aim: Aim,
+    violation: Array,
+    steps: Indices,
+    settings: Settings,
+) -> Solution:
+    noise = np.zeros(len(steps))
+    if steps.any():
+        noise = optimality.rounding_error(iterate, aim.magnitude, settings.tolerance)
+    allowed = np.maximum(np.maximum(aim.tolerance, noise), 1e3 * EPSILON * aim.magnitude)
+    converged = violation <= allowed
+    if not (converged | (steps >= settings.max_iterations)).all():
+        raise PrecisionError("Rounding errors stop the solver short of the optimum.")
+    values = multipliers(iterate, problem, unit)
+    multiplier, errors = optimality.multiplier(iterate, settings.formulas)
+    return Solution(
+        values,
+        multiplier,
+        np.where(converged, errors, 0),
+        problem.constant - problem.factor * iterate.objectives,
+        problem.factor * optimality.gap(iterate, multiplier, aim.tolerance, settings.formulas),
+        noise,
+        np.maximum(steps, values.any()),  # Finding a start is a step too.
+        converged,
+    )

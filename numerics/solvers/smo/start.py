@@ -31,8 +31,8 @@ def start(problem: BoxProblem, gram: Gram) -> tuple[Iterate, Array]:
         order = np.argsort(~tied, kind="stable")
         slack = len(point), 0, 0, 0, -np.inf, np.inf, 0, 0
         columns = [np.append(each[order], end) for each, end in zip(columns, slack, strict=True)]
-    iterate = Iterate(gram, n_tied, *columns)
-    if total or np.count_nonzero((lower > 0) | (upper < 0)):
+    iterate = Iterate(gram, n_tied, problem.starts, np.zeros(len(problem.starts)), *columns)
+    if not problem.is_feasible_at_zero:
         iterate.jump(_feasible_values(iterate, total or 0.0))
     return iterate, unit
 
@@ -63,7 +63,7 @@ def _feasible_values(iterate: Iterate, total: float) -> Array:
     # The gradient at an even spread, estimated from a sample, says where the weight will go.
     sample = np.flatnonzero(room)
     sample = sample[:: 1 + len(sample) // _SURVEYED_POINTS]
-    trial = iterate.restricted(np.arange(len(values)))
+    trial = iterate.copy(iterate.gram.take(np.arange(len(iterate.gram))))
     trial.move(sample, lacking * room[sample] / room[sample].sum())
     order = np.argsort(sign * trial.gradient[tied], kind="stable")
     shares = np.clip(needed - (np.cumsum(room[order]) - room[order]), 0, room[order])

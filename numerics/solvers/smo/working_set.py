@@ -7,8 +7,6 @@ from numerics.solvers.smo.iterate import Iterate
 from numerics.solvers.smo.problem import Indices
 
 SMALLEST, LARGEST = 256, 512
-#: Up to this many variables of a stored matrix, all are worked on at once.
-WHOLE = 1024
 _FEW_FREE = 0.15
 _RELEASED = 128
 
@@ -20,7 +18,7 @@ def choose(iterate: Iterate, group: slice, previous: Indices) -> Indices:
     alike that a few steps satisfy them all, and a random choice among the violators does better.
     """
     size = group.stop - group.start
-    if size <= (WHOLE if isinstance(iterate.gram, DenseGram) else LARGEST):
+    if size <= (iterate.gram.longest_row if isinstance(iterate.gram, DenseGram) else LARGEST):
         return np.arange(group.start, group.stop)
     free = iterate.free()
     iterate.gram.expect(iterate.point[free])
@@ -35,13 +33,18 @@ def choose(iterate: Iterate, group: slice, previous: Indices) -> Indices:
 
     chosen = [kept]
     for merit, first in zip((rising - level, level - falling), worst, strict=True):
-        if are_alike:
-            violators = np.flatnonzero(merit < 0)
-            merit[violators] = -np.random.default_rng(len(violators)).random(len(violators))
         merit[first] = -np.inf
         merit[np.concatenate(chosen)] = np.inf
-        best = np.argpartition(merit, each_side)[:each_side]
-        chosen.append(best[merit[best] < np.inf])
+        # Partitioning is slow among equal values, so the infinite ones are left out first.
+        (candidates,) = (merit < 0).nonzero()
+        if len(candidates) < each_side:
+            (candidates,) = (merit < np.inf).nonzero()
+        elif are_alike:
+            merit[candidates] = -np.random.default_rng(len(candidates)).random(len(candidates))
+            merit[first] -= 1
+        if len(candidates) > each_side:
+            candidates = candidates[np.argpartition(merit[candidates], each_side)[:each_side]]
+        chosen.append(candidates)
     fresh = np.concatenate(chosen[1:])
     # Mix the two sides, so that both are among those kept for the next set.
     return group.start + np.concatenate([kept, fresh[::2], fresh[1::2]])

@@ -2,12 +2,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn import svm as libsvm
-from sklearn.datasets import load_iris, make_classification
+from sklearn.base import clone
+from sklearn.datasets import load_iris, make_blobs, make_classification
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import train_test_split
 from sklearn.preprocessing import StandardScaler
 
 from numerics import svm
+from numerics.solvers.smo import DenseGram, Gram
 from tests.numerics.svm.reference import assert_optimal, coefficients, kernel_matrix, noisy_plane
 
 KERNELS = [
@@ -16,8 +18,14 @@ KERNELS = [
     {"kernel": "poly", "gamma": 0.3, "coef0": 1.0, "degree": 2},
 ]
 each_kernel = pytest.mark.parametrize("kernel", KERNELS, ids=lambda options: options["kernel"])
-# One size is solved whole, and the other by working sets in float32.
 each_size = pytest.mark.parametrize("rows", [100, 1300])
+
+
+@pytest.fixture(autouse=True)
+def working_sets_from_1300_rows(monkeypatch):
+    """So that one size is solved whole, and the other by working sets in float32."""
+    for form in (Gram, DenseGram):
+        monkeypatch.setattr(form, "longest_row", 1024)
 
 
 def both(name, X, y, weights=None, **options):
@@ -80,6 +88,35 @@ def test_many_classes_solved_side_by_side():
     ours, theirs = both("SVC", X, y, decision_function_shape="ovo")
     assert_allclose(ours.decision_function(X), theirs.decision_function(X), atol=1e-2)
     assert_allclose(ours.decision_function(X[:1]), theirs.decision_function(X[:1]), atol=1e-2)
+
+
+@pytest.mark.parametrize(
+    ("columns", "options"),
+    [(8, {}), (8, {"kernel": "linear"}), (8, {"C": 1e4, "gamma": 0.01}), (70, {})],
+    ids=["rows on demand", "linear", "some pairs crawl", "stored"],
+)
+def test_many_small_classes_solved_as_a_stack(columns, options):
+    X, y = make_classification(400, columns, n_informative=6, n_classes=9, random_state=0)
+    weights = np.arange(len(X)) % 5 / 2 + 0.5
+    ours, theirs = both(
+        "SVC", X, y, weights, decision_function_shape="ovo", **{"gamma": 0.05} | options
+    )
+    assert_allclose(ours.decision_function(X), theirs.decision_function(X), rtol=2e-2, atol=5e-2)
+    # The last pair alone has the same optimum, between the bounds that the stack reports.
+    pair = y >= 7
+    alone = clone(ours).set_params(tol=1e-9).fit(X[pair], y[pair], weights[pair])
+    assert -1e-9 <= alone.dual_objective_[0] - ours.dual_objective_[-1] <= ours.duality_gap_[-1]
+
+
+def test_an_easy_problem_needs_few_kernel_rows():
+    X, y = make_blobs(3000, 10, centers=2, random_state=0)
+    assert_optimal(svm.SVC(gamma=0.01).fit(X, y), X, 2 * y - 1)
+
+
+@pytest.mark.parametrize("gamma", [0.02, 5])
+def test_wide_rows_that_are_nearly_all_support_vectors(gamma):
+    X, _, y = noisy_plane(2200, columns=70, noise=50)
+    assert_optimal(svm.SVC(gamma=gamma).fit(X, y), X, y)
 
 
 def test_iris_has_the_reference_values():

@@ -18,7 +18,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
-from numerics.svm import SVC, SVR, OneClassSVM
+from derivations.svm import soft
+from numerics.svm import SVC, SVR, KernelClassifier, OneClassSVM
 from tests.numerics.svm.reference import noisy_plane
 
 X, TARGET, Y = noisy_plane(60)
@@ -92,12 +93,24 @@ def test_bad_data_is_refused_by_name():
         SVR().fit(X, TARGET, -np.ones(len(X)))
     with pytest.raises(ValueError, match="symmetric"):
         SVC(kernel="precomputed").fit(np.triu(X @ X.T), Y)
+    with pytest.raises(ValueError, match="infinity, first in row 0, column 0"):
+        SVC(kernel="precomputed").fit(np.diag(np.full(len(Y), np.inf)), Y)
 
 
 def test_max_iter_stops_the_fit_and_says_so():
     with pytest.warns(ConvergenceWarning, match="max_iter=5"):
         model = SVC(max_iter=5).fit(X, Y)
     assert (model.fit_status_, *model.n_iter_) == (1, 5)
+
+
+def test_max_iter_counts_for_each_pair_of_classes():
+    with pytest.warns(ConvergenceWarning, match="max_iter=3"):
+        assert list(SVC(max_iter=3).fit(*load_iris(return_X_y=True)).n_iter_) == [3, 3, 3]
+
+
+def test_a_machine_names_its_primal_by_the_objective():
+    expected = f"KernelClassifier(C=2, primal=Primal({soft.objective!r}, ...))"
+    assert repr(KernelClassifier(soft, C=2)) == expected
 
 
 def test_a_tube_that_holds_every_row_needs_no_support_vector():

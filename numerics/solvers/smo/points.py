@@ -1,0 +1,77 @@
+"""Tiles of a kernel matrix, by matrix products."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from numerics.solvers.smo.gram import TILE_ENTRIES
+from numerics.solvers.smo.kernel_function import KernelFunction, Tile
+from numerics.solvers.smo.problem import Array, Indices
+
+
+def middle(X: Array) -> Array:
+    """A central value of each column. It is one of the data, so an offset comes off exactly."""
+    sample = X[:: 1 + len(X) // 32]
+    return np.sort(sample, axis=0)[len(sample) // 2]
+
+
+class Points(NamedTuple):
+    """X[members], laid out so that one matrix product gives dot products, and another distances.
+
+    |x - z|² = |x|² + |z|² - 2 x·z cancels badly far from the origin, so rows are centred for it.
+    """
+
+    X: Array
+    members: Indices
+    plain: Tile
+    #: Each centred row, then 1, then its squared length.
+    padded: Tile
+
+    def take(self, part: Indices | slice) -> "Points":
+        return Points(self.X, self.members[part], self.plain[part], self.padded[part])
+
+
+@np.errstate(all="ignore")
+def lay_out(X: Array, kernel: KernelFunction, centre: Array, dtype: type) -> Points:
+    padded: Tile = np.empty((len(X), X.shape[1] * kernel.of_distance + 2), dtype)
+    centred = padded[:, :-2]
+    if kernel.of_distance:
+        np.subtract(X, centre, out=centred, casting="same_kind")
+    padded[:, -2], padded[:, -1] = 1, np.einsum("ij,ij->i", centred, centred)
+    return Points(X, np.arange(len(X)), np.asarray(X if kernel.of_dot else X[:, :0], dtype), padded)
+
+
+class Rows:
+    """The rows of a kernel matrix for some points. Distances within `near` are found exactly."""
+
+    def __init__(self, kernel: KernelFunction, points: Points, near: float | None) -> None:
+        self.kernel, self.points, self.near = kernel, points, near
+        self.mirrored = -2 * points.padded
+        self.mirrored[:, -2], self.mirrored[:, -1] = points.padded[:, -1], 1
+
+    @np.errstate(all="ignore")
+    def write(self, columns: Points, out: Tile, places: Indices, start: int) -> None:
+        """Put a tile in the given rows of `out`, from column `start` on."""
+        given: list[Tile] = [self.points.plain @ columns.plain.T] if self.kernel.of_dot else []
+        given += [self._squared_distances(columns)] if self.kernel.of_distance else []
+        self.kernel.write(given[0], given[-1], out, places, start)
+
+    def tile(self, columns: Points, dtype: type) -> Tile:
+        """The same, as a new array."""
+        out: Tile = np.empty((len(self.mirrored), len(columns.members)), dtype)
+        self.write(columns, out, np.arange(len(out)), 0)
+        return out
+
+    def _squared_distances(self, columns: Points) -> Tile:
+        squares = self.mirrored @ columns.padded.T
+        if self.near is None:
+            return squares
+        ours, doubtful = self.points, np.flatnonzero(~(squares > self.near))
+        if len(doubtful) * ours.X.shape[1] > 2 * TILE_ENTRIES or len(doubtful) > squares.size / 8:
+            squares[:] = cdist(ours.X[ours.members], columns.X[columns.members], "sqeuclidean")
+        else:
+            i, j = np.divmod(doubtful, squares.shape[1])
+            differences = ours.X[ours.members[i]] - columns.X[columns.members[j]]
+            squares[i, j] = np.einsum("ij,ij->i", differences, differences)
+        return squares
