@@ -39,8 +39,9 @@ class Attempt:
     ) -> None:
         self.link, self.given, self.taking = link, given, taking
         self.reader = Reader(glossary, taking)
-        if like is not None and like.error is None:
-            self.reader.resume(like.reader)
+        if like is not None:
+            is_alike = like.error is None and like.taking == taking
+            self.reader.resume(like.reader, with_sizes=is_alike)
         self.relations: list[t.Relation] = []
         self.error: Exception | None = None
         try:

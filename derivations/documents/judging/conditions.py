@@ -28,6 +28,14 @@ class Condition:
     section: int
     position: int
 
+    @property
+    def is_case(self) -> bool:
+        """Whether it is one value of a variable, as in "when λ = 0"."""
+        link = self.link
+        return (
+            isinstance(link.left, s.Symbol) and link.relation == "=" and not symbols_in(link.right)
+        )
+
 
 @dataclass
 class Conditions:
@@ -72,9 +80,9 @@ class Conditions:
             yield found
 
     def _is_current(self, condition: Condition) -> bool:
-        """One value of a variable, as in "when λ = 0", is meant only for the text near it."""
-        link, glossary = condition.link, self.glossary
-        if isinstance(link.left, s.Symbol) and link.relation == "=" and not symbols_in(link.right):
+        """A case is meant only for the text near it."""
+        glossary = self.glossary
+        if condition.is_case:
             is_near = glossary.position - condition.position <= _CHARACTERS_OF_A_CASE
             return is_near and condition.section == glossary.section
         return not glossary.is_distant(condition.section)

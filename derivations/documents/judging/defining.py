@@ -43,6 +43,7 @@ class Definer:
         self.glossary, self.conditions = glossary, conditions
         self.restatements = Restatements(glossary)
         self.seen: set[s.Symbol] = set()
+        self._forms: dict[Definition, s.Syntax] = {}  # how each was solved for its name
         self._passing: set[Meaning] = set()
 
     def begin_section(self, left_sides: Iterable[s.Syntax]) -> None:
@@ -62,6 +63,8 @@ class Definer:
         if is_plain and equation.is_assumed and self._is_known(head.symbol):
             return None
         earlier = meaning.definition if meaning and is_plain else None
+        if earlier and self._is_about(head, earlier):
+            return None
         if earlier and self.restatements.may_restate(head, earlier, link, equation.setting):
             return self._again(head, earlier, link, equation.setting)
         is_constant = meaning and head.parameters and not symbols_in(link.right)  # F(x) = 0
@@ -87,6 +90,8 @@ class Definer:
         left, right, is_explicit = equation.left, equation.right, equation.is_explicit
         if (equation.is_first or is_explicit) and (head := self._head(left, is_explicit)):
             return head, left, right
+        if (head := self._head(left, is_explicit)) and self._is_new_in_chain(head, right.parsed):
+            return head, left, right
         head = self._head(right, is_explicit)
         if head and (
             is_explicit or (not head.parameters and self._names_result(head.symbol, equation))
@@ -102,15 +107,22 @@ class Definer:
                 return head if is_explicit else None
         if head and head.symbol.name.endswith("'") and not is_explicit:
             plain = replace(head.symbol, name=head.symbol.name.rstrip("'"))
-            if head.parameters or any(
-                m.definition or m.sizes for m in self.glossary.matches(plain)
-            ):
+            is_transpose = any(len(known.sizes) == 2 for known in self.glossary.matches(plain))
+            if head.parameters or is_transpose or self.glossary.definition_of(plain):
                 return None
         return head
 
     def _is_known(self, symbol: s.Symbol) -> bool:
         is_entry = bool(symbol.marks) and self.glossary.knows(names.other_case(symbol.name))
         return is_entry or self.glossary.knows(symbol.name)
+
+    def _is_new_in_chain(self, head: Head, value: s.Syntax) -> bool:
+        """Whether a link further along defines a name, as in `y = f(x) = x^2`."""
+        is_standard = names.is_word(head.symbol.name) or head.symbol.name == r"\mathcal{N}"
+        is_new = not self._is_known(head.symbol) and (
+            head.parameters or head.symbol not in self.seen
+        )
+        return bool(is_new and not is_standard and symbols_in(value))
 
     def _names_result(self, symbol: s.Symbol, equation: Equation) -> bool:
         """Whether a new name on the right names a derivative, a mean or the end of a chain."""
@@ -121,11 +133,18 @@ class Definer:
         is_result = equation.is_in_chain or takes_derivative(s.factors_of(value)[0])
         return r"\bar" in symbol.name or (is_result and symbol not in self.seen)
 
+    def _is_about(self, head: Head, earlier: Definition) -> bool:
+        r"""Whether it only uses the name: as `h(y^*)` does, or `\log L` after `L = …`."""
+        own, given = (getattr(x.parameters, "items", ()) for x in (earlier, head))
+        is_at_a_point = own and any(self.glossary.definition_of(x) for x in given if x not in own)
+        is_near = earlier.section == self.glossary.section
+        return is_near and bool(is_at_a_point or head.solved != self._forms[earlier])
+
     def _is_part(self, symbol: s.Symbol) -> bool:
         """Whether it is an entry of an array that has a definition, or one numbered entry."""
         pattern = self.glossary.pattern_of(symbol)
         is_numbered = any(str(mark).isdigit() and str(mark) != "0" for mark in symbol.subscripts)
-        if not is_numbered and None not in pattern:
+        if s.Number("0") in symbol.marks or not (is_numbered or None in pattern):
             return False
         capital = replace(symbol, name=names.other_case(symbol.name))
         wholes = [symbol, capital] if len(symbol.marks) == 2 else [symbol]
@@ -160,6 +179,7 @@ class Definer:
         if isinstance(link.left, s.Power) and head.symbol.tags == (link.left.exponent,):
             self.glossary.superscripts.add(str(link.left.exponent))
         self.restatements.mention(definition)
+        self._forms[definition] = head.solved
         self._passing.discard(meaning)
         return meaning
 

@@ -150,6 +150,8 @@ def _powers(syntax: s.Syntax, palette: Palette) -> Iterator[Change]:
 
 
 def _numbers(syntax: s.Syntax, _: Palette) -> Iterator[Change]:
+    if isinstance(syntax, s.Sum) and len(syntax.terms) > 1 and syntax.terms[-1][1] == _ONE:
+        yield f"remove the 1 from {syntax}", s.summed(*syntax.terms[:-1])
     if str(syntax).isdigit():
         for number in (int(str(syntax)) + step for step in (1, -1)):
             if number > 1:

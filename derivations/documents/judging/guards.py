@@ -34,7 +34,8 @@ def defined_anew(name: s.Syntax, because: str, *, firm: bool) -> Doubt:
 
 def from_prose(setting: prose.Setting, link: Link, *, restates: bool = False) -> Iterator[Doubt]:
     """A derivative or a defined name on the left is being worked out, whatever leads up to it."""
-    is_worked_out = restates or takes_derivative(s.factors_of(link.left)[0])
+    first = s.factors_of(link.left)[0]
+    is_worked_out = restates or takes_derivative(first) or str(first).endswith("'")
     if setting.says(prose.RESTRICTS, prose.ASSUMES, prose.IMPOSES):
         yield _condition("the words beside it say so", firm=not is_worked_out)
     elif setting.says(prose.QUALIFIES, prose.MAY_RESTRICT) and not is_worked_out:
@@ -104,7 +105,7 @@ def _from_variables(claim: t.Relation, link: Link) -> Iterator[Doubt]:
         yield _condition(f"it can be solved for {_listed(left)}", firm=False)
     if any(isinstance(side, t.Variable) for side in claim.children) and not is_gradient:
         yield _condition("one side is just a variable", firm=not _has(claim, t.Named, t.Call))
-    elif len(left) <= 2 and _is_about_symmetry(claim):
+    elif 0 < len(left) <= 2 and _is_about_symmetry(claim):
         yield _condition("it says that matrices commute or are symmetric", firm=False)
 
 
@@ -128,10 +129,10 @@ def _from_functions(claim: t.Relation) -> Iterator[Doubt]:
     if apart := sequences & (left ^ right):
         reason = f"it may be the rule that gives {min(map(str, apart))}"
         yield Doubt(reason, "skip", firm=not _has(claim, t.Reduce))
-    elif before != after:
+    elif after - before or (before - after and not _has(claim.left, t.Named)):
         name = min(before ^ after)
         yield Doubt(f"{name} has no definition", f"define {name}(…) = …")
-    elif before and not _has(claim, t.Named) and not _is_rule_of_calculus(claim.left):
+    elif after and not _has(claim, t.Named) and not _is_rule_of_calculus(claim.left):
         is_general = _has(claim, t.Reduce, t.MatrixProduct) or isinstance(claim.left, t.Derivative)
         reason = f"it may be a property of {min(before)}, which has no definition"
         yield Doubt(reason, firm=not is_general)

@@ -32,7 +32,8 @@ class Head:
 
     def pattern(self, glossary: Glossary, body: s.Syntax) -> Pattern:
         """A letter is an index if the body has it as one too. In a recurrence, it is a label."""
-        if self.earlier_steps(glossary, body):
+        in_step = (x for x in symbols_in(body) if x.marks and x.marks == self.symbol.marks)
+        if self.earlier_steps(glossary, body) or any(map(glossary.is_label, in_step)):
             return labels_of(self.symbol)
         marks = {str(mark) for symbol in symbols_in(body) for mark in symbol.marks}
         letters = (mark for mark in marks if names.is_index_letter(mark))

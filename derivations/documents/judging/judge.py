@@ -79,6 +79,8 @@ class Judge:
                 return self._given(attempt, given)
             if attempt.error or attempt.judgement.verdict == Verdict.UNCHECKED:
                 doubts.append(Doubt(f"it may depend on {_cited(given)}", firm=False))
+            elif any(condition.is_case for condition in given):
+                continue  # at one value of a variable, too many edits would pass
             elif (not is_condition or (is_stated and not is_value)) and (
                 edited is first or given[1:]
             ):

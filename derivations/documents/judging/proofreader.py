@@ -96,7 +96,10 @@ class Proofreader:
         subject = statement.parsed[0]
         if not is_aside or any(subject == main.parsed[0] for main in passage.main.statements[:1]):
             return False
-        return set(statement.relations).isdisjoint(_EQUALS) or bool(head_of(subject, self.glossary))
+        head = head_of(subject, self.glossary)
+        earlier = head and self.glossary.definition_of(head.symbol)
+        is_new = head is not None and not (earlier and earlier.section == self.glossary.section)
+        return is_new or set(statement.relations).isdisjoint(_EQUALS)
 
     def _is_qualifier(self, statement: Statement) -> bool:
         r"""Whether it only restricts indices, as `i \ne j` does."""
@@ -139,8 +142,7 @@ class Proofreader:
         relation = statement.relations[position]
         if relation in _NOT_EQUATIONS:
             return unchecked(_NOT_EQUATIONS[relation])
-        setting = part.setting_of(statement)
-        setting = setting if position == 0 or setting.is_loose else prose.Setting()
+        setting = part.setting_of(statement).of_link(position, len(statement.relations))
         if relation in _EQUALS and part.order != "claim" and not self._is_qualifier(statement):
             outcome = self.definer.take(_equation(part, statement, position, setting))
             if outcome is not None:

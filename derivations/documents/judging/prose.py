@@ -45,7 +45,7 @@ VARIES = Cue(
 )
 MAY_VARY = Cue(
     _cue(
-        r"assum\w+|choose|chosen?|if|when|case|replace|average|so that"
+        r"assum\w+|choose|chosen?|if|when|case|replace|average|way"
         r"|(?:function|kernel|loss)\s*$",
         "如果|若|場合",
     )
@@ -63,7 +63,7 @@ RESTRICTS = Cue(
     ),
     "の(?:とき|時|場合|下|もと)|なら|を解|となる(?:よう|とき|点)|[时時]|的(?:情况|条件|解)",
 )
-QUALIFIES = Cue(_just_before(r"for|at|so that|satisf\w+|where", "满足"), "を(?:満た|みた)")
+QUALIFIES = Cue(_just_before(r"for|at|satisf\w+|where", "满足"), "を(?:満た|みた)")
 MAY_RESTRICT = Cue(
     _cue(
         r"constraints?|conditions?|solv\w+|solutions?|zero|satisf\w+|requir\w+|optim(?:um|al\w*)"
@@ -72,7 +72,7 @@ MAY_RESTRICT = Cue(
     )
 )
 APPROXIMATES = Cue(
-    _cue(r"approximat\w+|roughly|taylor|up to|ignor\w+|neglect\w*", "近似|泰勒|忽略|テイラー|無視")
+    _cue(r"approximat\w+|roughly|taylor|ignor\w+|neglect\w*", "近似|泰勒|忽略|テイラー|無視")
 )
 _EXPLAINS = re.compile(
     r"(?i)[\s,，、.。(（]*(?:(?:where|with|here|for|if|when|in which)\b"
@@ -83,7 +83,8 @@ _TOPICS = {
     "centred": _cue("cent(?:e?red|ered)|zero[- ]mean", "中心化|均值为\\s?[零0]|平均が\\s?0"),
 }
 _LOOSELY = _cue(
-    r"(?:up to|absorb|ignor|neglect|omit|drop)[^.]{0,30}(?:constant|factor)s?|absorbed|first order",
+    r"(?:(?<!add )(?<!adds )(?<!sum )(?<!sums )up to|absorb|ignor|neglect|omit|drop)"
+    r"[^.]{0,30}(?:constant|factor)s?|absorbed|first order",
     "(?:忽略|省略|去掉).{0,8}(?:常数|系数)|(?:定数|係数).{0,8}(?:無視|省略|除)",
 )
 _AND = re.compile(r"[\s,，、]*(?:and|和|且|及び|と)\s*")
@@ -100,6 +101,12 @@ class Setting:
     def says(self, *cues: Cue) -> bool:
         after = self.after.lstrip()
         return any(cue.before.search(self.before) or re.match(cue.after, after) for cue in cues)
+
+    def of_link(self, position: int, links: int) -> Setting:
+        """In a chain, the words before it are about the first link, and those after, the last."""
+        if self.is_loose:
+            return self
+        return Setting(self.before * (position == 0), self.after * (position == links - 1))
 
     @property
     def is_loose(self) -> bool:

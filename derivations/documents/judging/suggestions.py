@@ -10,8 +10,11 @@ from itertools import islice
 
 from derivations.documents.judging.claims import Attempt
 from derivations.documents.judging.edits import Palette, edits
+from derivations.documents.judging.heads import head_of
 from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
+from derivations.documents.parsing.leibniz import takes_derivative
+from derivations.documents.reading.glossary import Glossary
 from derivations.documents.reading.relations import Link
 from derivations.documents.reading.usage import symbols_in
 from derivations.engine.limits import LimitError, time_limit
@@ -24,15 +27,17 @@ _REVERSED |= {new: old for old, new in _REVERSED.items()}
 
 
 def suggestion(attempt: Attempt, *, is_decisive: bool) -> str:
-    """The edit in words, and the right side as it then reads; or nothing, if none is found.
+    """The edit in words, and the side as it then reads; or nothing, if none is found.
 
     The search is cut short unless the verdict depends on it.
     """
     with suppress(LimitError), time_limit(math.inf if is_decisive else _SECONDS):
-        for action, link in islice(_candidates(attempt), _MOST_EDITS):
+        for advice, link in _candidates(attempt):
             edited = Attempt(link, attempt.reader.glossary, attempt.given, like=attempt)
-            if edited.is_promising() and edited.judgement.verdict == Verdict.PROVED:
-                return f"{action}: {link.relation} {link.right}"
+            # `AB = BA` and `A = A^\top` are conditions that an edit would only make empty.
+            is_hopeful = not (is_decisive and link.left == link.right) and edited.is_promising()
+            if is_hopeful and edited.judgement.verdict == Verdict.PROVED:
+                return advice
     return ""
 
 
@@ -40,15 +45,21 @@ def _candidates(attempt: Attempt) -> Iterator[tuple[str, Link]]:
     link, palette = attempt.link, _palette(attempt)
     if link.relation != "=":
         # Most edits would only loosen a bound, which shows nothing.
-        yield "reverse it", replace(link, relation=_REVERSED.get(link.relation, link.relation))
+        relation = _REVERSED.get(link.relation, link.relation)
+        yield f"reverse it, to {relation}", replace(link, relation=relation)
     elif isinstance(link.right, s.Number) or link.right in palette.sizes:
         for value in (s.Number("0"), s.Number("1"), *palette.sizes):
-            yield "change the value", replace(link, right=value)
+            yield f"write {value} for {link.right}", replace(link, right=value)
     else:
-        for action, side in dict.fromkeys(edits(link.right, palette)):
-            # `AB = BA` and `A = A^\top` are conditions that an edit would only make empty.
-            if side != link.left:
-                yield action, replace(link, right=side)
+        for action, side in islice(edits(link.right, palette), _MOST_EDITS):
+            yield f"{action}, so that the right side is {side}", replace(link, right=side)
+        is_worked_out = head_of(link.left, Glossary()) or any(
+            map(takes_derivative, s.factors_of(link.left))
+        )
+        for action, side in (
+            () if is_worked_out else islice(edits(link.left, palette), _MOST_EDITS // 2)
+        ):
+            yield f"{action}, so that the left side is {side}", replace(link, left=side)
 
 
 def _palette(attempt: Attempt) -> Palette:

@@ -9,7 +9,7 @@ from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.glossary import Glossary
 from derivations.documents.reading.relations import Link
 
-_PROBABILITIES = (*"ytpqr", r"\pi", r"\gamma")
+_PROBABILITIES = (*"ytpq", r"\pi")
 _ONE, _ZERO = s.Number("1"), s.Number("0")
 
 

@@ -7,7 +7,8 @@ import re
 from derivations.documents.parsing import vocabulary as v
 from derivations.documents.parsing.tokens import Stream, Token, joined
 
-_LENGTH = re.compile(r"[-\d. ]+(pt|ex|em|mm|cm)")
+_LENGTH = re.compile(r"[-\d. ]+(pt|ex|em|mm|cm|mu)")
+_KERNS = v.commands("kern mkern mskip hskip")
 
 
 def without_layout(token: Token, stream: Stream) -> list[Token] | None:
@@ -19,6 +20,11 @@ def without_layout(token: Token, stream: Stream) -> list[Token] | None:
         stream.skip("*")
         is_backward = joined(stream.argument()).startswith("-")
         return gap if text == r"\hspace" and not is_backward else []
+    if text in _KERNS:
+        length = ""
+        while not _LENGTH.fullmatch(length):
+            length += joined(stream.argument())
+        return []
     if text in v.SPACES:  # several together part two formulas, as \quad does
         is_wide = stream.peek() in v.SPACES
         while stream.peek() in v.SPACES:

@@ -85,6 +85,7 @@ def is_call(reader: Reader, head: s.Syntax, arguments: s.Syntax) -> bool:
     if any(reader.glossary.matches(head)) or reader.knows("size", head):
         return False
     plain = head.name.rstrip("'")
-    return is_round and (
-        names.light(plain) in _USUAL_FUNCTIONS or plain in reader.glossary.usage.functions
-    )
+    usage = reader.glossary.usage
+    # A letter that is squared is a number, as in σ²(1 - ρ).
+    is_usual = names.light(plain) in _USUAL_FUNCTIONS and plain not in usage.squared
+    return is_round and (is_usual or plain in usage.functions)

@@ -33,6 +33,8 @@ def declare(glossary: Glossary, sides: Sequence[s.Syntax], relations: Sequence[s
             )
         case [r"\succ" | r"\succeq" as kind], [s.Number("0")] if _are_variables(glossary, subjects):
             declaration = Declaration(structure="definite" if kind == r"\succ" else "semidefinite")
+        case [r"\ne"], [s.Number("0")] if str(sides[0]) not in glossary.usage.index_letters:
+            return _are_variables(glossary, subjects)  # a division by zero is passed over anyway
         case ["="], [other]:
             return _declare_symmetry(glossary, *sides) or _declare_entries(
                 glossary, sides[0], other

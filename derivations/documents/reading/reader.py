@@ -55,10 +55,12 @@ class Reader:
         self._solved: dict[t.Term, t.Term] = {}
         self._reset()
 
-    def resume(self, other: Reader) -> None:
+    def resume(self, other: Reader, *, with_sizes: bool) -> None:
         """Start from what was learnt in reading a formula that is nearly the same."""
-        self.facts, self._holes = set(other.facts), dict(other._holes)
-        self._letters, self._solved = dict(other._letters), dict(other._solved)
+        self.facts = set(other.facts)
+        if with_sizes:
+            self._holes, self._letters = dict(other._holes), dict(other._letters)
+            self._solved = dict(other._solved)
 
     def _reset(self) -> None:
         self.indices: Mapping[s.Syntax, t.Term] = {}

@@ -22,6 +22,8 @@ from derivations.engine.notation.domains import SIZE
 if TYPE_CHECKING:
     from derivations.documents.reading.reader import Reader
 
+_NEVER_ROWS = (r"\sigma", r"\lambda", r"\delta")  # of Σ, Λ and Δ
+
 
 def read_symbol(reader: Reader, symbol: s.Symbol) -> t.Term:
     digits = "".join(map(str, symbol.subscripts))
@@ -97,6 +99,11 @@ def _stated(reader: Reader, symbol: s.Symbol) -> t.Term | None:
         if rest and not meaning.pattern and _numbers_samples(reader, symbol, value):
             family = Meaning(names.light(symbol.name) + families.ALL, (None,), meaning.declaration)
             return subscripted(reader, families.member(reader, family, rest[:1]), rest[1:])
+        is_old = meaning.section != reader.glossary.section
+        if is_old and value.is_scalar and undeclared.looks_like_array(reader, symbol):
+            reader.doubt(
+                f"{symbol} looks like an array here, but was a scalar in an earlier section"
+            )
         if meaning.name != symbol.name and not symbol.marks:
             reader.doubt(f"{symbol.name} is taken to be {meaning.name}", firm=False)
         return subscripted(reader, value, rest)
@@ -132,6 +139,8 @@ def _numbers_samples(reader: Reader, symbol: s.Symbol, value: t.Term) -> bool:
 def _capital(reader: Reader, symbol: s.Symbol) -> Meaning | None:
     """The declared or defined matrix X, for x with a subscript."""
     if not symbol.marks or names.is_capital(symbol.name):
+        return None
+    if len(symbol.marks) == 1 and names.letter(symbol.name) in _NEVER_ROWS:
         return None
     meaning = reader.glossary.get(names.other_case(symbol.name))
     return meaning if meaning and (meaning.sizes or meaning.definition) else None

@@ -23,6 +23,7 @@ class Usage:
     names: set[str] = field(default_factory=set)
     index_letters: frozenset[str] = _USUAL_INDICES
     summed: set[str] = field(default_factory=set)
+    squared: set[str] = field(default_factory=set)
     functions: set[str] = field(default_factory=set)
     _arrays: set[tuple[str, int]] = field(default_factory=set)
 
@@ -33,6 +34,8 @@ class Usage:
         self.summed = _index_letters(parts, symbols)
         self.index_letters = _USUAL_INDICES | self.summed
         self._arrays = arrays_in(parts)
+        powers = (part for part in parts if isinstance(part, s.Power))
+        self.squared = {x.name for x in map(s.unsquared, powers) if isinstance(x, s.Symbol)}
         products = (part for part in parts if isinstance(part, s.Product))
         pairs = (pair for product in products for pair in pairwise(product.factors))
         self.functions = {str(head.parts[0]) for head, after in pairs if _is_called(head, after)}
@@ -95,20 +98,20 @@ def _arrays(syntax: object) -> Iterator[s.Symbol]:
             yield from (symbol for symbol in _operands(base) if _could_be_a_matrix(symbol))
         case s.Product(factors):
             for left, right in pairwise(factors):
-                if (plain := _before_prime(left)) and isinstance(right, s.Symbol):
-                    yield from (plain, right)
+                if plain := _before_prime(left, right):
+                    yield from (plain, *_operands(right))
                 elif is_transposed(left) or left in _MATRIX_OPERATORS:
                     yield from _operands(right)
                 elif _ODOT in (left, right) or all(map(_could_be_a_matrix, (left, right))):
                     yield from (*_operands(left), *_operands(right))
 
 
-def _before_prime(syntax: s.Syntax) -> s.Symbol | None:
-    r"""The array in `X'` or `x_i'`, as statisticians write a transpose."""
-    if not isinstance(syntax, s.Symbol) or not syntax.name.endswith("'"):
+def _before_prime(syntax: s.Syntax, following: s.Syntax) -> s.Symbol | None:
+    r"""The array in `X'y` or `x_i'\beta`, as statisticians write a transpose."""
+    if not (isinstance(syntax, s.Symbol) and isinstance(following, s.Symbol)):
         return None
-    is_array = syntax.subscripts or names.is_capital(syntax.name)
-    return replace(syntax, name=syntax.name[:-1]) if is_array else None
+    is_array = (syntax.subscripts and not following.marks) or names.is_capital(syntax.name)
+    return replace(syntax, name=syntax.name[:-1]) if is_array and syntax.name[-1] == "'" else None
 
 
 def _operands(syntax: s.Syntax) -> Iterator[s.Symbol]:

@@ -53,7 +53,7 @@ def test_a_refutation_gives_the_place_the_link_a_counterexample_and_an_edit():
     place, counterexample, edit, summary = check("wrong.md").stdout.splitlines()
     assert place == "wrong.md:3: refuted: f'(x) = -2 x"
     assert "counterexample: at x = " in counterexample
-    assert edit.endswith("change its sign: = 2 x")
+    assert edit.endswith("change its sign, so that the right side is 2 x")
     assert summary == "1 claim in 1 file: 0 proved, 0 tested, 1 refuted, 0 unchecked."
 
 
