@@ -9,9 +9,10 @@ from derivations.documents.findings import Finding, Judgement, Note, unchecked
 from derivations.documents.judging import guards, prose
 from derivations.documents.judging.claims import unreadable
 from derivations.documents.judging.conditions import Conditions
-from derivations.documents.judging.defining import Definer, Equation
+from derivations.documents.judging.defining import Definer
 from derivations.documents.judging.heads import head_of, release_names
 from derivations.documents.judging.judge import Judge
+from derivations.documents.judging.naming import Equation
 from derivations.documents.judging.passages import Parsed, Passage
 from derivations.documents.judging.properties import stated_properties, stated_shapes
 from derivations.documents.parsing.statements import Statement
@@ -68,7 +69,7 @@ class Proofreader:
         for part, statement in sorted(queue, key=lambda pair: not self._is_needed(passage, *pair)):
             self._statement(part, statement)
             for side in statement.parsed if statement.relations else ():
-                self.definer.seen.update(symbols_in(side))
+                self.definer.naming.seen.update(symbols_in(side))
 
     def _has_statements(self, part: Parsed) -> bool:
         """Deal with a formula that has no statements to take, and say whether this one has."""

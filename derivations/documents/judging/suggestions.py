@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from derivations.documents import limits
 from derivations.documents.judging.claims import Attempt
 from derivations.documents.judging.edits import Palette, edits
 from derivations.documents.judging.heads import head_of
@@ -21,7 +22,6 @@ from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.verdicts import Verdict
 
 _MOST_EDITS = 100
-_SECONDS = 0.5
 _REVERSED = {"<": ">", r"\le": r"\ge", r"\preceq": r"\succeq"}
 _REVERSED |= {new: old for old, new in _REVERSED.items()}
 
@@ -31,7 +31,7 @@ def suggestion(attempt: Attempt, *, is_decisive: bool) -> str:
 
     The search is cut short unless the verdict depends on it.
     """
-    with suppress(LimitError), time_limit(math.inf if is_decisive else _SECONDS):
+    with suppress(LimitError), time_limit(math.inf if is_decisive else limits.SUGGESTION_SECONDS):
         for advice, link in _candidates(attempt):
             edited = Attempt(link, attempt.reader.glossary, attempt.given, like=attempt)
             # `AB = BA` and `A = A^\top` are conditions that an edit would only make empty.
@@ -53,12 +53,9 @@ def _candidates(attempt: Attempt) -> Iterator[tuple[str, Link]]:
     else:
         for action, side in islice(edits(link.right, palette), _MOST_EDITS):
             yield f"{action}, so that the right side is {side}", replace(link, right=side)
-        is_worked_out = head_of(link.left, Glossary()) or any(
-            map(takes_derivative, s.factors_of(link.left))
-        )
-        for action, side in (
-            () if is_worked_out else islice(edits(link.left, palette), _MOST_EDITS // 2)
-        ):
+        if head_of(link.left, Glossary()) or any(map(takes_derivative, s.factors_of(link.left))):
+            return  # a name or a derivative is what was asked for, and is not in doubt
+        for action, side in islice(edits(link.left, palette), _MOST_EDITS // 2):
             yield f"{action}, so that the left side is {side}", replace(link, left=side)
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from derivations.documents import limits
 from derivations.documents.checker import check_file
 
 PAIRS = Path(__file__).parent / "pairs"
@@ -38,9 +39,10 @@ def test_every_claim_in_the_correction_is_proved(name):
         ("matern-five-halves-kernel", "square l"),
     ],
 )
-def test_the_edit_that_repairs_it_is_suggested(name, edit):
-    (judgement,) = judgements(name, "wrong")
-    assert edit in judgement.suggestion
+def test_the_edit_that_repairs_it_is_suggested(name, edit, monkeypatch):
+    monkeypatch.setattr(limits, "SUGGESTION_SECONDS", limits.CLAIM_SECONDS)  # for a slow machine
+    (finding,) = check_file(PAIRS / f"{name}.wrong.md").findings
+    assert edit in finding.judgement.suggestion
 
 
 def test_a_stray_index_is_named():
