@@ -196,8 +196,8 @@ def _likeliest(z: Array) -> NDArray[Any]:
 
 def _base_rates(totals: Array) -> Array:
     """Intercepts to start from, so that no steps are spent on learning that a class is rare."""
-    logs = np.log(totals)
-    return np.diff(logs) if len(totals) == 2 else logs - logs.mean()
+    against_first = logistic_formulas()["log_odds"](totals, totals[:1])
+    return against_first[1:] if len(totals) == 2 else against_first - against_first.mean()
 
 
 def _refuse_weightless_classes(classes: NDArray[Any], totals: Array) -> None:

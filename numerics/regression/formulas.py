@@ -9,6 +9,7 @@ import numpy as np
 
 from numerics.codegen import Formula, Generated, Stated, generate
 
+_LOGISTIC_RESULTS = "loss", "probability", "log_odds"
 _SOFTMAX_RESULTS = (
     "safe_probability",
     "safe_log_probability",
@@ -58,7 +59,7 @@ def summand_formulas() -> Generated:
 
 
 def logistic_formulas() -> Generated:
-    return generate(_logistic, Stated("logistic", "loss"), Stated("logistic", "probability"))
+    return generate(_logistic, *(Stated("logistic", name) for name in _LOGISTIC_RESULTS))
 
 
 def softmax_formulas() -> Generated:
@@ -111,7 +112,7 @@ def _pointwise(loss: Any) -> dict[str, Formula]:
     }
 
 
-def _logistic(loss: Any, probability: Any) -> dict[str, Formula]:
+def _logistic(loss: Any, probability: Any, log_odds: Any) -> dict[str, Formula]:
     import sympy
 
     from derivations.engine.losses import Loss, stable
@@ -122,7 +123,22 @@ def _logistic(loss: Any, probability: Any) -> dict[str, Formula]:
         **_pointwise(Loss(loss)),
         "probabilities": Formula({"z": z}, tuple(map(stable, chances))),
         "log_probabilities": Formula({"z": z}, tuple(stable(sympy.log(p)) for p in chances)),
+        "log_odds": _by_weights(log_odds),
     }
+
+
+def _by_weights(log_odds: Any) -> Formula:
+    """The score at which a class has its share of the weight of itself and one other class."""
+    import sympy
+
+    from derivations.engine import scalar, substitute, to_sympy
+    from derivations.logistic import sigma
+
+    own, other = sympy.symbols("own other", positive=True)
+    share = scalar("share")
+    score = to_sympy(substitute(log_odds.start, {sigma(log_odds.result): share}))
+    score = sympy.simplify(score.subs(to_sympy(share), own / (own + other)))
+    return Formula({"own": own, "other": other}, sympy.expand_log(score))
 
 
 def _softmax(*derivations: Any) -> dict[str, Formula]:
