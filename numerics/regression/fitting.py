@@ -77,8 +77,7 @@ def _goal(options: Options, is_small: bool) -> Goal:
 def _sweep(X: NDArray[Any], loss: RowLoss) -> Sweep | None:
     """Compiling pays on large data, for a loss that need not be compiled again in each process."""
     if isinstance(loss, ScalarLoss) and loss.built_in and X.size >= _WORTH_COMPILING:
-        suits = X.flags.c_contiguous and loss.formulas["loss_and_slope"].compilable
-        return compiled_sweep(loss.formulas) if suits else None
+        return compiled_sweep(loss.formulas) if loss.formulas["loss_and_slope"].compilable else None
     return None
 
 

@@ -89,9 +89,8 @@ class LinearObjective:
     def _exactly(self, rows: slice, coefficients: Array) -> tuple[float, Array]:
         if self.sweep:
             weights = None if self.weights is None else self.weights[rows]
-            return self.sweep(
-                self.design.rows.unconverted(rows), self.y[rows], weights, coefficients
-            )
+            stored, shift = self.design.rows.unconverted(rows)
+            return self.sweep(stored, shift, self.y[rows], weights, coefficients)
         block, gradient = self.design.rows[rows], np.empty(self.shape)
         value, u = self._loss(rows, self.products.scores(block, coefficients))
         gradient[0], gradient[1:] = u.sum(axis=0), self.products.gradient(block, u)

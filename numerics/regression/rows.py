@@ -50,15 +50,18 @@ class Rows:
 
     def _raw(self, rows: Selection) -> NDArray[Any]:
         rows = rows if self.kept is None else self.kept[rows]
-        # `take` is twice as fast as indexing, but would copy the whole of any other layout.
-        if isinstance(rows, slice) or not self.X.flags.c_contiguous:
+        # `take` is twice as fast as indexing, but would copy the whole of any layout but C's.
+        if isinstance(rows, slice) or not self.X.flags.forc:
             return self.X[rows]
-        return self.X.take(rows, axis=0)
+        if self.X.flags.c_contiguous:
+            return self.X.take(rows, axis=0)
+        return self.X.T.take(rows, axis=1).T
 
-    def unconverted(self, rows: slice) -> NDArray[Any]:
-        """The same values as `self[rows]`, in float32 if that is how they are stored."""
-        as_stored = self.X.dtype == np.float32 and self.shift is None
-        return self._raw(rows) if as_stored else self[rows]
+    def unconverted(self, rows: slice) -> tuple[NDArray[Any], Array | None]:
+        """A block of floats and any shift, whose difference is `self[rows]`. It may be a view."""
+        if self.held is None and self.rotation is None and self.X.dtype in (np.float32, np.float64):
+            return self._raw(rows), self.shift
+        return self[rows], None
 
     def hold(self) -> "Rows":
         return replace(self, held=np.ascontiguousarray(self[:]))

@@ -4,17 +4,21 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from numerics.codegen import Generated, bind, slot
 from numerics.regression.formulas import summand_formulas
 from numerics.validation import Array
 
-#: From a block of X, its targets and weights, and the coefficients, to the loss and its gradient.
-Sweep = Callable[[NDArray[Any], Array, Array | None, Array], tuple[float, Array]]
+#: From a block of X, what to take from each column, the targets, the weights and the coefficients,
+#: to the loss and its gradient.
+Sweep = Callable[[NDArray[Any], Array | None, Array, Array | None, Array], tuple[float, Array]]
 
 # Enough rows for the loss to fill vector registers, and few enough to stay in the nearest caches.
 _TILE = 32
+# Down a column, memory is quick only in long runs, so those tiles fill a larger cache.
+_COLUMN_TILE_ENTRIES, _SHORTEST_RUN = 60_000, 1024
 
 score_summand = slot("score_summand")
 gradient_summand = slot("gradient_summand")
@@ -24,17 +28,29 @@ loss_and_slope = slot("loss_and_slope")
 def compiled_sweep(loss: Generated) -> Sweep:
     formulas = {**summand_formulas(), "loss_and_slope": loss["loss_and_slope"]}
     scalars = {name: formula.scalar() for name, formula in formulas.items()}
-    loop = bind(_sweep, reorder_sums=True, **scalars).compiled
+    by_rows = bind(_by_rows, reorder_sums=True, **scalars).compiled
+    by_columns = bind(_by_columns, reorder_sums=True, **scalars).compiled
 
-    def sweep(X: NDArray[Any], y: Array, weights: Array | None, beta: Array) -> tuple[float, Array]:
+    def sweep(
+        X: NDArray[Any], shift: Array | None, y: Array, weights: Array | None, beta: Array
+    ) -> tuple[float, Array]:
         gradient = np.zeros(beta.shape)
-        data = map(_read_only, (X, y, np.empty(0) if weights is None else weights))
-        return loop(*data, beta.ravel(), gradient.ravel()), gradient
+        data = map(_read_only, (y, np.empty(0) if weights is None else weights))
+        rest = *data, beta.ravel(), gradient.ravel()
+        if X.flags.aligned and X.strides[0] == X.itemsize < X.strides[1]:
+            # Numba vectorises only contiguous arrays, which some rows of such an X are not.
+            stride = X.strides[1] // X.itemsize
+            memory = as_strided(X, (stride * (X.shape[1] - 1) + len(X),), (X.itemsize,))
+            shift = np.zeros(X.shape[1]) if shift is None else shift
+            return by_columns(_read_only(memory), stride, shift, *rest), gradient
+        return by_rows(_read_only(X), shift, *rest), gradient
 
     return sweep
 
 
-def _sweep(X: NDArray[Any], y: Array, weights: Array, beta: Array, gradient: Array) -> float:
+def _by_rows(
+    X: NDArray[Any], shift: Array | None, y: Array, weights: Array, beta: Array, gradient: Array
+) -> float:
     """Return the weighted loss, and add its gradient to `gradient`. The intercept comes first.
 
     Each tile has rows from all four quarters of X in turn, because memory serves four streams
@@ -43,7 +59,7 @@ def _sweep(X: NDArray[Any], y: Array, weights: Array, beta: Array, gradient: Arr
     quarter = (len(X) + 3) // 4
     rows = np.empty(_TILE, np.uintp)
     targets, counts, z, u = np.empty(_TILE), np.empty(_TILE), np.empty(_TILE), np.empty(_TILE)
-    total, intercept_slope = 0.0, 0.0
+    total = 0.0
     for first in range(0, quarter, _TILE // 4):
         for i in range(_TILE):
             row = (i % 4) * quarter + first + i // 4
@@ -52,40 +68,133 @@ def _sweep(X: NDArray[Any], y: Array, weights: Array, beta: Array, gradient: Arr
             targets[i], counts[i] = y[rows[i]], weights[rows[i]] if len(weights) else 1.0
             if row >= len(X) or first + i // 4 >= quarter:
                 counts[i] = 0
-        _fill_scores(X, rows, beta[1:], z)
-        for i in range(_TILE):
-            value, slope = loss_and_slope(targets[i], z[i] + beta[0])
-            u[i] = counts[i] * slope
-            total += counts[i] * value
-            intercept_slope += u[i]
-        _add_gradient(X, rows, u, gradient[1:])
-    gradient[0] += intercept_slope
+        _fill_scores(X, shift, rows, beta[1:], z)
+        value, intercept_slope = _fill_slopes(targets, counts, z, beta[0], u)
+        total += value
+        gradient[0] += intercept_slope
+        _add_gradient(X, shift, rows, u, gradient[1:])
     return total
 
 
-def _fill_scores(X: NDArray[Any], rows: NDArray[np.uintp], slopes: Array, z: Array) -> None:
+def _fill_slopes(
+    y: Array, counts: Array, z: Array, intercept: float, u: Array
+) -> tuple[float, float]:
+    """Set `u` to the weighted slopes of these rows. Return their loss, and the sum of `u`."""
+    total, intercept_slope = 0.0, 0.0
+    for i in range(len(y)):
+        value, slope = loss_and_slope(y[i], z[i] + intercept)
+        u[i] = counts[i] * slope
+        total += counts[i] * value
+        intercept_slope += u[i]
+    return total, intercept_slope
+
+
+def _entry(X: NDArray[Any], shift: Array | None, row: int, column: int) -> float:
+    # Numba settles this choice as it compiles, so data with no shift pays nothing for it.
+    return X[row, column] if shift is None else X[row, column] - shift[column]
+
+
+def _fill_scores(
+    X: NDArray[Any], shift: Array | None, rows: NDArray[np.uintp], slopes: Array, z: Array
+) -> None:
     for i in range(0, _TILE, 4):
         a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
         z_a = z_b = z_c = z_d = 0.0
         for j in range(len(slopes)):
-            z_a += score_summand(X[a, j], slopes[j])
-            z_b += score_summand(X[b, j], slopes[j])
-            z_c += score_summand(X[c, j], slopes[j])
-            z_d += score_summand(X[d, j], slopes[j])
+            z_a += score_summand(_entry(X, shift, a, j), slopes[j])
+            z_b += score_summand(_entry(X, shift, b, j), slopes[j])
+            z_c += score_summand(_entry(X, shift, c, j), slopes[j])
+            z_d += score_summand(_entry(X, shift, d, j), slopes[j])
         z[i], z[i + 1], z[i + 2], z[i + 3] = z_a, z_b, z_c, z_d
 
 
-def _add_gradient(X: NDArray[Any], rows: NDArray[np.uintp], u: Array, gradient: Array) -> None:
+def _add_gradient(
+    X: NDArray[Any], shift: Array | None, rows: NDArray[np.uintp], u: Array, gradient: Array
+) -> None:
     for i in range(0, _TILE, 4):
         a, b, c, d = rows[i], rows[i + 1], rows[i + 2], rows[i + 3]
         u_a, u_b, u_c, u_d = u[i], u[i + 1], u[i + 2], u[i + 3]
         for j in range(len(gradient)):
             gradient[j] += (
-                gradient_summand(X[a, j], u_a)
-                + gradient_summand(X[b, j], u_b)
-                + gradient_summand(X[c, j], u_c)
-                + gradient_summand(X[d, j], u_d)
+                gradient_summand(_entry(X, shift, a, j), u_a)
+                + gradient_summand(_entry(X, shift, b, j), u_b)
+                + gradient_summand(_entry(X, shift, c, j), u_c)
+                + gradient_summand(_entry(X, shift, d, j), u_d)
             )
+
+
+def _by_columns(
+    memory: NDArray[Any],
+    stride: int,
+    shift: Array,
+    y: Array,
+    weights: Array,
+    beta: Array,
+    gradient: Array,
+) -> float:
+    """The same as `_by_rows`, where column j of X starts at `memory[j * stride]`."""
+    run = min(len(y), max(_COLUMN_TILE_ENTRIES // len(shift), _SHORTEST_RUN))
+    ones, z, u = np.ones(run), np.empty(run), np.empty(run)
+    total = 0.0
+    for first in range(0, len(y), run):
+        size = min(run, len(y) - first)
+        counts = weights[first : first + size] if len(weights) else ones
+        _fill_column_scores(memory[first:], stride, shift, beta[1:], z[:size])
+        value, intercept_slope = _fill_slopes(y[first : first + size], counts, z, beta[0], u)
+        total += value
+        gradient[0] += intercept_slope
+        _add_column_gradient(memory[first:], stride, shift, u[:size], gradient[1:])
+    return total
+
+
+def _fill_column_scores(
+    memory: NDArray[Any], stride: int, shift: Array, slopes: Array, z: Array
+) -> None:
+    z[:] = 0
+    in_fours = len(slopes) - len(slopes) % 4
+    for j in range(0, in_fours, 4):
+        a, b, c, d = _four_columns(memory, stride, j)
+        shift_a, shift_b, shift_c, shift_d = shift[j], shift[j + 1], shift[j + 2], shift[j + 3]
+        slope_a, slope_b, slope_c, slope_d = slopes[j], slopes[j + 1], slopes[j + 2], slopes[j + 3]
+        for i in range(len(z)):
+            z[i] += (
+                score_summand(a[i] - shift_a, slope_a)
+                + score_summand(b[i] - shift_b, slope_b)
+                + score_summand(c[i] - shift_c, slope_c)
+                + score_summand(d[i] - shift_d, slope_d)
+            )
+    for j in range(in_fours, len(slopes)):
+        column = memory[j * stride :]
+        for i in range(len(z)):
+            z[i] += score_summand(column[i] - shift[j], slopes[j])
+
+
+def _add_column_gradient(
+    memory: NDArray[Any], stride: int, shift: Array, u: Array, gradient: Array
+) -> None:
+    in_fours = len(gradient) - len(gradient) % 4
+    for j in range(0, in_fours, 4):
+        a, b, c, d = _four_columns(memory, stride, j)
+        sum_a = sum_b = sum_c = sum_d = 0.0
+        for i in range(len(u)):
+            sum_a += gradient_summand(a[i] - shift[j], u[i])
+            sum_b += gradient_summand(b[i] - shift[j + 1], u[i])
+            sum_c += gradient_summand(c[i] - shift[j + 2], u[i])
+            sum_d += gradient_summand(d[i] - shift[j + 3], u[i])
+        gradient[j] += sum_a
+        gradient[j + 1] += sum_b
+        gradient[j + 2] += sum_c
+        gradient[j + 3] += sum_d
+    for j in range(in_fours, len(gradient)):
+        column, total = memory[j * stride :], 0.0
+        for i in range(len(u)):
+            total += gradient_summand(column[i] - shift[j], u[i])
+        gradient[j] += total
+
+
+def _four_columns(memory: NDArray[Any], stride: int, first: int) -> tuple[NDArray[Any], ...]:
+    rest = memory[first * stride :]
+    return rest, rest[stride:], rest[2 * stride :], rest[3 * stride :]
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:

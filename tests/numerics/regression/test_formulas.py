@@ -58,17 +58,32 @@ def test_the_gradient_and_hessian_match_finite_differences(classes):
     np.testing.assert_allclose(objective.curvature(here, 0).solve(change), v, atol=1e-6)
 
 
-@given(st.integers(1, 70), st.integers(1, 9), st.booleans())
-def test_the_compiled_sweep_counts_each_row_once(n, p, weighted):
+@pytest.mark.parametrize("order", "CF")
+@given(st.integers(1, 70) | st.just(15_001), st.integers(1, 9), st.booleans())
+def test_the_compiled_sweep_counts_each_row_once(order, n, p, weighted):
     X, t = classified(n, p)
+    shift = 1e12 * np.arange(p)
+    # Rows from the middle of a larger array, whose other rows must not be read.
+    stored = np.array(np.pad(X + shift, [(2, 3), (0, 0)], constant_values=np.nan), order=order)[
+        2:-3
+    ]
+    X = stored - shift
     beta, weights = np.linspace(-1, 1, p + 1), np.arange(1.0, n + 1) if weighted else np.ones(n)
     sweep = compiled_sweep(logistic_formulas())
-    value, gradient = sweep(X, 2.0 * t - 1, weights if weighted else None, beta[:, None])
+    value, gradient = sweep(
+        stored, shift, 2.0 * t - 1, weights if weighted else None, beta[:, None]
+    )
     z = with_ones(X) @ beta
     assert value == pytest.approx(weights @ (np.logaddexp(0, z) - t * z), rel=1e-12)
     np.testing.assert_allclose(
         gradient[:, 0], (weights * (expit(z) - t)) @ with_ones(X), atol=1e-10
     )
+
+
+def test_the_starting_intercept_gives_a_class_its_share_of_the_weight():
+    log_odds = logistic_formulas()["log_odds"]
+    own, other = np.array([1.0, 3.0, 1e200]), np.array([1.0, 97.0, 1e-200])
+    np.testing.assert_allclose(log_odds(own, other), [0, np.log(3 / 97), 400 * np.log(10)])
 
 
 @pytest.mark.parametrize("n", [50, 40_000], ids=["plain", "compiled"])
