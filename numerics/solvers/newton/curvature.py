@@ -33,8 +33,12 @@ class Cholesky:
             return 0.0
         self._units = 1 / np.sqrt(diagonal)[:, None]
         balanced = matrix * self._units * self._units.T
-        self._factor, failed = lapack.dpotrf(balanced.T, overwrite_a=True)
-        return 0.0 if failed else lapack.dpocon(self._factor, 1.0)[0]
+        try:
+            # SciPy's routine holds the GIL, and so would keep Ctrl-C waiting.
+            self._factor = np.linalg.cholesky(balanced).T
+        except np.linalg.LinAlgError:
+            return 0.0
+        return lapack.dpocon(self._factor, 1.0)[0]
 
     def solve(self, gradient: Array) -> Array:
         columns = gradient.reshape(len(self._units), -1) * self._units

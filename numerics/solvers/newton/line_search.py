@@ -11,16 +11,21 @@ ROUNDING = 1e-13
 _SUFFICIENT_DECREASE = 1e-4
 # The share of the first slope that may be left after a full step, and after any other.
 _STEEP, _LEVEL = 0.9, 0.01
+# A direction from an estimated Hessian is too rough to repay so close a search.
+_ROUGHLY_LEVEL = 0.3
 _FARTHEST = 1e100
 _MOST_TRIALS = 60
 
 
-def search(objective: Objective, start: Point, step: Array, *, prefer_full: bool) -> Point:
+def search(
+    objective: Objective, start: Point, step: Array, *, prefer_full: bool, rough: bool
+) -> Point:
     """Take the full step if it will do, or else find where the slope along it levels out.
 
     Returns `start` itself if no lower point can be found.
     """
     first_slope = float(np.vdot(start.gradient, step))
+    level = _ROUGHLY_LEVEL if rough else _LEVEL
     noise = ROUNDING * abs(start.value)
     best, near, near_slope, far, far_slope = start, 0.0, first_slope, math.inf, math.nan
     length, leap = 1.0, 2.0
@@ -36,7 +41,7 @@ def search(objective: Objective, start: Point, step: Array, *, prefer_full: bool
             raise UnboundedError("The objective is unbounded below, so there is no minimum.")
         if lower and trial == 0 and prefer_full and slope >= _STEEP * first_slope:
             return point
-        if lower and abs(slope) <= _LEVEL * -first_slope:
+        if lower and abs(slope) <= level * -first_slope:
             return point
         if lower and slope < 0:
             best, near, near_slope = point, length, slope

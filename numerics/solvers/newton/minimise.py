@@ -73,7 +73,8 @@ def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate
             x, value = point.x + share * proposal.step, point.value - share * proposal.decrease
             yield Iterate(x, value, proposal, model.curvature, model.count, converged=True)
             return
-        after = search(objective, point, proposal.step, prefer_full=model.count <= _FULL_STEPS)
+        prefer_full, rough = model.count <= _FULL_STEPS, not model.curvature.exact
+        after = search(objective, point, proposal.step, prefer_full=prefer_full, rough=rough)
         yield Iterate(after.x, after.value, proposal, model.curvature, model.count, converged=False)
 
         stalls = 0 if _is_progress(point, after, proposal.decrease < 0.9 * before) else stalls + 1
