@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import sympy
 from scipy.special import expit, logsumexp
 from sklearn import datasets, linear_model
@@ -30,6 +31,11 @@ def rare_indicators(rng, n, p):
     return X, 3 * (X - X.mean(axis=0))
 
 
+def data_frame(rng, n, p):
+    X, signal = gaussian(rng, n, p)
+    return pd.DataFrame(X).add_prefix("x"), signal
+
+
 def binary(n, p, features=gaussian, intercept=0.3):
     rng = np.random.default_rng(0)
     X, signal = features(rng, n, p)
@@ -52,7 +58,7 @@ def counts(n, p, features=gaussian):
 
 
 def classifier_objective(model, X, y):
-    z = X @ np.atleast_2d(model.coef_).T + model.intercept_
+    z = np.asarray(X) @ np.atleast_2d(model.coef_).T + model.intercept_
     if z.shape[1] == 1:
         z = np.column_stack([np.zeros(len(z)), z])
     return np.sum(logsumexp(z, axis=1) - z[np.arange(len(y)), y]) + np.sum(model.coef_**2) / 2
@@ -86,9 +92,11 @@ def poisson_regressor(solver, n, tol):
     )
 
 
-def classifier(group, name, data, *, lbfgs_suits=True, peers=None, **options):
+def classifier(group, name, data, *, lbfgs_suits=True, newton_suits=True, peers=None, **options):
     newton = {"newton-cholesky": partial(scikit_learn, "newton-cholesky")}
     lbfgs = {"intelex": intelex, "lbfgs": partial(scikit_learn, "lbfgs")}
+    if not newton_suits:
+        newton = {}
     in_order = (lbfgs | newton if lbfgs_suits else newton | lbfgs) | (peers or {})
     reference = partial(LogisticRegression, tol=1e-7)
     return Workload(
@@ -109,10 +117,15 @@ def logistic(n, p, kind="", features=gaussian, intercept=0.3, **options):
         "logistic",
         f"{n:,} x {p}{kind}",
         partial(binary, n, p, features, intercept),
-        lbfgs_suits=features is gaussian,
+        lbfgs_suits=features in (gaussian, data_frame),
         peers={"glum": partial(glum, "binomial", n)},
         **options,
     )
+
+
+def wide(n, p):
+    # One Hessian of this width takes the Newton peers longer than a whole fit takes the others.
+    return classifier("logistic", f"{n:,} x {p:,}", partial(binary, n, p), newton_suits=False)
 
 
 def softmax(n, p, classes, kind="", features=gaussian, **options):
@@ -153,6 +166,9 @@ WORKLOADS = [
     logistic(200_000, 100, time_predict=True),
     logistic(200_000, 100, ", correlated and unscaled", correlated_unscaled),
     logistic(20_000, 500),
+    logistic(8_000, 200),
+    wide(500, 5_000),
+    logistic(100_000, 50, ", DataFrame", data_frame),
     logistic(100_000, 40, ", 2% positive", intercept=-5.5),
     logistic(50_000, 100, ", rare indicators", rare_indicators),
     bundled("logistic", "breast cancer", datasets.load_breast_cancer),
