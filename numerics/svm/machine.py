@@ -150,7 +150,7 @@ class KernelMachine(BaseEstimator):
         """One column of values for each of the model's functions."""
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
-        if self._kernel is None:
+        if self._kernel is None and getattr(X, "shape", ())[1:] != (self.n_features_in_,):
             check_array(X, input_name="X")  # scikit-learn expects NaN to be named before a shape.
         rows = check_features(self, X, reset=False)
         if self._weights is not None:
@@ -163,7 +163,9 @@ class KernelMachine(BaseEstimator):
             expand = expander(self._kernel.function(), self.support_vectors_, rows)
         else:
             given = self._kernel is None
-            values = rows[:, self.support_] if given else self._kernel(rows, self.support_vectors_)
+            values = (
+                rows.take(self.support_, 1) if given else self._kernel(rows, self.support_vectors_)
+            )
 
             def expand(part: slice, coefficients: Array) -> Array:
                 return coefficients @ np.asarray(values)[:, part].T

@@ -1,5 +1,6 @@
 """Solving the duals of one fit, each on some of the rows, with the Gram matrix in its best form."""
 
+import math
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
@@ -30,9 +31,11 @@ from numerics.threads import blas_threads_taken, for_each
 
 # Up to these numbers of wide rows it is quickest to compute the whole matrix once.
 _DENSE_FOR_ONE_TASK, _DENSE_FOR_MANY_TASKS, _DENSE_IF_LINEAR = 1024, 2500, 4000
+#: With no more rows than this, the linear kernel is a kernel however few its columns.
+_SHORT = 400
 _SIDE_BY_SIDE_ROWS, _MOST_SIDE_BY_SIDE = 6000, 4
 #: Tasks with about this many rows in all are solved as one stack, which fits a processor's cache.
-_STACKED_ROWS, _ROWS_WORTH_A_THREAD = 16_000, 2000
+_STACKED_ROWS, _WORTH_A_THREAD = 16_000, 2000
 #: The linear kernel's products stand in for its features if rounding is this share of `tol`.
 _HARMLESS_NOISE = 1e-6
 
@@ -92,26 +95,22 @@ class Training:
             values[name] = value[tasks.rows] if value.ndim else value
         return self.dual.state(len(tasks.rows), values)
 
-    def _solve_with_kernel(self, tasks: Tasks) -> Fits:
-        at_once = min(self.threads, _MOST_SIDE_BY_SIDE, len(tasks))
-        one_by_one = self.settings.watch or self.dual.depends_on_size
+    def _plan(self, tasks: Tasks) -> tuple[list[Tasks], int]:
+        """The tasks in stacks, and how many of those to solve at once."""
+        if self.settings.watch or self.dual.depends_on_size:
+            return tasks.split(1), 1
         # Small problems keep threads busier side by side than they do one after another.
-        if (
-            one_by_one
-            or tasks.longest > _SIDE_BY_SIDE_ROWS
-            or len(tasks.rows) < _ROWS_WORTH_A_THREAD
-        ):
-            at_once = 1
-        count = at_once * -(-len(tasks.rows) // (at_once * _STACKED_ROWS))
-        stacks = tasks.split(1 if one_by_one else -(-len(tasks) // count))
+        many_small = tasks.longest <= _SIDE_BY_SIDE_ROWS and len(tasks.rows) >= _WORTH_A_THREAD
+        at_once = min(self.threads, _MOST_SIDE_BY_SIDE, len(tasks)) if many_small else 1
+        count = at_once * math.ceil(len(tasks.rows) / (at_once * _STACKED_ROWS))
+        return tasks.split(math.ceil(len(tasks) / count)), at_once
+
+    def _solve_with_kernel(self, tasks: Tasks) -> Fits:
+        stacks, at_once = self._plan(tasks)
         first = self._state(stacks[0])
-        self._gram(first, len(tasks))
-        share = self
-        if at_once > 1:
-            share = replace(
-                self,
-                settings=replace(self.settings, cache_bytes=self.settings.cache_bytes / at_once),
-            )
+        self._gram(first, len(tasks))  # Now, so that the threads share it.
+        settings = replace(self.settings, cache_bytes=self.settings.cache_bytes / at_once)
+        share = replace(self, settings=settings)
         parts: list[Any] = [None] * len(stacks)
 
         def solve(k: int) -> None:
@@ -126,18 +125,15 @@ class Training:
             whole = len(tasks.rows) == len(gram)
             return self._solve(problem, box, gram if whole else gram.take(tasks.rows))
         if len(box.point) == len(tasks.rows) and box.can_be_stacked:
-            return self._solve(
-                problem, box._replace(point=tasks.rows, starts=tasks.edges[:-1]), gram
-            )
+            stack = box._replace(point=tasks.rows, starts=tasks.edges[:-1])
+            return self._solve(problem, stack, gram)
         return joined([self._solve_stack(task, self._state(task)) for task in tasks.split(1)])
 
     def _gram(self, problem: DualProblem, n_tasks: int) -> Gram:
         if (shift := problem.kernel_shift) not in self.grams:
             self.grams.clear()
-            has_formula = isinstance(self.kernel, Kernel)
-            self.grams[shift] = (
-                self._computed(problem, n_tasks) if has_formula else self._given(shift)
-            )
+            is_given = not isinstance(self.kernel, Kernel)
+            self.grams[shift] = self._given(shift) if is_given else self._computed(problem, n_tasks)
         return self.grams[shift]
 
     def _computed(self, problem: DualProblem, n_tasks: int) -> Gram:
@@ -164,7 +160,8 @@ class Training:
 
     def _solve_with_dot_products(self, tasks: Tasks) -> Fits | None:
         """The linear kernel as any other, if its matrices can be stored and lose no digits."""
-        most = _DENSE_IF_LINEAR if self.X.shape[1] > NARROW else _DENSE_FOR_ONE_TASK
+        # Rows that far outnumber their columns are quicker to multiply than to store.
+        most = min(max(_SHORT, 10 * self.X.shape[1]), _DENSE_IF_LINEAR)
         if (
             self.dual.depends_on_size
             or self.settings.stepwise

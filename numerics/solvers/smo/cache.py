@@ -9,6 +9,7 @@ from numerics.solvers.smo.kernel_gram import TILE_ROWS, KernelGram, column_tiles
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import for_each, tiles
 
+#: Up to this many columns, a working set computes its rows on demand.
 _SLIM = 20
 
 

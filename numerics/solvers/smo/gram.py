@@ -29,7 +29,7 @@ class Gram(ABC):
     #: The relative error in a sum of its entries, and so the flattest curvature that it can show.
     resolution = EPSILON
     #: Up to this many variables, a step on all of them costs less than working sets do.
-    longest_row = 2500
+    longest_row = 2048
 
     @abstractmethod
     def __len__(self) -> int: ...

@@ -2,6 +2,7 @@
 
 import functools
 import time
+from typing import Any
 
 import numpy as np
 
@@ -59,21 +60,31 @@ def _run(
     change, gradient, taken = table[-2], table[-1], np.zeros(len(tolerances), np.intp)
 
     size = min(len(value), iterate.longest)
+    is_whole = not kernel and size == len(value) == len(matrix)
+    is_hessian = is_whole and _changes_nothing(places, scale, iterate.diagonal[part])
     rows = min(rows, int(max(settings.cache_bytes / 2, _LEAST_WORKSPACE) / 8 / size))
-    width = -(-matrix.shape[1] // 4) * 4 if kernel else 0
-    workspace = np.empty((rows + 3, size)), np.zeros((width, size)), np.empty(size, np.intp)
-    flags = np.empty((2, size), bool)
-    formulas = settings.formulas
-    loop = _bound(formulas["curvature"], formulas["gain"], formulas["step"])
+    workspace = _workspace(0 if is_hessian else rows, matrix.shape[1] if kernel else 0, size)
+    source = matrix, is_hessian, *(kernel.for_a_loop() if kernel else NO_KERNEL)
+
+    loop = _bound(*(settings.formulas[name] for name in ("curvature", "gain", "step")))
     interpret = not kernel and iterate.is_tiny and time.monotonic() < settings.interpret_until
     run = loop.interpreted if interpret else loop.compiled
-    how = kernel.for_a_loop() if kernel else NO_KERNEL
-    run(matrix, *how, iterate.starts, places, table, tolerances, budget, taken, *workspace, *flags)
+    run(*source, iterate.starts, places, table, tolerances, budget, taken, *workspace)
     if kernel:
         finite(gradient)
     if not change @ change < 1 / FLAT:
         raise PrecisionError("The multipliers grow without bound.")
     return change, gradient, taken
+
+
+def _changes_nothing(places: Indices, scale: Array, diagonal: Array) -> bool:
+    return bool(((places == np.arange(len(places))) & (scale == 1) & (diagonal == 0)).all())
+
+
+def _workspace(rows: int, width: int, size: int) -> tuple[Any, ...]:
+    """A step may add two rows, and one is scratch. Coordinates are read in fours."""
+    hessian, columns = np.empty((rows + 3, size)), np.zeros((-(-width // 4) * 4, size))
+    return hessian, columns, np.empty(size, np.intp), *np.empty((2, size), bool)
 
 
 @functools.cache

@@ -18,6 +18,7 @@ _LAST = -(2**63)
 
 def take_steps(
     source: Array,
+    is_hessian: bool,
     kernel: Callable[..., None],
     parameters: tuple[float, float, float],
     needs: tuple[bool, bool],
@@ -39,9 +40,11 @@ def take_steps(
     distances. `table` has a column for each variable. Its change starts at zero and stays between
     the least and the most, and its gradient follows.
 
-    Most rows of a Hessian are never needed, so each is filled on first use. A problem is left
-    unfinished when `hessian` is full, or after `budget` steps. The last five arrays are workspace.
+    Unless `source` is the Hessian as it stands, each row of that is filled on first use, as most
+    are never needed. A problem is left unfinished when `hessian` is full, or after `budget` steps.
+    The last five arrays are workspace.
     """
+    rows = source if is_hessian else hessian
     for k in range(starts.size):
         first, end = starts[k], starts[k + 1] if k + 1 < starts.size else points.size
         point, scale, own = points[first:end], table[0, first:end], table[1, first:end]
@@ -51,7 +54,8 @@ def take_steps(
         while mask < size:
             mask = 2 * mask + 1
         for u in range(size):
-            slots[u], can_rise[u], can_fall[u] = -1, most[u] > 0, least[u] < 0
+            slots[u] = u if is_hessian else -1
+            can_rise[u], can_fall[u] = most[u] > 0, least[u] < 0
             for d in range(source.shape[1] if needs[0] or needs[1] else 0):
                 columns[d, u] = source[point[u], d]
 
@@ -73,12 +77,11 @@ def take_steps(
                         row[v] *= factor * scale[v]
                     row[u] = own[u]
                 if not side:
-                    row = hessian[slots[u]]
-                    falling = partner(u, row, own, gradient, can_fall, tolerance, mask)
+                    falling = partner(u, rows[slots[u]], own, gradient, can_fall, tolerance, mask)
             if falling < 0:
                 break
 
-            up, down = hessian[slots[rising]], hessian[slots[falling]]
+            up, down = rows[slots[rising]], rows[slots[falling]]
             above, below = most[rising] - change[rising], change[falling] - least[falling]
             bend = safe_curvature(own[rising], own[falling], up[falling])
             length = step(gradient[falling] - gradient[rising], bend, min(above, below))

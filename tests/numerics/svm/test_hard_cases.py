@@ -78,7 +78,7 @@ def test_a_linear_fit_closes_the_gap_in_exact_arithmetic(seed, log_c, log_scales
     assert abs(primal - dual) < 1e-5 * dual + 1e-8 * model.C
 
 
-@pytest.mark.parametrize("rows", [60, 1500, 2600])
+@pytest.mark.parametrize("rows", [60, 1500, 2100])
 @pytest.mark.parametrize("model", [SVC(), SVC(kernel="linear"), SVR(), OneClassSVM()], ids=repr)
 def test_an_offset_changes_nothing(model, rows):
     X, _, y = noisy_plane(rows)
@@ -92,7 +92,7 @@ def test_an_offset_changes_nothing(model, rows):
     assert_allclose(getattr(model.fit(X + offset, y), method)(X + offset), plain, atol=3e-3)
 
 
-@pytest.mark.parametrize("rows", [1500, 2600])  # Rows on demand, and rows by matrix products.
+@pytest.mark.parametrize("rows", [1500, 2100])  # Rows on demand, and rows by matrix products.
 def test_clusters_too_far_apart_for_any_centre(rows):
     X, _, y = noisy_plane(rows)
     X[::2, 0] += 1e9

@@ -26,7 +26,7 @@ OWN = {
 }
 
 
-@pytest.mark.parametrize(("model", "rows"), [("SVC", 1200), ("SVR", 60), ("OneClassSVM", 60)])
+@pytest.mark.parametrize(("model", "rows"), [("SVC", 2100), ("SVR", 60), ("OneClassSVM", 60)])
 @pytest.mark.parametrize("name", OWN)
 def test_an_expression_works_in_every_machine(name, model, rows):
     (expression, by_hand), (A, _, y) = OWN[name], noisy_plane(rows)
