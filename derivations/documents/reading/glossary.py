@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Set
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import TypeAlias
 
 from derivations.documents.parsing import names
@@ -14,6 +15,7 @@ from derivations.engine.notation.domains import REAL, SIZE, Domain
 from derivations.engine.notation.terms import Structure
 
 _NEARBY_SECTIONS = 2
+_MOST_SCRIPTS = 4  # among which indices are looked for; more than that spell a word
 
 # For each script of a name: its text if it is a label, as in `W_h`, or None if it is an index.
 Pattern: TypeAlias = tuple[str | None, ...]
@@ -150,14 +152,17 @@ class Glossary:
     def matches(self, symbol: s.Symbol) -> Iterator[Meaning]:
         """The meanings whose patterns begin the symbol's scripts, the most particular first."""
         labels = labels_of(symbol)
-        found = [
-            meaning
-            for weight in names.weights(symbol.name)
-            for pattern, meaning in self._meanings.get(weight, {}).items()
-            if len(pattern) <= len(labels)
-            and all(part in (None, label) for part, label in zip(pattern, labels, strict=False))
-        ]
-        yield from sorted(found, key=lambda m: (-len(m.pattern), m.pattern.count(None)))
+        prefixes = (labels[:n] for n in range(min(len(labels), _MOST_SCRIPTS) + 1))
+        patterns: dict[Pattern, None] = {labels: None}
+        patterns |= {
+            pattern: None
+            for prefix in prefixes
+            for pattern in product(*((x, None) for x in prefix))
+        }
+        found = (self.exact(name, p) for name in names.weights(symbol.name) for p in patterns)
+        yield from sorted(
+            filter(None, found), key=lambda m: (-len(m.pattern), m.pattern.count(None))
+        )
 
     def pattern_of(self, symbol: s.Symbol, also: Set[str] = frozenset()) -> Pattern:
         """Which scripts of a name that is being introduced are indices."""
