@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from itertools import chain, count
 from typing import Any, NoReturn, TypeVar
 
+from derivations.documents.errors import UnreadableError
 from derivations.documents.parsing import syntax as s
 from derivations.documents.reading.alternatives import Alternative
 from derivations.documents.reading.expressions import read_expression
@@ -183,6 +184,8 @@ class Reader:
     def size(self, syntax: s.Syntax) -> t.Term:
         """Read a size or a limit, in which an undeclared name is a whole number."""
         for symbol in s.plain_symbols(syntax):
+            if symbol.name == r"\infty":
+                raise UnreadableError("an infinite range cannot be checked")
             if symbol not in self.indices and not self.glossary.is_size(str(symbol)):
                 self.learn("size", symbol)
         return self.read(syntax)

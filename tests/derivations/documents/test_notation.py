@@ -119,6 +119,7 @@ def test_the_true_claim_holds_and_the_false_one_is_refuted(verdicts, text):
         r"1 + 3 + \dots + p = 2 p",
         r"2 + \dots + 2 p = 2 p",
         r"\sum_{i \in S} c_i = \sum_{i \in T} c_i",
+        r"\sum_{k=0}^\infty a^k = \frac{1}{1 - a}",
         r"2 a \approx 3 a",
         r"\min_a a^2 = 2 a",
     ],
