@@ -59,7 +59,7 @@ def _by_rows(
     quarter = (len(X) + 3) // 4
     rows = np.empty(_TILE, np.uintp)
     targets, counts, z, u = np.empty(_TILE), np.empty(_TILE), np.empty(_TILE), np.empty(_TILE)
-    total = 0.0
+    total, intercept_slope = 0.0, 0.0
     for first in range(0, quarter, _TILE // 4):
         for i in range(_TILE):
             row = (i % 4) * quarter + first + i // 4
@@ -69,24 +69,15 @@ def _by_rows(
             if row >= len(X) or first + i // 4 >= quarter:
                 counts[i] = 0
         _fill_scores(X, shift, rows, beta[1:], z)
-        value, intercept_slope = _fill_slopes(targets, counts, z, beta[0], u)
-        total += value
-        gradient[0] += intercept_slope
+        # A call for each tile would slow narrow data by a fifth, so this loop stays in place.
+        for i in range(_TILE):
+            value, slope = loss_and_slope(targets[i], z[i] + beta[0])
+            u[i] = counts[i] * slope
+            total += counts[i] * value
+            intercept_slope += u[i]
         _add_gradient(X, shift, rows, u, gradient[1:])
+    gradient[0] += intercept_slope
     return total
-
-
-def _fill_slopes(
-    y: Array, counts: Array, z: Array, intercept: float, u: Array
-) -> tuple[float, float]:
-    """Set `u` to the weighted slopes of these rows. Return their loss, and the sum of `u`."""
-    total, intercept_slope = 0.0, 0.0
-    for i in range(len(y)):
-        value, slope = loss_and_slope(y[i], z[i] + intercept)
-        u[i] = counts[i] * slope
-        total += counts[i] * value
-        intercept_slope += u[i]
-    return total, intercept_slope
 
 
 def _entry(X: NDArray[Any], shift: Array | None, row: int, column: int) -> float:
@@ -140,9 +131,12 @@ def _by_columns(
         size = min(run, len(y) - first)
         counts = weights[first : first + size] if len(weights) else ones
         _fill_column_scores(memory[first:], stride, shift, beta[1:], z[:size])
-        value, intercept_slope = _fill_slopes(y[first : first + size], counts, z, beta[0], u)
-        total += value
-        gradient[0] += intercept_slope
+        targets = y[first : first + size]
+        for i in range(size):
+            value, slope = loss_and_slope(targets[i], z[i] + beta[0])
+            u[i] = counts[i] * slope
+            total += counts[i] * value
+        gradient[0] += u[:size].sum()
         _add_column_gradient(memory[first:], stride, shift, u[:size], gradient[1:])
     return total
 
