@@ -55,8 +55,10 @@ class Displayable:
 
         return export(self, format)
 
-    def __repr__(self) -> str:
+    def __str__(self) -> str:
         return self.export("text")
+
+    __repr__ = __str__
 
     def _repr_markdown_(self) -> str:
         return self.export("markdown")

@@ -1,6 +1,5 @@
 """What all kernel machines share: their options, fitting a dual, and evaluating the result."""
 
-import copy
 import math
 import time
 import warnings
@@ -201,27 +200,11 @@ class OwnPrimal:
     def _statement(self) -> tuple[Any, Mapping[str, Any]]:
         return self.primal, self.parameters or {}
 
-    def __repr__(self, N_CHAR_MAX: int = 700) -> str:
-        brief = copy.copy(self)
-        brief.primal = _Outline(self.primal)
-        return BaseEstimator.__repr__(brief, N_CHAR_MAX)
-
     def __sklearn_clone__(self) -> Self:
         # A deep copy of the primal would be derived and lambdified again for every fit.
         clone = super().__sklearn_clone__()  # type: ignore[misc]
         clone.primal = self.primal
         return clone
-
-
-@dataclass(repr=False)
-class _Outline:
-    """Stands in for a primal, whose own repr is its whole derivation."""
-
-    primal: Any
-
-    def __repr__(self) -> str:
-        objective = getattr(self.primal, "objective", None)
-        return repr(self.primal) if objective is None else f"Primal({objective!r}, ...)"
 
 
 def weighted_rows(weights: Array | None, n_rows: int) -> tuple[Indices, Array]:

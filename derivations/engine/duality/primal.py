@@ -82,6 +82,10 @@ class Primal(Displayable):
         unknowns = [*self.variables, *self.multipliers.values()]
         self.simplify = Simplifier([*self.terms, *slacks], unknowns)
 
+    def __repr__(self) -> str:
+        # Short, because an estimator shows it among its parameters. `print` gives the derivation.
+        return f"Primal({self.objective!r}, ...)"
+
     @property
     def terms(self) -> tuple[Term, ...]:
         return self.objective, *self._relations.values()
