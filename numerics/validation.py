@@ -31,7 +31,7 @@ def check_number(
 ) -> None:
     """Refuse a parameter that is not a number in the given range."""
     if isinstance(value, np.bool_ | (Integral if integer else Real)):
-        number = float(value)  # type: ignore[arg-type]
+        number = float(value)
         if above < number and at_least <= number <= at_most and (infinite or number < math.inf):
             return
     kind = "an integer" if integer else "a number" if infinite else "a finite number"

@@ -100,12 +100,12 @@ def _total(
     shape: tuple[int, int, int],
 ) -> Array:
     """Add up `product(rows, their curvatures)`, of about this shape, over the blocks of rows."""
-    coefficients = x.astype(dtype, copy=False)
+    coefficients: Array = x.astype(dtype, copy=False)
 
     def on_block(rows: slice) -> Array:
         block = source.design.block(rows, dtype, keep=source.rough)
         z = source.products.times(block, coefficients)
-        w = source.weigh(rows, curvatures(source.y[rows], z)).astype(dtype, copy=False)
+        w: Array = source.weigh(rows, curvatures(source.y[rows], z)).astype(dtype, copy=False)
         return np.array(product(block, w), float)
 
     # The blocks of an evaluation where possible, since their float32 form may have been kept.

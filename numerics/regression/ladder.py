@@ -27,7 +27,7 @@ _PYTHON_PER_STEP = 300_000
 _DEAR_START = 8
 # Renewing a crude estimate gains little, and forgets the steps that have corrected it.
 _CRUDE_RENEWAL = 100
-_LEAST_CONDITIONING = {np.float32: 1e-5, np.float64: 1e-12}
+_LEAST_CONDITIONING: dict[object, float] = {np.float32: 1e-5, np.float64: 1e-12}
 
 Former = Callable[["LinearObjective", Point, type, bool], Curvature | None]
 

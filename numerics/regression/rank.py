@@ -31,7 +31,7 @@ class Factorisation:
         triangle = np.empty((0, width - first))
         for rows in tiles(n_rows, max(4 * width, 200_000 // width)):
             stacked = np.vstack([triangle, design.block(rows)[:, first:]])
-            triangle = interruptibly(partial(np.linalg.qr, stacked, "r"), width)
+            triangle = interruptibly(partial(_triangle, stacked), width)
         self.means = design.offset.copy()
         if design.unit:
             self.means += triangle[0, 1:] / triangle[0, 0] * design.spread
@@ -56,7 +56,7 @@ class Factorisation:
         computed = np.finfo(float).eps * (100 + root_n) * lengths
         noise = np.where(lengths > 0, stored + computed, 1)
         pivoted, order = linalg.qr(self.triangle / noise, mode="r", pivoting=True)
-        rank = np.count_nonzero(np.abs(pivoted.diagonal()) > 1)
+        rank = int(np.count_nonzero(np.abs(pivoted.diagonal()) > 1))
         inverse = np.linalg.inv(pivoted[:rank, :rank])
         shares = inverse @ pivoted[:rank, rank:]
         shares[np.abs(shares) < np.linalg.norm(inverse, axis=1, keepdims=True)] = 0
@@ -74,7 +74,7 @@ class Factorisation:
         span = _orthonormal(self.row_space(resolution=0)[0])
         rank = span.shape[1]
         stacked = [(self.triangle * self.design.spread) @ span, math.sqrt(ridge) * np.eye(rank)]
-        colouring = np.linalg.qr(np.vstack(stacked), "r") / math.sqrt(n_rows)
+        colouring = _triangle(np.vstack(stacked)) / math.sqrt(n_rows)
         whitening = np.linalg.inv(colouring)
         # A last turn keeps the ridge a weighted sum of squares.
         _, roots, turn = np.linalg.svd(math.sqrt(ridge) * whitening)
@@ -84,6 +84,10 @@ class Factorisation:
             rows = rows.hold()
         penalty = np.append(self.design.penalty[0], roots**2)
         return Design(rows, self.design.unit, np.zeros(rank), np.ones(rank), penalty)
+
+
+def _triangle(rows: Array) -> Array:
+    return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
 def _orthonormal(basis: Array) -> Array:

@@ -27,7 +27,7 @@ loss_and_slope = slot("loss_and_slope")
 
 def compiled_sweep(loss: Generated) -> Sweep:
     formulas = {**summand_formulas(), "loss_and_slope": loss["loss_and_slope"]}
-    scalars = {name: formula.scalar() for name, formula in formulas.items()}
+    scalars: dict[str, Any] = {name: formula.scalar() for name, formula in formulas.items()}
     by_rows = bind(_by_rows, reorder_sums=True, **scalars).compiled
     by_columns = bind(_by_columns, reorder_sums=True, **scalars).compiled
 

@@ -52,8 +52,10 @@ class Objective(Protocol):
     """A smooth function, with a ladder of ever better and dearer estimates of its Hessian."""
 
     convex: bool
-    #: The price of each estimate, in evaluations. `[0]` alone asks for plain Newton.
-    costs: Sequence[float]
+
+    @property
+    def costs(self) -> Sequence[float]:
+        """The price of each estimate, in evaluations. `[0]` alone asks for plain Newton."""
 
     def evaluate(self, x: Array) -> Point: ...
 
