@@ -10,11 +10,10 @@ from itertools import islice
 
 from derivations.engine.evaluator.arithmetic import OutOfRangeError, arithmetic
 from derivations.engine.evaluator.comparison import agrees
-from derivations.engine.evaluator.constraints import feasible_point
-from derivations.engine.evaluator.sampling import Sampler, Style, variables_of
+from derivations.engine.evaluator.points import allowed, drawn
+from derivations.engine.evaluator.sampling import Style, variables_of
 from derivations.engine.evaluator.values import Evaluation, derivative_order
 from derivations.engine.notation.claims import split_assumptions
-from derivations.engine.notation.scope import free_indices
 from derivations.engine.notation.terms import Relation, Variable
 
 _STYLES = [Style(sizes, Fraction(2)) for sizes in [(2, 3), (3, 2), (2,), (3,), (1, 2), (2, 3, 4)]]
@@ -25,12 +24,11 @@ def seems_to_hold(claim: Relation, assumptions: Sequence[Relation] = ()) -> bool
     """Whether it holds at the first point where it is defined. This is no verdict either way."""
     guards, facts = split_assumptions(assumptions)
     variables = tuple(variables_of(claim, *guards))
-    indices = dict.fromkeys(index for part in (claim, *guards) for index in free_indices(part))
     for seed in range(len(_STYLES)):
         with suppress(OutOfRangeError):
             point = _point(variables, tuple(facts), derivative_order(claim), seed)
-            allowed = (at for at in point.each(*indices) if all(at(g)[0, 0] == 1 for g in guards))
-            results = (agrees(claim, at) for at in islice(allowed, _INDEX_VALUES))
+            places = islice(allowed(point, claim, guards), _INDEX_VALUES)
+            results = (agrees(claim, at) for at in places)
             if answers := [result for result in results if result is not None]:
                 return all(answers)
     return False
@@ -41,8 +39,4 @@ def _point(
     variables: tuple[Variable, ...], facts: tuple[Relation, ...], order: int, seed: int
 ) -> Evaluation:
     """Kept, with the values found at it, since the next claim will need most of them again."""
-    start = feasible_point(facts, _STYLES[seed], seed)
-    if start is None:
-        raise OutOfRangeError("no point was found at which the assumptions hold")
-    sampler = Sampler(_STYLES[seed], seed)
-    return sampler.evaluation(sampler.extended(start, variables), arithmetic(order, 1))
+    return drawn(variables, facts, _STYLES[seed], seed, arithmetic(order, 1))[0]

@@ -12,13 +12,12 @@ from itertools import cycle, islice
 
 from derivations.engine.evaluator.arithmetic import OutOfRangeError, arithmetic
 from derivations.engine.evaluator.comparison import compare
-from derivations.engine.evaluator.constraints import feasible_point
-from derivations.engine.evaluator.sampling import Sampler, Style, variables_of
+from derivations.engine.evaluator.points import allowed, drawn
+from derivations.engine.evaluator.sampling import Style, variables_of
 from derivations.engine.evaluator.values import derivative_order
 from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.notation.claims import split_assumptions
 from derivations.engine.notation.nodes import walk
-from derivations.engine.notation.scope import free_indices
 from derivations.engine.notation.terms import Cases, Indicator, Number, Relation
 from derivations.engine.verdicts import Counterexample
 
@@ -97,18 +96,12 @@ class _Trial:
                 return
 
     def _results(self, style: Style, seed: int) -> Iterator[Counterexample | bool]:
-        point = feasible_point(tuple(self.facts), style, seed)
-        if point is None:
-            raise OutOfRangeError("no point was found at which the assumptions hold")
-        sampler, order = Sampler(style, seed), derivative_order(self.claim)
-        point = sampler.extended(point, variables_of(self.claim, *self.guards))
-        rough, fine = (sampler.evaluation(point, arithmetic(order, effort)) for effort in (1, 4))
-        indices = dict.fromkeys(
-            i for part in (self.claim, *self.guards) for i in free_indices(part)
-        )
-        allowed = [at for at in rough.each(*indices) if all(at(g)[0, 0] == 1 for g in self.guards)]
-        if len(allowed) > self.index_values:
+        variables, order = variables_of(self.claim, *self.guards), derivative_order(self.claim)
+        precisions = arithmetic(order, 1), arithmetic(order, 4)
+        rough, fine = drawn(variables, self.facts, style, seed, *precisions)
+        places = list(allowed(rough, self.claim, self.guards))
+        if len(places) > self.index_values:
             # The first has its indices all equal, which is where the deltas are.
-            allowed = [allowed[0], *random.Random(seed).sample(allowed[1:], self.index_values - 1)]
-        for at in allowed:
+            places = [places[0], *random.Random(seed).sample(places[1:], self.index_values - 1)]
+        for at in places:
             yield compare(self.claim, at, fine.with_indices(at.indices))
