@@ -1,4 +1,4 @@
-"""Generated source on disk, valid for exactly the code that generated it."""
+"""Generated code on disk. An entry that is damaged, missing or cannot be written is only a miss."""
 
 import contextlib
 import hashlib
@@ -11,6 +11,8 @@ from typing import Any
 import platformdirs
 
 _ROOT = Path(__file__).parents[2]
+# `platformdirs` raises RuntimeError for a user who has no home folder.
+_NO_CACHE = (OSError, RuntimeError)
 
 
 def cache_directory() -> Path:
@@ -36,25 +38,43 @@ def _project_digest() -> str:
 _AT_IMPORT = _project_digest()
 
 
-def _path(key: str) -> Path:
-    return cache_directory() / "source" / f"{digest(_AT_IMPORT, key)}.json"
+def read(kind: str, name: str) -> bytes | None:
+    """Exactly what `write` was given under this name, or None."""
+    try:
+        stored = (cache_directory() / kind / name).read_bytes()
+    except _NO_CACHE:
+        return None
+    checksum, _, content = stored.partition(b"\n")
+    return content if checksum == _checksum(name, content) else None
+
+
+def write(kind: str, name: str, content: bytes) -> None:
+    """Keep `content` for later processes, where the disk allows it."""
+    with contextlib.suppress(*_NO_CACHE):
+        path = cache_directory() / kind / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{uuid.uuid4().hex}")
+        try:
+            draft.write_bytes(_checksum(name, content) + b"\n" + content)
+            draft.replace(path)  # atomic, so that no process reads half a file
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _checksum(name: str, content: bytes) -> bytes:
+    # Code with one wrong byte may still run. The name counts, so that entries cannot be swapped.
+    return hashlib.sha256(name.encode() + content).hexdigest().encode()
 
 
 def load(key: str) -> Any:
-    """What was stored under `key` by this same code, or None."""
-    try:
-        return json.loads(_path(key).read_bytes())
-    except (OSError, ValueError):
-        return None
+    """The JSON data that this same version of the project stored under `key`, or None."""
+    content = read("source", digest(_AT_IMPORT, key))
+    return None if content is None else json.loads(content)
 
 
 def store(key: str, value: Any) -> None:
-    """Keep `value` for later processes, where the disk allows it."""
-    path = _path(key)
-    draft = path.with_suffix(f".{uuid.uuid4().hex}")
+    """Keep JSON data for later processes that run this same version of the project."""
     with contextlib.suppress(OSError):
         # After an edit, this process runs a mixture of old and new modules.
         if _project_digest() == _AT_IMPORT:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_text(json.dumps(value), encoding="utf-8")
-            draft.replace(path)  # atomic, so that no process reads half a file
+            write("source", digest(_AT_IMPORT, key), json.dumps(value).encode())

@@ -1,19 +1,26 @@
 """Numba, with a disk cache that is keyed on everything that went into the machine code."""
 
-import threading
+import pickle
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numba
+from numba.core import serialize, sigutils
+from numba.core.caching import NullCache
 from numba.core.ccallback import CFunc
+from numba.core.compiler import CompileResult
 
 from numerics.codegen import cache, elementary
 from numerics.codegen.functions import Scalar
 
 _OWN_SOURCE = [Path(file).read_bytes() for file in (__file__, elementary.__file__)]
-_configuring = threading.Lock()
+
+
+def is_switched_off() -> bool:
+    """Whether the user has set NUMBA_DISABLE_JIT, as one does to debug or to measure coverage."""
+    return bool(numba.config.DISABLE_JIT)
 
 
 class Compiler:
@@ -46,31 +53,28 @@ class Compiler:
         return function
 
     def keep_on_disk(self, dispatcher: Any) -> Any:
-        """Cache the dispatcher's code, where there is a source file and the disk allows it."""
-        directory = cache.cache_directory() / "compiled" / self.key
-        lock = filelock.FileLock(directory / "lock")
-        try:
-            directory.mkdir(parents=True, exist_ok=True)
-            (directory / "lock").touch()
-            _enable_caching(dispatcher, directory)
-        except (OSError, RuntimeError):
-            return dispatcher
-        compile_unlocked = dispatcher.compile
-
-        def compile_locked(*signature: Any) -> Any:
-            # Two processes that save different signatures at once can pick the same file name.
-            with lock:
-                return compile_unlocked(*signature)
-
-        dispatcher.compile = compile_locked
+        """Have the dispatcher look for its machine code in the cache before it compiles."""
+        dispatcher._cache = _MachineCode(self.key)
         return dispatcher
 
 
-def _enable_caching(dispatcher: Any, directory: Path) -> None:
-    # Numba has one setting for the directory, and reads it when caching is turned on.
-    with _configuring:
-        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(directory)
-        try:
-            dispatcher.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = theirs
+class _MachineCode(NullCache):
+    """Takes the place of Numba's cache, which runs damaged code and raises on a full disk."""
+
+    def __init__(self, key: str) -> None:
+        self.key = key
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        content = cache.read("machine", self._name(signature, context.codegen()))
+        return None if content is None else CompileResult._rebuild(context, *pickle.loads(content))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        # Code that holds an address in this process would be wrong in any other.
+        if not result.library.has_dynamic_globals:
+            content = serialize.dumps(result._reduce())
+            cache.write("machine", self._name(signature, result.codegen), content)
+
+    def _name(self, signature: Any, codegen: Any) -> str:
+        types, processor = sigutils.normalize_signature(signature), codegen.magic_tuple()
+        return cache.digest(self.key, types, processor, numba.__version__, sys.version)

@@ -12,11 +12,11 @@ plain functions, which may use the slots too:
     bind(fill, kernel=generated["rbf"].scalar(np.float32)).compiled(row, distances, 0.5)
 """
 
+import ctypes
 import functools
-import marshal
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -59,16 +59,22 @@ class Loop:
     def compiled(self) -> Callee:
         """The loop in machine code, which releases the GIL and is kept on disk."""
         compiler = self._compiler()
+        if compiler is None:
+            return self.interpreted
         return compiler.keep_on_disk(self._link(compiler.loop, compiler.formula))
 
     def callback(self, prototype: Any) -> Any:
         """The loop as a C function of this ctypes prototype. Other loops can call its `ctypes`."""
         compiler = self._compiler()
+        if compiler is None:
+            return SimpleNamespace(ctypes=_taking_pointers(self.interpreted, prototype))
         return compiler.callback(self._link(compiler.loop, compiler.formula), prototype)
 
     def _compiler(self) -> Any:
-        from numerics.codegen.compiler import Compiler
+        from numerics.codegen.compiler import Compiler, is_switched_off
 
+        if is_switched_off():
+            return None
         reached = _fingerprint(self.function, set())
         return Compiler(cache.digest(*reached, self.formulas), self.liberties)
 
@@ -110,6 +116,21 @@ def bind(
 _shared_loop = functools.lru_cache(maxsize=256)(Loop)
 
 
+def _taking_pointers(function: Callee, prototype: Any) -> Callee:
+    """The function, taking an array's `ctypes` for a pointer as compiled code does."""
+
+    def call(*arguments: Any) -> Any:
+        typed = zip(arguments, prototype._argtypes_, strict=True)
+        return function(
+            *(
+                each.data_as(kind) if issubclass(kind, ctypes._Pointer) else each
+                for each, kind in typed
+            )
+        )
+
+    return call
+
+
 def _names(code: CodeType) -> Iterator[str]:
     yield from code.co_names
     for constant in code.co_consts:
@@ -122,11 +143,16 @@ def _globals_used(function: Any) -> list[tuple[str, Any]]:
     return [(name, scope[name]) for name in _names(function.__code__) if name in scope]
 
 
+def _contents(code: CodeType) -> tuple[object, ...]:
+    """What the code does, as data that prints alike in every run."""
+    constants = [_contents(each) if isinstance(each, CodeType) else each for each in code.co_consts]
+    return code.co_qualname, code.co_code, code.co_names, code.co_varnames, constants
+
+
 def _fingerprint(function: Any, seen: set[Any]) -> Iterator[object]:
     """All that Numba freezes into the machine code. Its own cache looks at one function only."""
     seen.add(function)
-    # Later versions of the format depend on reference counts, so they differ between runs.
-    yield marshal.dumps(function.__code__, 2), function.__defaults__
+    yield function.__module__, _contents(function.__code__), function.__defaults__
     for _, value in _globals_used(function):
         if isinstance(value, FunctionType):
             if value not in seen:

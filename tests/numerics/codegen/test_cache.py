@@ -72,10 +72,7 @@ def test_editing_a_chapter_changes_what_later_processes_compute(tmp_path):
     project.state("z**2")
     rivals = [project.start("compile") for _ in range(2)]
     outputs = [finish(rival).split() for rival in rivals]
-    assert sorted((output[2], output[3]) for output in outputs) == [
-        ("9.0", "compiled"),
-        ("9.0", "loaded"),
-    ]
+    assert [output[2] for output in outputs] == ["9.0", "9.0"]
     assert project.run() == "9.0 read"
 
     project.state("z * z")
@@ -103,16 +100,41 @@ def test_patching_a_chapter_changes_what_this_process_computes(monkeypatch, tmp_
     assert not list(tmp_path.iterdir()), "a patch must not reach later processes"
 
 
-@pytest.mark.parametrize("fault", ["a file in the way", "a truncated entry"])
-def test_a_cache_that_cannot_be_used_is_a_miss(fault, tmp_path, monkeypatch):
+DAMAGE = {
+    "emptied": lambda entry, other: entry.write_bytes(b""),
+    "truncated": lambda entry, other: entry.write_bytes(entry.read_bytes()[:-1]),
+    "one digit changed": lambda entry, other: entry.write_bytes(entry.read_bytes()[:-2] + b"7]"),
+    "other data": lambda entry, other: entry.write_text("{}"),
+    "swapped": lambda entry, other: entry.write_bytes(other.read_bytes()),
+}
+
+
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_a_damaged_entry_is_a_miss_and_is_then_replaced(damage, tmp_path, monkeypatch):
     monkeypatch.setenv("CHALKPROOF_CACHE_DIR", str(tmp_path))
-    monkeypatch.setattr(cache, "_project_digest", lambda: cache._AT_IMPORT)
+    cache.write("kind", "one", b"[1]")
+    cache.write("kind", "two", b"[2]")
+    DAMAGE[damage](tmp_path / "kind" / "one", tmp_path / "kind" / "two")
+    assert cache.read("kind", "one") is None
+    cache.write("kind", "one", b"[1]")
+    assert cache.read("kind", "one") == b"[1]"
+
+
+def test_an_entry_that_cannot_be_written_is_a_miss_and_leaves_nothing(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    (tmp_path / "kind" / "folder").mkdir(parents=True)
+    for directory in (tmp_path / "file", tmp_path):
+        monkeypatch.setenv("CHALKPROOF_CACHE_DIR", str(directory))
+        cache.write("kind", "folder", b"[1]")
+        assert cache.read("kind", "folder") is None
+    assert {path.name for path in tmp_path.rglob("*")} == {"file", "kind", "folder"}
+
+
+def test_a_user_with_no_home_has_no_cache(monkeypatch):
+    def homeless(_):
+        raise RuntimeError("could not determine the home directory")
+
+    monkeypatch.delenv("CHALKPROOF_CACHE_DIR", raising=False)
+    monkeypatch.setattr(cache.platformdirs, "user_cache_path", homeless)
     cache.store("key", [1])
-    assert cache.load("key") == [1]
-    (entry,) = tmp_path.rglob("*.json")
-    if fault == "a file in the way":
-        monkeypatch.setenv("CHALKPROOF_CACHE_DIR", str(entry))
-        cache.store("key", [1])
-    else:
-        entry.write_text("[1")
     assert cache.load("key") is None

@@ -1,3 +1,5 @@
+import ctypes
+
 import numba
 import numpy as np
 import pytest
@@ -44,6 +46,43 @@ def test_a_changed_constant_is_not_served_from_the_disk(monkeypatch):
     monkeypatch.setitem(globals(), "OFFSET", 10.0)
     fresh = Loop(total, (("formula", scalar(x)),), liberties=())
     assert fresh.compiled(values) == 12
+
+
+def test_damaged_machine_code_is_compiled_again_and_not_run(tmp_path):
+    def loaded():
+        compiled = Loop(total, (("formula", scalar(x)),), liberties=()).compiled
+        assert compiled(np.array([2.0])) == 3
+        return bool(compiled.stats.cache_hits)
+
+    assert [loaded(), loaded()] == [False, True]
+    (entry,) = (path for path in tmp_path.rglob("*") if path.is_file())
+    content = bytearray(entry.read_bytes())
+    content[len(content) // 4] ^= 1
+    entry.write_bytes(content)
+    assert [loaded(), loaded()] == [False, True]
+
+
+def total_of_the_rest(values):
+    return total(values[1:])
+
+
+def test_a_loop_may_hold_a_slice():
+    # From Python 3.14 on, a slice is one of the code's constants.
+    assert bind(total_of_the_rest, formula=scalar(x)).compiled(np.array([5.0, 2.0])) == 3
+
+
+def fill(row, size):
+    for j in range(size):
+        row[j] = formula(row[j])
+
+
+def test_loops_and_callbacks_run_when_numba_is_switched_off(monkeypatch):
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", 1)
+    formulas, row = (("formula", scalar(sympy.exp(x))),), np.arange(3.0)
+    prototype = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_double), ctypes.c_int64)
+    assert Loop(total, formulas, ()).compiled(row[:1]) == 2
+    Loop(fill, formulas, ()).callback(prototype).ctypes(row.ctypes, 3)
+    np.testing.assert_allclose(row, np.exp([0, 1, 2]))
 
 
 def test_an_empty_slot_is_named():
