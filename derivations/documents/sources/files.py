@@ -61,10 +61,9 @@ def load(path: Path) -> Document:
         return Document(path, tex_pieces(text))
     if suffix != ".ipynb":
         return Document(path, markdown_pieces(text))
-    lines = notebook_markdown(text)
-    markdown = "\n".join(line for line, _ in lines)
-    _require_at_most(len(markdown), limits.FILE_BYTES)
-    return Document(path, markdown_pieces(markdown), tuple(place for _, place in lines))
+    cells, places = notebook_markdown(text)
+    _require_at_most(sum(map(len, cells)), limits.FILE_BYTES)
+    return Document(path, markdown_pieces(*cells), tuple(places))
 
 
 def _text(path: Path, limit: int) -> str:

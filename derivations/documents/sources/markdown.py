@@ -44,8 +44,9 @@ _INDENTED_PROSE = re.compile(r'\s*(?:!!!|\?\?\?|=== "|: |\[\^)')  # admonitions,
 _ESCAPES = {r"\_": "_", r"\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "\\" * 4: "\\" * 2}
 
 
-def markdown_pieces(text: str) -> list[Piece]:
-    pieces = scan("\n".join(_without_code(text)), _PATTERN)
+def markdown_pieces(*cells: str) -> list[Piece]:
+    """The pieces of a file, or of a notebook's cells, each of which Jupyter renders alone."""
+    pieces = scan(["\n".join(_without_code(cell)) for cell in cells], _PATTERN)
     return [_unescaped(piece) if isinstance(piece, Formula) else piece for piece in pieces]
 
 

@@ -19,14 +19,15 @@ class Place:
     cell: int | None = None
 
 
-def notebook_markdown(text: str) -> list[tuple[str, Place]]:
-    """Each line of each Markdown cell, with its place."""
+def notebook_markdown(text: str) -> tuple[list[str], list[Place]]:
+    """The text of each Markdown cell, and the place of each of their lines."""
     try:
         cells = [(cell["cell_type"], cell["source"]) for cell in json.loads(text)["cells"]]
         texts = ["".join(source) for _, source in cells]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise FileError(f"not a Jupyter notebook of format 4 ({error!r})") from error
-    lines: list[tuple[str, Place]] = []
+    written: list[str] = []
+    places: list[Place] = []
     keys, line, position = _SOURCE.finditer(text), 1, 0
     for number, ((kind, source), markdown) in enumerate(zip(cells, texts, strict=True), 1):
         step = 0
@@ -37,6 +38,7 @@ def notebook_markdown(text: str) -> list[tuple[str, Place]]:
                 step = int("\n" in text[key.end() : end])
                 break
         if kind == "markdown":
-            rows = enumerate([*re.split(r"\r?\n", markdown), ""], 1)
-            lines += [(row, Place(line + step * offset, number)) for offset, row in rows]
-    return lines
+            rows = [*re.split(r"\r\n?|\n", markdown), ""]
+            written.append("\n".join(rows))
+            places += [Place(line + step * offset, number) for offset in range(1, len(rows) + 1)]
+    return written, places

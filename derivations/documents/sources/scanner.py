@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derivations.documents.sources.pieces import Comment, Formula, Heading, Piece, Preamble
@@ -34,12 +34,13 @@ _COMMENT = re.compile(r"\s*chalkproof\s*:(.*)", re.DOTALL | re.IGNORECASE)
 _TEX_COMMENT = re.compile(r"(?<!\\)%([^\n]*)")
 
 
-def scan(text: str, pattern: re.Pattern[str]) -> list[Piece]:
-    """The pieces of `text`, in order."""
+def scan(cells: Sequence[str], pattern: re.Pattern[str]) -> list[Piece]:
+    """The pieces of a text, in order. Whatever one of its cells leaves open ends with it."""
+    text = "\n".join(cells)
     line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
     pieces: list[Piece] = []
     prose, position, latest = "", 0, None
-    for match in pattern.finditer(text):
+    for match in _matches(text, cells, pattern):
         prose += text[position : match.start()]
         position = match.end()
         if match.lastgroup is None:
@@ -52,6 +53,13 @@ def scan(text: str, pattern: re.Pattern[str]) -> list[Piece]:
             pieces.append(piece)
     _set_prose_after(pieces, latest, prose + text[position:])
     return pieces
+
+
+def _matches(text: str, cells: Sequence[str], pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
+    start = 0
+    for cell in cells:
+        yield from pattern.finditer(text, start, start + len(cell))
+        start += len(cell) + 1
 
 
 def _pieces(kind: str, text: str, line: int) -> Iterator[Piece]:

@@ -26,4 +26,4 @@ _PATTERN = re.compile(
 
 
 def tex_pieces(text: str) -> list[Piece]:
-    return scan(text, _PATTERN)
+    return scan([text], _PATTERN)

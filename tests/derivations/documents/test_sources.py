@@ -101,6 +101,20 @@ def test_a_notebook_gives_the_line_in_the_file_and_the_cell(report_on):
 
 
 @pytest.mark.parametrize(
+    "opening",
+    ["```python\nx = 1", "~~~", "```math\nx", "<!-- a draft", "<pre>", "<script>", "$$ x", "\\[ x"],
+)
+def test_what_a_cell_leaves_open_ends_with_it(report_on, opening):
+    sources = ["$f(x) = x^2$", opening, "$$f'(x) = x$$\n\n```\n$1 = 2$\n```", "$$f'(x) = 2x$$ \\]"]
+    cells = [{"cell_type": "markdown", "source": source} for source in sources]
+    findings = report_on(json.dumps({"cells": cells}), "notes.ipynb").findings
+    assert [(each.cell, each.judgement.verdict) for each in findings] == [
+        (3, "refuted"),
+        (4, "proved"),
+    ]
+
+
+@pytest.mark.parametrize(
     ("content", "name", "cause"),
     [
         ("勾配 $x$".encode("shift_jis"), "notes.md", "not UTF-8"),
