@@ -40,9 +40,12 @@ from derivations.engine import (
 # The solver is lambdified from these formulas, and the steps below are about them.
 _ii, _kk, _ik, _g, _d, _t = sympy.symbols("K_ii K_kk K_ik g d t", real=True)
 _delta, _eta, _room, _low, _high = sympy.symbols("delta eta room low high", real=True)
+_rising, _falling, _hi, _hk = sympy.symbols("g_i g_k K_hi K_hk", real=True)
+descent = sympy.Lambda((_rising, _falling), _falling - _rising)
 curvature = sympy.Lambda((_ii, _kk, _ik), _ii + _kk - 2 * _ik)
 step = sympy.Lambda((_delta, _eta, _room), sympy.Min(_delta / _eta, _room))
 gain = sympy.Lambda((_delta, _eta), _delta**2 / (2 * _eta))
+update = sympy.Lambda((_g, _t, _hi, _hk), _g + _t * (_hi - _hk))
 multiplier = sympy.Lambda((_low, _high), -(_low + _high) / 2)
 gap = sympy.Lambda((_g, _d, _t), -_g * _t - _d * _t**2 / 2)
 
@@ -118,7 +121,7 @@ along_a_line = Derivation(
 pair_slope = Derivation(
     "The slope when βᵢ rises and βₖ falls",
     Sum((at_i - at_k) * g[j], j),
-    equals(-(g[k] - g[i]), "only two terms remain; call their difference δ"),
+    equals(-apply(descent, g[i], g[k]), "only two terms remain; call their difference δ"),
 )
 
 pair_curvature = Derivation(
@@ -180,7 +183,7 @@ choosing_the_pair = Derivation(
 gradient_update = Derivation(
     "A step changes the gradient by two columns of K",
     Sum(K[h, j] * (beta[j] + t * at_i - t * at_k), j) - y[h],
-    equals(g[h] + t * (K[h, i] - K[h, k]), "the other terms are the old gradient"),
+    equals(apply(update, g[h], t, K[h, i], K[h, k]), "the other terms are the old gradient"),
 )
 
 b, low, high = scalar("b"), scalar("u"), scalar("v")
