@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     # Debian, because its Chromium is a plain package that `.ci/run` can install.
     container: python:3.11-bookworm
-    timeout-minutes: 30
+    timeout-minutes: 45
     permissions:
       contents: read
       pages: read
@@ -23,6 +23,10 @@ jobs:
           persist-credentials: false
       - name: Let git use a checkout that another user owns
         run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - name: Install micromamba, with which `.ci/run` gets the newest Python
+        uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - id: pages
         if: github.event_name == 'push'
         uses: actions/configure-pages@v5

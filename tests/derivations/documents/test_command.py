@@ -13,6 +13,7 @@ from derivations.cli import app
 from derivations.documents.sources.files import SUFFIXES
 
 ROOT = Path(__file__).parents[3]
+PLUGIN = "pytest_chalkproof"
 DOCUMENTS = {
     "right.md": "$f(x) = x^2$\n\n$f'(x) = 2x$",
     "wrong.md": "$f(x) = x^2$\n\n$f'(x) = -2x$",
@@ -120,13 +121,34 @@ def test_the_hook_takes_the_files_that_can_be_checked():
 )
 def test_pytest_collects_documents(option, outcome, capsys, monkeypatch):
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    pytest.main(["-p", "derivations.documents.pytest_plugin", "-p", "no:cacheprovider", option])
+    pytest.main(["-p", f"derivations.documents.plugin.{PLUGIN}", "-p", "no:cacheprovider", option])
     output = capsys.readouterr().out
     assert outcome in output
     assert "wrong.md:3: refuted" in output
 
 
+THEIR_TEST = """import derivations.documents, numerics
+
+def test_it():
+    import derivations.documents as again
+    assert again is derivations.documents and again.OWNER == numerics.OWNER == "them"
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "outcome"), [([], "2 passed"), (["--chalkproof"], "1 failed, 3 passed, 2 skipped")]
+)
+def test_the_installed_plugin_works_beside_packages_that_are_named_like_ours(options, outcome):
+    for package in ("derivations", "derivations/documents", "numerics"):
+        Path(package).mkdir()
+        Path(package, "__init__.py").write_text("OWNER = 'them'")
+    for name in ("a_test.py", "z_test.py"):  # one runs before the documents, and one after
+        Path(name).write_text(THEIR_TEST)
+    run = subprocess.run([sys.executable, "-m", "pytest", *options], capture_output=True, text=True)
+    assert outcome in run.stdout, run.stdout + run.stderr
+
+
 def test_neither_the_plugin_nor_the_help_imports_the_engine():
-    modules = "derivations.documents.pytest_plugin, derivations.documents.command"
+    modules = f"derivations.documents.plugin.{PLUGIN}, derivations.documents.command"
     script = f"import sys, {modules}; sys.exit('sympy' in sys.modules or 'lark' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
