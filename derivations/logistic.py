@@ -1,6 +1,6 @@
 """Logistic regression.
 
-The likelihood of a logistic model gives a convex loss with gradient −Xᵀu and Hessian XᵀWX, so each
+The likelihood of a logistic model gives a convex loss with gradient Xᵀu and Hessian XᵀWX, so each
 Newton step is a weighted least-squares fit. On separable data the loss has no minimum.
 """
 
@@ -43,7 +43,7 @@ from derivations.engine import (
     vector,
 )
 
-# The model. The solver is lambdified from these two lines.
+# The model. The solver is lambdified from these two lines, and from the results below.
 _y, _z = sympy.symbols("y z", real=True)
 probability = sympy.Lambda(_z, sympy.exp(_z) / (1 + sympy.exp(_z)))
 loss = sympy.Lambda((_y, _z), sympy.log(1 + sympy.exp(-_y * _z)))
@@ -106,7 +106,8 @@ log_likelihood = Derivation(
 )
 
 v = define("v", exp(-y[i] * z[i]), i)
-u = define("u", y[i] * v[i] / (1 + v[i]), i)
+slope = sympy.Lambda((_y, _z), loss.expr.diff(_z))
+u = define("u", apply(slope, y[i], z[i]), i)
 w = define("w", v[i] / (1 + v[i]) ** 2, i)
 W = define("W", diag(w))
 
@@ -123,25 +124,25 @@ gradient_entry = Derivation(
     equals(Sum(diff(log(1 + v[i]), beta[j]), i), "differentiate term by term"),
     equals(Sum(1 / (1 + v[i]) * diff(v[i], beta[j]), i), "the chain rule for log"),
     equals(-Sum(y[i] * v[i] / (1 + v[i]) * X[i, j], i), "insert the derivative of vᵢ"),
-    equals(-Sum(X[i, j] * u[i], i), "the fraction is uᵢ"),
+    equals(Sum(X[i, j] * u[i], i), "minus the fraction is uᵢ"),
 )
 
 gradient = Derivation(
-    "The gradient", diff(L, beta), equals(-X.T @ u, "those sums are the entries of a product")
+    "The gradient", diff(L, beta), equals(X.T @ u, "those sums are the entries of a product")
 )
 
 residual_derivative = Derivation(
     "Where the weights come from",
     diff(u[i], beta[k]),
-    equals(y[i] / (1 + v[i]) ** 2 * diff(v[i], beta[k]), "the quotient rule"),
-    equals(-(y[i] ** 2) * v[i] / (1 + v[i]) ** 2 * X[i, k], "insert the derivative of vᵢ"),
-    equals(-w[i] * X[i, k], "yᵢ² = 1, because each label is −1 or 1"),
+    equals(-y[i] / (1 + v[i]) ** 2 * diff(v[i], beta[k]), "the quotient rule"),
+    equals(y[i] ** 2 * v[i] / (1 + v[i]) ** 2 * X[i, k], "insert the derivative of vᵢ"),
+    equals(w[i] * X[i, k], "yᵢ² = 1, because each label is −1 or 1"),
 )
 
 hessian_entry = Derivation(
     "One entry of the Hessian",
     diff(L, beta[j], beta[k]),
-    equals(-Sum(X[i, j] * diff(u[i], beta[k]), i), "differentiate the gradient's entry"),
+    equals(Sum(X[i, j] * diff(u[i], beta[k]), i), "differentiate the gradient's entry"),
     equals(Sum(X[i, j] * w[i] * X[i, k], i), "insert the derivative of uᵢ"),
 )
 
@@ -196,38 +197,38 @@ J = define("J", L + strength / 2 * norm(beta) ** 2)
 ridge_gradient = Derivation(
     "The gradient with a ridge penalty",
     diff(J, beta),
-    equals(-X.T @ u + strength * beta, "the gradient of ½‖β‖² is β"),
+    equals(gradient.result + strength * beta, "the gradient of ½‖β‖² is β"),
 )
 
 ridge_hessian = Derivation(
     "The Hessian with a ridge penalty",
     diff(J, beta, beta),
-    equals(X.T @ W @ X + strength * identity(p + 1), "the penalty adds λ to the diagonal"),
+    equals(hessian.result + strength * identity(p + 1), "the penalty adds λ to the diagonal"),
 )
 
 newton_step = Derivation(
     "The Newton step",
     beta - inverse(diff(L, beta, beta)) @ diff(L, beta),
-    equals(beta + inverse(X.T @ W @ X) @ X.T @ u, "insert the Hessian and the gradient"),
+    equals(beta - inverse(X.T @ W @ X) @ X.T @ u, "insert the Hessian and the gradient"),
 )
 
-r = define("r", X @ beta + inverse(W) @ u)
+r = define("r", X @ beta - inverse(W) @ u)
 
 irls = Derivation(
     "The Newton step is a weighted least-squares fit",
     newton_step.result,
     equals(
-        inverse(X.T @ W @ X) @ (X.T @ W @ X @ beta + X.T @ u),
+        inverse(X.T @ W @ X) @ (X.T @ W @ X @ beta - X.T @ u),
         "write β as (XᵀWX)⁻¹XᵀWXβ, and factor",
     ),
-    equals(inverse(X.T @ W @ X) @ X.T @ W @ (X @ beta + inverse(W) @ u), "factor out XᵀW"),
+    equals(inverse(X.T @ W @ X) @ X.T @ W @ (X @ beta - inverse(W) @ u), "factor out XᵀW"),
     equals(inverse(X.T @ W @ X) @ X.T @ W @ r, "the bracket is the working response r"),
 )
 
 separation = Derivation(
     "Along a separating direction the loss always falls",
     d.T @ diff(L, beta),
-    equals(-Sum(u[i] * X[i].T @ d, i), "insert the gradient"),
+    equals(Sum(u[i] * X[i].T @ d, i), "insert the gradient"),
     equals(-Sum(v[i] / (1 + v[i]) * (y[i] * X[i].T @ d), i), "write out uᵢ"),
     less_than(0, "both factors are positive in every row, so the gradient is never zero"),
     assuming=[y[i] * X[i].T @ d > 0],

@@ -75,12 +75,12 @@ exponent_sign_hidden = Derivation(
 )
 
 gradient_length = Mistake(
-    "A gradient with n entries", diff(L, beta)[i], equals(-(X.T @ u)[i], "as published")
+    "A gradient with n entries", diff(L, beta)[i], equals((X.T @ u)[i], "as published")
 )
 gradient_length_corrected = Derivation(
     "The gradient has p + 1 entries",
     diff(L, beta)[j],
-    equals(-Sum(X[i, j] * u[i], i), "one for each coefficient; the rows are summed over"),
+    equals(Sum(X[i, j] * u[i], i), "one for each coefficient; the rows are summed over"),
 )
 
 missing_inverse = Mistake(

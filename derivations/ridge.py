@@ -45,16 +45,16 @@ S = function("S", [beta], Sum(apply(loss, y[i], X[i].T @ beta), i))
 least_squares_gradient = Derivation(
     "The gradient of the squared error",
     diff(S(beta), beta),
-    equals(diff(half * norm(y - X @ beta) ** 2, beta), "a sum of squares is a squared norm"),
-    equals(X.T @ (X @ beta - y), "the chain rule"),
+    equals(model.entries["gradient"].result, "the gradient from above"),  # type: ignore[union-attr]
+    equals(X.T @ (X @ beta - y), "u is the prediction minus the target"),
     equals(X.T @ X @ beta - X.T @ y, "set to zero, these are the normal equations"),
 )
 
 ordinary = define("b", inverse(X.T @ X) @ X.T @ y)
 normal_equations = Derivation(
     "At the least-squares fit, the residual is orthogonal to every column",
-    X.T @ (y - X @ ordinary),
-    equals(X.T @ y - X.T @ X @ inverse(X.T @ X) @ X.T @ y, "the definition of b"),
+    X.T @ (X @ ordinary - y),
+    equals(X.T @ X @ inverse(X.T @ X) @ X.T @ y - X.T @ y, "the definition of b"),
     equals(0, "XᵀX has an inverse if the columns are independent"),
 )
 
@@ -89,7 +89,7 @@ ridge_minimum = Derivation(
     at_least(J(beta) + v.T @ g, "squared norms are not negative"),
 )
 
-# The same problem, divided by λ, with each residual as a variable of its own.
+# The same problem, divided by λ, with each row's shortfall, −u, as a variable of its own.
 r = vector("r", n)
 primal = Primal(
     half * norm(beta) ** 2 + Sum(r[i] ** 2, i) / (2 * strength),
@@ -131,7 +131,7 @@ projection = Exercise(
     equals(P, "the middle factors cancel"),
 )
 residuals = Exercise(
-    "Show that the dual variables are the residuals, divided by λ.",
+    "Show that the dual variables are minus the residuals, divided by λ.",
     y - X @ (X.T @ alpha),
     equals((K + strength * identity(n)) @ alpha - K @ alpha, "the dual's gradient is zero"),
     equals(strength * alpha, "the terms in K cancel"),

@@ -26,6 +26,7 @@ from derivations.engine import (
     matrix,
     scalar,
     sizes,
+    substitute,
     vector,
 )
 
@@ -152,12 +153,17 @@ safe_loss = Derivation(
 )
 
 Q = define("Q", E[i, k] / S[i], i, k)
-R = define("R", Q - T * Q)
+# The safe forms are made from the definitions of U and w, so the solver follows any change in them.
+_residuals = substitute(U.definition, {P: Q})
+R = define("R", _residuals - T * _residuals)
 
 safe_slope = Derivation(
     "The gradient's terms, without subtracting a probability from 1",
     U[i, k],
-    equals(Q[i, k] - T[i, k] * Sum(Q[i, r], r), "Q is P in its safe form, and its rows sum to 1"),
+    equals(
+        _residuals[i, k] - T[i, k] * Sum(_residuals[i, r], r),
+        "Q is P in its safe form, and each row of residuals sums to 0",
+    ),
     equals(R[i, k] - T[i, k] * Sum(R[i, r], r), "the true class cancels, so R leaves it out"),
 )
 
@@ -172,7 +178,10 @@ safe_variance = Derivation(
 safe_weight = Derivation(
     "The weights of any two classes",
     w[i],
-    equals(same * N[i, k] - (1 - same) * Q[i, k] * Q[i, m], "take k = m and k ≠ m in turn"),
+    equals(
+        same * N[i, k] + (1 - same) * substitute(w.definition, {P: Q}).body,
+        "take k = m and k ≠ m in turn",
+    ),
 )
 
 c = vector("c", p)

@@ -97,13 +97,13 @@ ridge_gradient = Derivation(
     "The gradient with a ridge penalty",
     diff(J, beta),
     equals(diff(L + strength / 2 * norm(beta) ** 2, beta), "the penalty is a squared norm"),
-    equals(X.T @ u + strength * beta, "differentiate each part"),
+    equals(gradient.result + strength * beta, "differentiate each part"),
 )
 
 ridge_hessian = Derivation(
     "The Hessian with a ridge penalty",
     diff(J, beta, beta),
-    equals(X.T @ W @ X + strength * identity(p), "the penalty adds λ to the diagonal"),
+    equals(hessian.result + strength * identity(p), "the penalty adds λ to the diagonal"),
 )
 
 c = vector("c", n)

@@ -27,6 +27,7 @@ BLOCKS: dict[str, Callable[..., str]] = {
     "code": listings.code_block,
     "dual": listings.dual_block,
     "loss": listings.loss_block,
+    "logistic_rows": listings.logistic_rows_block,
     "figure": figures.figure_block,
     "report": figures.report_block,
     "play": playground.play_block,

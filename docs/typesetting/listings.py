@@ -11,8 +11,8 @@ from derivations.engine import Derivation, Eq, scalar
 from derivations.engine.losses import Loss
 from derivations.engine.losses.writing import written
 from derivations.engine.notation.scope import free_indices
-from numerics.codegen import Formula, to_function
-from numerics.regression.formulas import custom_formulas
+from numerics.codegen import Formula, Generated, to_function
+from numerics.regression.formulas import custom_formulas, logistic_formulas
 
 from .formulas import display, labelled
 from .markup import listing, tag
@@ -70,9 +70,19 @@ def loss_block(sheet: Sheet, name: str = "loss") -> str:
     loss, generated = Loss(stated), custom_formulas(stated)
     derived = {"ell": loss.value, "ell'": loss.safe_slope, "ell''": loss.safe_curvature}
     shown = [Eq(scalar(symbol), written(formula)) for symbol, formula in derived.items()]
-    return _beside(
-        display(shown), "\n".join(generated[key].source for key in ("loss_and_slope", "curvature"))
-    )
+    return _beside(display(shown), _row_code(generated))
+
+
+def logistic_rows_block(sheet: Sheet) -> str:
+    """The logistic chapter's L, u and w, and the code that the solver runs for one row of each."""
+    loss, u, w = (sheet.find(f"logistic/{name}") for name in "Luw")
+    rows = [(each[each.definition.indices[0]], each.definition.body) for each in (u, w)]
+    shown = [Eq(loss, loss.definition), *(Eq(*sides) for sides in rows)]
+    return _beside(display(shown), _row_code(logistic_formulas()))
+
+
+def _row_code(generated: Generated) -> str:
+    return "\n".join(generated[key].source for key in ("loss_and_slope", "curvature"))
 
 
 def dual_block(sheet: Sheet, name: str) -> str:

@@ -64,7 +64,7 @@ def breast_cancer() -> Report:
         "These are the largest terms in the log-odds of benign.",
         [Table(("term", "coefficient"), [(names[j], *fixed([beta[j]], 6)) for j in shown])],
         [
-            against_differences("gradient −Xᵀu", gradient(point), loss, point),
+            against_differences("gradient Xᵀu", gradient(point), loss, point),
             against_differences("Hessian XᵀWX", hessian(point), gradient, point),
             vanishes(objective.gradient, beta),
         ],

@@ -1,6 +1,7 @@
-"""Every formula that the linear models compute with, lambdified from the derivations.
+"""Every formula that the linear models compute with, lambdified from the chapters' own terms.
 
-SymPy is imported only when a recipe has to run.
+`LogisticRegression` runs the results of the logistic and softmax chapters. Any other loss runs
+those of the general theorem, as its chapter does. SymPy is imported only when a recipe has to run.
 """
 
 from typing import Any
@@ -9,8 +10,12 @@ import numpy as np
 
 from numerics.codegen import Formula, Generated, Stated, generate
 
-_LOGISTIC_RESULTS = "loss", "probability", "log_odds"
-_SOFTMAX_RESULTS = (
+_THEOREM = "engine.pointwise"
+_PRODUCTS = "X", "beta", "z", "u", "w", "gradient", "hessian"
+_PENALTY = "X", "u", "w", "L", "beta", "strength", "J", "ridge_gradient", "ridge_hessian"
+_LOGISTIC_ROWS = "y", "z", "L", "u", "w", "probability", "log_odds"
+_SOFTMAX_PRODUCTS = "X", "B", "Z", "U", "w", "gradient", "hessian"
+_SOFTMAX_ROWS = (
     "safe_probability",
     "safe_log_probability",
     "safe_loss",
@@ -20,13 +25,28 @@ _SOFTMAX_RESULTS = (
 )
 
 
+def _stated(chapter: str, names: tuple[str, ...]) -> tuple[Stated, ...]:
+    return tuple(Stated(chapter, name) for name in names)
+
+
+# For each chapter, what its products with X and its penalty are made from.
+_SOURCES = {
+    _THEOREM: _stated(_THEOREM, _PRODUCTS + _PENALTY),
+    "logistic": _stated("logistic", _PRODUCTS + _PENALTY),
+    # The penalty does not involve the loss, and this chapter leaves it to the logistic one.
+    "softmax": _stated("softmax", _SOFTMAX_PRODUCTS) + _stated("logistic", _PENALTY),
+}
+
+
 class Products:
-    """The products with X and the ridge, which are the same for every loss."""
+    """One chapter's products with X, and its ridge. Arrays have a column for each score."""
 
     def __init__(self, formulas: Generated) -> None:
+        self.formulas = formulas
         self._times = formulas["scores"].bare
         self._gradient = formulas["gradient"].bare
         self.hessian = formulas["hessian"].bare
+        self.hessian_diagonal = formulas["hessian_diagonal"].bare
         self.ridge = formulas["ridge"].bare
         self.ridge_curvature = formulas["ridge_curvature"].bare
 
@@ -35,35 +55,25 @@ class Products:
         return np.asfortranarray(self._times(X, coefficients))
 
     def gradient(self, X: Any, u: Any) -> Any:
-        # BLAS is faster with the narrow factor on the left.
-        return self._gradient(u, X).T
+        return self._gradient(X, u) if u.shape[1] > 1 else self._gradient(X, u[:, 0])[:, None]
 
     def scores(self, X: Any, coefficients: Any) -> Any:
-        """The same, where X lacks the intercept's column."""
+        """The same as `times`, where X lacks the intercept's column."""
         scores = self.times(X, coefficients[1:])
         scores += coefficients[0]
         return scores
 
 
-def products() -> Products:
-    return Products(linear_formulas())
-
-
-def linear_formulas() -> Generated:
-    return generate(_linear)
-
-
-def summand_formulas() -> Generated:
-    """The terms of the sums in Xβ and Xᵀu, for a compiled loop."""
-    return generate(_summands)
+def products(chapter: str = _THEOREM) -> Products:
+    return Products(generate(_linear, *_SOURCES[chapter]))
 
 
 def logistic_formulas() -> Generated:
-    return generate(_logistic, *(Stated("logistic", name) for name in _LOGISTIC_RESULTS))
+    return generate(_logistic, *_stated("logistic", _LOGISTIC_ROWS))
 
 
 def softmax_formulas() -> Generated:
-    return generate(_softmax, *(Stated("softmax", name) for name in _SOFTMAX_RESULTS))
+    return generate(_softmax, *_stated("softmax", _SOFTMAX_ROWS))
 
 
 def squared_formulas() -> Generated:
@@ -75,55 +85,89 @@ def custom_formulas(loss: Any) -> Generated:
     return generate(_custom, loss)
 
 
-def _linear() -> dict[str, Formula]:
-    from derivations.engine.pointwise import X, beta, gradient, hessian, ridge, scores, u, w
-
-    strength, coefficient = ridge.variables
-    of_ridge = {"strength": strength, "coefficient": coefficient}
-    return {
-        "scores": Formula({"X": X, "beta": beta}, scores),
-        "gradient": Formula({"X": X, "u": u}, gradient.result),
-        "hessian": Formula({"X": X, "w": w}, hessian.result),
-        "ridge": Formula(of_ridge, (ridge.expr, ridge.expr.diff(coefficient))),
-        "ridge_curvature": Formula(of_ridge, ridge.expr.diff(coefficient, 2)),
-    }
+def _linear(*stated: Any) -> dict[str, Formula]:
+    return _products(*stated[: len(_PRODUCTS)]) | _penalty(*stated[len(_PRODUCTS) :])
 
 
-def _summands() -> dict[str, Formula]:
-    from derivations.engine import pointwise, scalar, substitute, to_sympy
-    from derivations.engine.pointwise import X, beta, i, j, k, u
-
-    def summand(total: Any, **entries: Any) -> Formula:
-        term = substitute(total.body, {entry: scalar(name) for name, entry in entries.items()})
-        return Formula({name: to_sympy(scalar(name)) for name in entries}, to_sympy(term))
-
-    score: Any = pointwise.score_derivative.steps[0].term
-    return {
-        "score_summand": summand(score.operand, x=X[i, k], beta=beta[k]),
-        "gradient_summand": summand(pointwise.gradient_entry.result, x=X[i, j], u=u[i]),
-    }
-
-
-def _pointwise(loss: Any) -> dict[str, Formula]:
-    row = {"y": loss.y, "z": loss.z}
-    return {
-        "loss_and_slope": Formula(row, (loss.safe_value, loss.safe_slope)),
-        "curvature": Formula(row, loss.safe_curvature),
-    }
-
-
-def _logistic(loss: Any, probability: Any, log_odds: Any) -> dict[str, Formula]:
+def _products(
+    X: Any, beta: Any, z: Any, u: Any, w: Any, gradient: Any, hessian: Any
+) -> dict[str, Formula]:
     import sympy
 
-    from derivations.engine.losses import Loss, stable
+    from derivations.engine import indices, substitute
+    from derivations.engine.losses.entrywise import for_one_entry
+    from derivations.engine.notation.scope import free_indices
 
-    z = Loss.z
+    def axes(derivation: Any) -> list[Any]:
+        """A chapter states a result whole, or else by an entry whose indices are its axes."""
+        return free_indices(derivation.start)
+
+    columns = [index for index in axes(hessian) if index.last == X.shape[1]]
+    (j,) = indices("j", X.shape[1])
+    matrix = hessian.result
+    diagonal = substitute(matrix, dict.fromkeys(columns, j)) if columns else matrix[j, j]
+    slopes = _narrow_factor_first(gradient.result) if axes(gradient) else gradient.result
+    x, factor = sympy.symbols("x factor", real=True)
+    return {
+        "scores": Formula({"X": X, "beta": beta}, z),
+        "gradient": Formula({"X": X, "u": u}, slopes, axes(gradient)),
+        "hessian": Formula({"X": X, "w": w}, matrix, columns),
+        "hessian_diagonal": Formula({"X": X, "w": w}, diagonal, [j]),
+        # The terms of the sums in the scores and the gradient, for a compiled loop.
+        "score_summand": Formula({"x": x, "beta": factor}, for_one_entry(z, {X: x, beta: factor})),
+        "gradient_summand": Formula(
+            {"x": x, "u": factor}, for_one_entry(gradient.result, {X: x, u: factor})
+        ),
+    }
+
+
+def _narrow_factor_first(term: Any) -> Any:
+    """Each product AB as (BᵀAᵀ)ᵀ. BLAS is faster with the factor of few columns on the left."""
+    from derivations.engine.notation.terms import MatrixProduct, Named, Transpose
+
+    if isinstance(term, MatrixProduct):
+        return Transpose(term.right.T @ term.left.T)
+    return term if isinstance(term, Named) else term.map_children(_narrow_factor_first)
+
+
+def _penalty(
+    X: Any, u: Any, w: Any, L: Any, beta: Any, strength: Any, J: Any, gradient: Any, hessian: Any
+) -> dict[str, Formula]:
+    """What is left of the penalised objective and its derivatives when there is no data."""
+    import sympy
+
+    from derivations.engine.losses.entrywise import for_one_entry
+
+    given = {name: sympy.Symbol(name, real=True) for name in ("strength", "coefficient")}
+    parts = {L: 0, X: 0, u: 0, w: 0, strength: given["strength"], beta: given["coefficient"]}
+    value, slope, curvature = (
+        for_one_entry(term, parts) for term in (J, gradient.result, hessian.result)
+    )
+    return {"ridge": Formula(given, (value, slope)), "ridge_curvature": Formula(given, curvature)}
+
+
+def _pointwise(y: Any, z: Any, value: Any, slope: Any, curvature: Any) -> dict[str, Formula]:
+    row = {"y": y, "z": z}
+    return {"loss_and_slope": Formula(row, (value, slope)), "curvature": Formula(row, curvature)}
+
+
+def _logistic(
+    labels: Any, scores: Any, L: Any, u: Any, w: Any, probability: Any, log_odds: Any
+) -> dict[str, Any]:
+    import sympy
+
+    from derivations.engine.losses import stable
+    from derivations.engine.losses.entrywise import for_one_entry
+
+    y, z = sympy.symbols("y z", real=True)
+    row = (stable(for_one_entry(term, {labels: y, scores: z}), z) for term in (L, u, w))
     chances = 1 - probability(z), probability(z)
     return {
-        **_pointwise(Loss(loss)),
+        **_pointwise(y, z, *row),
         "probabilities": Formula({"z": z}, tuple(map(stable, chances))),
         "log_probabilities": Formula({"z": z}, tuple(stable(sympy.log(p)) for p in chances)),
         "log_odds": _by_weights(log_odds),
+        "chapter": "logistic",
     }
 
 
@@ -141,7 +185,7 @@ def _by_weights(log_odds: Any) -> Formula:
     return Formula({"own": own, "other": other}, sympy.expand_log(score))
 
 
-def _softmax(*derivations: Any) -> dict[str, Formula]:
+def _softmax(*derivations: Any) -> dict[str, Any]:
     from derivations.engine import define
     from derivations.softmax import T, Z, i, k, m
 
@@ -153,10 +197,11 @@ def _softmax(*derivations: Any) -> dict[str, Formula]:
         "loss_and_slope": Formula({"T": T, "Z": Z}, per_row),
         "own_curvature": Formula({"Z": Z}, variance, indices=(i, k)),
         "curvature": Formula({"Z": Z}, weight, indices=(k, m, i)),
+        "chapter": "softmax",
     }
 
 
-def _custom(stated: Any) -> dict[str, Formula]:
+def _custom(stated: Any) -> dict[str, Any]:
     import sympy
 
     from derivations.engine.losses import Loss
@@ -165,7 +210,8 @@ def _custom(stated: Any) -> dict[str, Formula]:
     proved = sympy.Piecewise((1, loss.convex_when), (0, True))
     rough = [each for each in loss.breaks if not each.is_smooth]
     return {
-        **_pointwise(loss),
+        **_pointwise(loss.y, loss.z, loss.safe_value, loss.safe_slope, loss.safe_curvature),
+        "chapter": _THEOREM,
         "is_proved_convex": Formula({"y": loss.y}, proved),
         **{
             f"break_{number}": Formula({"y": loss.y}, (each.at, each.value_jump, each.slope_jump))

@@ -64,11 +64,7 @@ def diagonal(
     source: LinearObjective, point: Point, dtype: type, all_rows: bool
 ) -> Curvature | None:
     """Only the diagonal of that block."""
-
-    def squares(block: NDArray[Any], w: NDArray[Any]) -> Any:
-        return source.products.gradient(block * block, w)
-
-    return _separable(source, point, dtype, squares, 1)
+    return _separable(source, point, dtype, source.products.hessian_diagonal, 1)
 
 
 def _separable(
@@ -77,7 +73,7 @@ def _separable(
     width, n_scores = point.x.shape
 
     def product(block: NDArray[Any], own: NDArray[Any]) -> Any:
-        sums = source.products.gradient(block, own)
+        sums = np.dot(own.T, block).T
         sums[0] = own.sum(axis=0)
         return np.column_stack([sums, second(block, own.mean(axis=1))])
 

@@ -17,6 +17,10 @@ class RowLoss(Protocol):
     """A function of one row's target y and its scores z. Arrays have a row for each such row."""
 
     @property
+    def formulas(self) -> Generated:
+        """Its generated code. The fact "chapter" says whose gradient and Hessian it uses."""
+
+    @property
     def n_scores(self) -> int: ...
 
     @property

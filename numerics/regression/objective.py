@@ -37,7 +37,7 @@ class LinearObjective:
     ) -> None:
         self.design, self.loss, self.y, self.weights = design, loss, y, weights
         self.plain, self.sweep, self.convex = plain, sweep, loss.convex
-        self.products = products()
+        self.products = products(loss.formulas.facts["chapter"])
         self.shape = design.shape[1], loss.n_scores
         self.row_work = design.shape[1] + _LOSS_WORK * loss.n_scores
         # With several scores arithmetic is the bottleneck, and float32 halves it.
@@ -93,7 +93,8 @@ class LinearObjective:
             return self.sweep(stored, shift, self.y[rows], weights, coefficients)
         block, gradient = self.design.rows[rows], np.empty(self.shape)
         value, u = self._loss(rows, self.products.scores(block, coefficients))
-        gradient[0], gradient[1:] = u.sum(axis=0), self.products.gradient(block, u)
+        gradient[:1] = self.products.gradient(np.ones((len(u), 1)), u)
+        gradient[1:] = self.products.gradient(block, u)
         return value, gradient
 
     def _roughly(self, rows: slice, x: NDArray[np.float32]) -> tuple[float, Array]:

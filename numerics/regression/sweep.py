@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from numerics.codegen import Generated, bind, slot
-from numerics.regression.formulas import summand_formulas
+from numerics.regression.formulas import products
 from numerics.validation import Array
 
 #: From a block of X, what to take from each column, the targets, the weights and the coefficients,
@@ -26,8 +26,9 @@ loss_and_slope = slot("loss_and_slope")
 
 
 def compiled_sweep(loss: Generated) -> Sweep:
-    formulas = {**summand_formulas(), "loss_and_slope": loss["loss_and_slope"]}
-    scalars: dict[str, Any] = {name: formula.scalar() for name, formula in formulas.items()}
+    formulas = products(loss.facts["chapter"]).formulas | loss
+    slots = "score_summand", "gradient_summand", "loss_and_slope"
+    scalars: dict[str, Any] = {name: formulas[name].scalar() for name in slots}
     by_rows = bind(_by_rows, reorder_sums=True, **scalars).compiled
     by_columns = bind(_by_columns, reorder_sums=True, **scalars).compiled
 
@@ -74,7 +75,7 @@ def _by_rows(
             value, slope = loss_and_slope(targets[i], z[i] + beta[0])
             u[i] = counts[i] * slope
             total += counts[i] * value
-            intercept_slope += u[i]
+            intercept_slope += gradient_summand(1.0, u[i])
         _add_gradient(X, shift, rows, u, gradient[1:])
     gradient[0] += intercept_slope
     return total
@@ -126,7 +127,7 @@ def _by_columns(
     """The same as `_by_rows`, where column j of X starts at `memory[j * stride]`."""
     run = min(len(y), max(_COLUMN_TILE_ENTRIES // len(shift), _SHORTEST_RUN))
     ones, z, u = np.ones(run), np.empty(run), np.empty(run)
-    total = 0.0
+    total, intercept_slope = 0.0, 0.0
     for first in range(0, len(y), run):
         size = min(run, len(y) - first)
         counts = weights[first : first + size] if len(weights) else ones
@@ -136,8 +137,9 @@ def _by_columns(
             value, slope = loss_and_slope(targets[i], z[i] + beta[0])
             u[i] = counts[i] * slope
             total += counts[i] * value
-        gradient[0] += u[:size].sum()
+            intercept_slope += gradient_summand(1.0, u[i])
         _add_column_gradient(memory[first:], stride, shift, u[:size], gradient[1:])
+    gradient[0] += intercept_slope
     return total
 
 

@@ -1,12 +1,10 @@
 import mpmath
 import numpy as np
 import pytest
-import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, log_softmax, softmax
 
-from derivations import logistic
 from derivations import softmax as chapter
 from derivations.engine import Derivation, equals
 from numerics.logistic import LogisticRegression
@@ -84,16 +82,6 @@ def test_the_starting_intercept_gives_a_class_its_share_of_the_weight():
     log_odds = logistic_formulas()["log_odds"]
     own, other = np.array([1.0, 3.0, 1e200]), np.array([1.0, 97.0, 1e-200])
     np.testing.assert_allclose(log_odds(own, other), [0, np.log(3 / 97), 400 * np.log(10)])
-
-
-@pytest.mark.parametrize("n", [50, 40_000], ids=["plain", "compiled"])
-def test_changing_the_stated_loss_changes_the_fit(monkeypatch, n):
-    X, t = classified(n, 8)
-    y, z = sympy.symbols("y z", real=True)
-    monkeypatch.setattr(logistic, "loss", sympy.Lambda((y, z), (y - z) ** 2))
-    model = LogisticRegression(C=np.inf).fit(X, t)
-    least_squares = np.linalg.lstsq(with_ones(X), 2.0 * t - 1)[0]
-    np.testing.assert_allclose(model.path_[-1, 0], least_squares, atol=1e-9)
 
 
 def test_changing_a_softmax_result_changes_the_prediction(monkeypatch):

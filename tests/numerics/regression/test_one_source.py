@@ -1,0 +1,117 @@
+"""A slip in a chapter's source reaches the fit, since the solver has no formulas of its own."""
+
+import inspect
+import sys
+import types
+import warnings
+
+import numpy as np
+import pytest
+
+from derivations import book
+from derivations.engine import pointwise
+from numerics.linear import LinearModel
+from numerics.logistic import LogisticRegression
+from numerics.regression.formulas import logistic_formulas
+from numerics.regression.sweep import compiled_sweep
+from tests.numerics.regression.references import classified, with_ones
+
+SEVEN_TIMES = 'equals(X.T @ u, "those', 'equals(7 * (X.T @ u), "those'
+NO_WEIGHTS = 'equals(X.T @ W @ X, "', 'equals(X.T @ X, "'
+DOUBLE_WEIGHTS = 'equals(X.T @ W @ X, "', 'equals(2 * (X.T @ W @ X), "'
+RIDGE_SLOPE = "gradient.result + strength", "gradient.result + 2 * strength"
+RIDGE_CURVATURE = "hessian.result + strength", "hessian.result + 2 * strength"
+
+
+@pytest.fixture
+def rewrite(monkeypatch):
+    """Run a chapter again with one piece of its text replaced, and put it in the book."""
+
+    def rewritten(chapter, old, new):
+        original = book.module(chapter)
+        source = inspect.getsource(original)
+        assert source.count(old) == 1
+        mutant = types.ModuleType(original.__name__)
+        exec(source.replace(old, new), vars(mutant))
+        monkeypatch.setitem(sys.modules, original.__name__, mutant)
+        return mutant
+
+    return rewritten
+
+
+def early_iterate(model, X, y):
+    with warnings.catch_warnings(action="ignore"):
+        return np.append(model.fit(X, y).coef_, model.intercept_)
+
+
+@pytest.mark.parametrize(
+    ("chapter", "old", "new"),
+    [
+        ("logistic", *SEVEN_TIMES),
+        ("logistic", *NO_WEIGHTS),
+        ("logistic", *RIDGE_SLOPE),
+        ("logistic", *RIDGE_CURVATURE),
+        ("logistic", '"u", apply(', '"u", 2 * apply('),
+        ("logistic", '"w", v[i] /', '"w", 2 * v[i] /'),
+        ("logistic", '"W", diag(w)', '"W", 2 * diag(w)'),
+        ("softmax", "(X.T @ U)[j, k]", "7 * (X.T @ U)[j, k]"),
+        ("softmax", "(X.T @ diag(w) @ X)[j, h]", "(X.T @ X)[j, h]"),
+        ("softmax", '"U", P - T', '"U", 2 * (P - T)'),
+        ("softmax", '"w", P[i, k] *', '"w", P[i, k] / 2 *'),
+    ],
+)
+def test_a_slip_changes_the_classifier(rewrite, chapter, old, new):
+    data = classified(60, 3, 2 if chapter == "logistic" else 3)
+    before = early_iterate(LogisticRegression(max_iter=2), *data)
+    rewrite(chapter, old, new)
+    try:
+        after = early_iterate(LogisticRegression(max_iter=2), *data)
+    except ValueError:
+        return
+    assert np.abs(after - before).max() > 1e-8
+
+
+def test_the_stated_loss_decides_the_optimum(rewrite):
+    X, t = classified(50, 3)
+    rewrite("logistic", "sympy.log(1 + sympy.exp(-_y * _z))", "(_y - _z) ** 2 / 8")
+    model = LogisticRegression(C=np.inf).fit(X, t)
+    least_squares = np.linalg.lstsq(with_ones(X), 2.0 * t - 1)[0]
+    np.testing.assert_allclose(model.path_[-1, 0], least_squares, atol=1e-7)
+
+
+def test_the_compiled_loop_adds_up_the_stated_gradient(rewrite):
+    X, t = classified(100, 5)
+    arguments = X, None, 2.0 * t - 1, None, np.linspace(-1, 1, 6)[:, None]
+    before = compiled_sweep(logistic_formulas())(*arguments)[1]
+    rewrite("logistic", *SEVEN_TIMES)
+    np.testing.assert_allclose(compiled_sweep(logistic_formulas())(*arguments)[1], 7 * before)
+
+
+@pytest.mark.parametrize("shape", [(5000, 15), (300, 500)], ids=["sampled", "diagonal"])
+def test_the_estimates_of_the_hessian_are_of_the_stated_one(rewrite, shape):
+    data = classified(*shape)
+    before = LogisticRegression().fit(*data).path_[1]
+    rewrite("logistic", *NO_WEIGHTS)
+    assert np.abs(LogisticRegression().fit(*data).path_[1] - before).max() > 1e-8
+
+
+@pytest.mark.parametrize("chapter", ["ridge", "poisson", "probit"])
+@pytest.mark.parametrize("slip", [SEVEN_TIMES, DOUBLE_WEIGHTS, RIDGE_SLOPE, RIDGE_CURVATURE])
+def test_a_slip_in_the_general_theorem_changes_each_of_its_models(rewrite, chapter, slip):
+    X, t = classified(60, 3)
+    model = LinearModel(book.module(chapter).loss, max_iter=2)
+    y = 2 * t - 1 if chapter == "probit" else 1 + t
+    before = early_iterate(model, X, y)
+    rewrite("pointwise", *slip)
+    assert np.abs(early_iterate(model, X, y) - before).max() > 1e-8
+
+
+@pytest.mark.parametrize("chapter", ["ridge", "poisson", "probit"])
+@pytest.mark.parametrize(
+    ("key", "slip"), [("gradient", SEVEN_TIMES), ("hessian", DOUBLE_WEIGHTS)], ids=["u", "W"]
+)
+def test_those_chapters_show_the_same_slip(rewrite, monkeypatch, chapter, key, slip):
+    stated = book.module(chapter).model.entries[key]
+    monkeypatch.setattr(pointwise, key, getattr(rewrite("pointwise", *slip), key))
+    again = rewrite(chapter, "Loss(loss)", "Loss(loss)").model.entries[key]
+    assert again.result in (7 * stated.result, 2 * stated.result)
