@@ -45,7 +45,9 @@ class Compiler:
 
     def formula(self, scalar: Scalar) -> Any:
         function = scalar.define(elementary.functions(scalar.real))
-        return elementary.inlined(self._named(function))
+        # A formula keeps its order, but its products are fused with sums if the loop's are.
+        options = elementary.INLINED | {"fastmath": self.liberties & {"contract"}}
+        return numba.njit(**options)(self._named(function))
 
     def _named(self, function: Callable[..., Any]) -> Callable[..., Any]:
         # Numba links by name, so two loops loaded from disk must not share one.

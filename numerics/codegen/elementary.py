@@ -13,9 +13,8 @@ from typing import Any
 import numba
 import numpy as np
 
-inlined = numba.njit(
-    forceinline=True, fastmath={"contract"}, error_model="numpy", no_cpython_wrapper=True
-)
+INLINED = {"forceinline": True, "error_model": "numpy", "no_cpython_wrapper": True}
+inlined = numba.njit(**INLINED, fastmath={"contract"})
 
 # log 2 in two parts. The first is short, so that its product with any exponent is exact.
 _LOG2_HIGH = 355 / 512

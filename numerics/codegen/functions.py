@@ -37,6 +37,23 @@ def power(base: Any, exponent: Any) -> Any:
     return square * base if odd else square
 
 
+def one_based(array: Any, *places: Any, strict: bool = False) -> Any:
+    """The entries at these subscripts, which count from 1.
+
+    Where there is no such entry, NumPy would count from the end. Here it is NaN, which a condition
+    in the formula may still drop, or with `strict` an error.
+    """
+    exists, positions = np.True_, []
+    for place, length in zip(map(np.asarray, places), array.shape, strict=True):
+        inside = (place >= 1) & (place <= length) & (place == np.round(place))
+        if strict and not inside.all():
+            stray = place[~inside].flat[0]
+            raise ValueError(f"A subscript is {stray:g}, and must be one of 1 to {length}.")
+        exists = exists & inside
+        positions.append(np.where(inside, place, 1).astype(np.intp) - 1)
+    return np.where(exists, array[tuple(positions)], np.nan)
+
+
 def _define(name: str, source: str, namespace: Mapping[str, Any]) -> Callable[..., Any]:
     defined: dict[str, Any] = {}
     scope = {"__name__": __name__, "np": np, "math": math, **namespace}
@@ -62,15 +79,21 @@ class Function:
 
     It computes in float32 if every array is float32, and otherwise in float64. Results of an
     elementwise formula are new arrays of the arguments' broadcast shape, even if it is constant.
+    `check` is given the arguments first, and may refuse them.
     `bare` is the generated function itself, with none of these promises and none of their cost.
     """
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, check: Callable[[list[Any]], None] | None = None) -> None:
+        self._check = check
         self.name = source.name
         self.source = source.numpy
         self._scalar_source = source.scalar
         self._ranks = source.ranks
-        self.bare = _define(self.name, self.source, {"special": special, "power": power})
+        self.bare = self._with(one_based)
+
+    def _with(self, subscript: Callable[..., Any]) -> Callable[..., Any]:
+        helpers = {"special": special, "power": power, "one_based": subscript}
+        return _define(self.name, self.source, helpers)
 
     def __call__(self, *arguments: Any) -> Any:
         given = [np.asarray(argument) for argument in arguments]
@@ -83,10 +106,15 @@ class Function:
         arrays = [array.astype(real, copy=False) for array in given]
         # `np.where` computes the branch that it drops, so a warning here would mean nothing.
         with np.errstate(all="ignore"):
+            if self._check:
+                self._check(arrays)
             results = self.bare(*arrays)
+            parts = results if isinstance(results, tuple) else (results,)
+            if "one_based" in self.source and any(np.isnan(part).any() for part in parts):
+                self._with(functools.partial(one_based, strict=True))(*arrays)
         shape = np.broadcast(0, *arrays).shape if self._ranks is None else None
         finished, taken = [], set(map(id, arrays))
-        for result in results if isinstance(results, tuple) else [results]:
+        for result in parts:
             array = np.asarray(result, real)
             if shape is not None and array.shape != shape:
                 array = np.full(shape, array)

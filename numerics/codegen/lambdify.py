@@ -3,12 +3,14 @@
 import functools
 import inspect
 import keyword
+import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import sympy
 
 from derivations.engine.losses.functions import as_computed
+from derivations.engine.notation.from_sympy import Embedded
 from derivations.engine.notation.terms import Term, as_term
 from numerics.codegen.formula import Formula, Source
 from numerics.codegen.functions import ELEMENTARY
@@ -16,7 +18,8 @@ from numerics.codegen.printers import ArrayPrinter, ScalarPrinter, UnprintableEr
 from numerics.codegen.tensors import tidy
 from numerics.codegen.terms import TermPrinter, dimensions
 
-_RESERVED = {"np", "math", "special", "power", "int", "real", "abs", "max", "min", *ELEMENTARY}
+_CALLED = ("np", "math", "special", "power", "one_based", "int", "real", "abs", "max", "min")
+_RESERVED = re.compile("|".join([*_CALLED, *ELEMENTARY, r"part\d+"]))
 
 
 class real(sympy.Function):
@@ -26,9 +29,9 @@ class real(sympy.Function):
 def write_source(name: str, formula: Formula) -> Source:
     """The NumPy code of a formula and, where there can be one, its scalar code."""
     for word in (name, *formula.arguments):
-        if not word.isidentifier() or keyword.iskeyword(word) or word in _RESERVED:
+        if not word.isidentifier() or keyword.iskeyword(word) or _RESERVED.fullmatch(word):
             raise ValueError(f"{word!r} cannot be a name in generated code.")
-    if any(isinstance(part, Term) for part in _parts(formula.expression)):
+    if _has_terms(formula):
         return _matrix_source(name, formula)
     arguments, expression = _renamed(formula)
     numpy = lambdified(name, arguments, expression, ArrayPrinter(), _shared)
@@ -40,20 +43,26 @@ def write_source(name: str, formula: Formula) -> Source:
     return Source(name, numpy, scalar, ranks=None)
 
 
+def as_declared(formula: Formula) -> dict[str, Any]:
+    """What each argument stands for: all are terms if the formula is one."""
+    convert = as_term if _has_terms(formula) else lambda symbol: symbol
+    return {word: convert(part) for word, part in formula.arguments.items()}
+
+
+def _has_terms(formula: Formula) -> bool:
+    return any(isinstance(part, Term) for part in _parts(formula.expression))
+
+
 def _matrix_source(name: str, formula: Formula) -> Source:
-    arguments = {word: as_term(part) for word, part in formula.arguments.items()}
+    arguments = as_declared(formula)
     printer = TermPrinter(arguments)
-    parts = [as_term(part) for part in _parts(formula.expression)]
-    # SymPy cannot look inside a term, so each line is a placeholder that prints as its code.
-    code = {sympy.Dummy(): printer.code(part, formula.indices) for part in parts}
-    results = tuple(code) if isinstance(formula.expression, tuple) else next(iter(code))
-    lines = [(sympy.Symbol(word), sympy.Dummy()) for word, _ in printer.lines]
-    for (symbol, value), (word, line) in zip(lines, printer.lines, strict=True):
-        code |= {symbol: word, value: line}
-    symbols = [sympy.Symbol(word) for word in arguments]
-    numpy = lambdified(
-        name, symbols, results, lambda part: code[part], lambda whole: (lines, whole)
+    results = tuple(
+        sympy.Tuple(*map(Embedded, (as_term(part), *formula.indices)))
+        for part in _parts(formula.expression)
     )
+    expression = results if isinstance(formula.expression, tuple) else results[0]
+    symbols = [sympy.Symbol(word) for word in arguments]
+    numpy = lambdified(name, symbols, expression, printer, printer.named_parts)
     return Source(name, numpy, None, ranks=[len(dimensions(part)) for part in arguments.values()])
 
 

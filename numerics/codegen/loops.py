@@ -107,7 +107,7 @@ def bind(
 
     `reorder_sums` lets the compiler regroup the loop's own arithmetic, which it must do to
     vectorise a running total. The formulas keep their order, and infinities keep their meaning.
-    `fuse=False` rounds the loop's own products before they are added, as the interpreter does.
+    `fuse=False` rounds each product before it is added, as the interpreter does.
     """
     liberties = ("contract",) * fuse + ("reassoc", "nsz") * reorder_sums
     return _shared_loop(loop, tuple(sorted(formulas.items())), liberties)

@@ -49,16 +49,28 @@ def generate(recipe: Recipe, *inputs: Any) -> Generated:
     The recipe returns a dict of `Formula`s and of facts (JSON data). It imports SymPy inside its
     body, and takes every statement of a model as an input. A `Stated` input arrives as the object
     that it names; any other must be hashable. When all are `Stated` or plain values, the result
-    is kept on disk.
+    is kept on disk. The functions do not check domains: a solver checks its data once, beforehand.
     """
     return _generate(recipe, *map(_current, inputs))
 
 
 def to_function(name: str, formula: Formula) -> Function:
-    """Lambdify one formula, with no cache."""
-    from numerics.codegen.lambdify import write_source
+    """Lambdify one formula, with no cache.
 
-    return Function(write_source(name, formula))
+    The function raises a `ValueError` for an argument that is outside its declared domain, or
+    whose size disagrees with another's.
+
+    >>> from derivations.engine import SIGN, vector
+    >>> y = vector("y", 2, SIGN)
+    >>> to_function("square", Formula({"y": y}, y.T @ y))([0, 1])
+    Traceback (most recent call last):
+    ValueError: y holds 0, which is outside its domain: it must be -1 or 1.
+    """
+    from numerics.codegen.declarations import check_arguments
+    from numerics.codegen.lambdify import as_declared, write_source
+
+    check = functools.partial(check_arguments, as_declared(formula))
+    return Function(write_source(name, formula), check)
 
 
 def _current(given: Any) -> Any:

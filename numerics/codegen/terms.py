@@ -8,9 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
+from typing import Any
+
+import sympy
 
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.elementary import FUNCTIONS
+from derivations.engine.notation.from_sympy import Embedded
+from derivations.engine.notation.nodes import Node
 from derivations.engine.notation.scope import free_indices, substitute
 from derivations.engine.notation.shapes import range_of
 from numerics.codegen import tensors
@@ -30,15 +35,48 @@ def dimensions(term: t.Term) -> list[t.Term]:
 
 
 class TermPrinter:
-    """Writes terms over the given arguments. `lines` collects the named quantities on the way."""
+    """Writes terms over the given arguments.
+
+    `lambdify` is given each term in a `sympy.Tuple`, followed by the indices that become its axes.
+    It calls `named_parts` for the lines before the last, and `doprint` for each piece of code.
+    """
 
     def __init__(self, arguments: Mapping[str, t.Term]) -> None:
         self.names = {term: name for name, term in arguments.items()}
-        self.lines: list[tuple[str, str]] = []
         self.sizes = {term: f"int({name})" for name, term in arguments.items()}
         for name, term in reversed(list(arguments.items())):
             for position, size in enumerate(dimensions(term)):
                 self.sizes[size] = f"{name}.shape[{position}]"
+
+    def named_parts(self, results: Any) -> tuple[list[Any], Any]:
+        """Give each named quantity a line of its own, after the lines that it uses."""
+        lines: list[Any] = []
+        seen: set[Node] = set(self.names)
+
+        def visit(node: Node) -> None:
+            if node in seen:
+                return
+            seen.add(node)
+            for child in [_body(node)] if isinstance(node, t.Call) else node.children:
+                visit(child)
+            # A product needs no diagonal matrix and no inverse, so these are not formed ahead.
+            if isinstance(node, t.Named) and not (
+                free_indices(node) or isinstance(node.definition, t.Diagonal | t.Inverse)
+            ):
+                self.names[node] = f"part{len(lines) + 1}"
+                lines.append(
+                    (sympy.Symbol(self.names[node]), sympy.Tuple(Embedded(node.definition)))
+                )
+
+        for result in results if isinstance(results, tuple) else [results]:
+            visit(result[0].term)
+        return lines, results
+
+    def doprint(self, expression: Any) -> str:
+        if expression.is_Symbol:
+            return expression.name
+        term, *indices = (part.term for part in expression)
+        return self.code(term, indices)
 
     def code(self, term: t.Term, indices: Sequence[t.Index] = ()) -> str:
         """An array with one axis for each index, and then the term's own."""
@@ -64,18 +102,13 @@ class TermPrinter:
     def factors(self, term: t.Term, axes: Axes, scope: Scope) -> list[Tensor]:
         """The same, as a product that is not yet multiplied out, so that a sum can regroup it."""
         axes = () if term.is_scalar else axes
-        if isinstance(term, t.Named) and term not in self.names and not free_indices(term):
-            code = self.code(term.definition)
-            self.names[term] = f"part{len(self.lines) + 1}"
-            self.lines.append((self.names[term], code))
         if term in self.names:
             return [tensors.relabelled(self.names[term], axes)]
         match term:
             case t.Named(_, definition):
                 return self.factors(definition, axes, scope)
-            case t.Call(function, arguments):
-                values = dict(zip(function.parameters, arguments, strict=True))
-                return self.factors(substitute(function.body, values), axes, scope)
+            case t.Call():
+                return self.factors(_body(term), axes, scope)
             case t.Multiply(parts):
                 return [factor for part in parts for factor in self.factors(part, axes, scope)]
             case t.Transpose(operand):
@@ -148,9 +181,13 @@ class TermPrinter:
             case t.Subscript(base, subscripts):
                 places = [self.entries(subscript, (), scope) for subscript in subscripts]
                 places += map(_count, axes)
-                template = ", ".join(["np.intp({}) - 1"] * len(places))
-                return entrywise(f"({self.code(base)})[{template}]", *places)
+                return entrywise(f"one_based({self.code(base)}{', {}' * len(places)})", *places)
         raise UnprintableError(f"{term} cannot be turned into numeric code: derive it first.")
+
+
+def _body(call: t.Call) -> t.Term:
+    values = dict(zip(call.function.parameters, call.arguments, strict=True))
+    return substitute(call.function.body, values)
 
 
 def _count(axis: Axis) -> Tensor:

@@ -74,7 +74,8 @@ def optimal(*fits: Mapping[str, float], limit: float = 1e-7) -> list[Check]:
 
 def _value(term: Term, values: Mapping[str, Any]) -> Any:
     function, names = _lambdified(term)
-    return function(*(values[name] for name in names))
+    # A multiplier outside its domain is a residual to report, so the function must not refuse it.
+    return function.bare(*(np.asarray(values[name], float) for name in names))
 
 
 @cache

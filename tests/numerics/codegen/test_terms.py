@@ -2,6 +2,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+import sympy
 from scipy.special import softmax
 
 from derivations.engine.notation import words as e
@@ -49,6 +50,8 @@ CASES = [
     (e.Largest(u[i], i, where=u[i] < 0) * e.Product(w[i], i), v[v < 0].max() * d.prod()),
     (e.Sum(X[i, label[i]], i), x[np.arange(5), classes - 1].sum()),
     (X[2] * b[1], x[1] * beta[0]),
+    (e.Sum(u[i] * u[i - 1], i, where=i > 1), v[1:] @ v[:-1]),
+    (e.Sum(u[i] * u[i + 1], i, where=i < n), v[1:] @ v[:-1]),
     (e.exp(z) - (z - u), np.exp(x @ beta) - x @ beta + v),
     (square(u - w) / 2, (v - d) ** 2 / 2),
     (e.maximum(0, u, -u / 2), np.maximum(v, -v / 2)),
@@ -105,3 +108,12 @@ def test_a_column_in_place_of_a_vector_is_refused():
 def test_what_the_arguments_do_not_determine_is_refused(term, message):
     with pytest.raises(ValueError, match=message):
         to_function("f", Formula({"X": X}, term))
+
+
+def test_lambdify_is_given_the_term_and_writes_its_code(monkeypatch):
+    def with_another_term(arguments, _, *settings, **options):
+        return lambdify(arguments, sympy.Tuple(X.T @ X), *settings, **options)
+
+    lambdify = sympy.lambdify
+    monkeypatch.setattr(sympy, "lambdify", with_another_term)
+    np.testing.assert_allclose(to_function("f", Formula({"X": X}, X))(x), x.T @ x)
