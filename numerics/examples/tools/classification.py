@@ -9,7 +9,8 @@ from numerics.examples.tools.report import Table, fixed
 
 
 def per_class(model: Any, test: Data) -> Table:
-    scores = precision_recall_fscore_support(test.y, model.predict(test.X), zero_division=0)
+    predicted = model.predict(test.X)
+    scores = precision_recall_fscore_support(test.y, predicted, average=None, zero_division=0)
     rows = [
         (name, *fixed(shares, 2), str(count))
         for name, *shares, count in zip(test.classes, *scores, strict=True)

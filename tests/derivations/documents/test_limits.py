@@ -1,5 +1,8 @@
 """Input past a limit gets a clear answer, and the run goes on."""
 
+from itertools import count
+from types import SimpleNamespace
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -39,7 +42,9 @@ def test_a_formula_past_a_limit_is_unchecked(judgements, formula, cause):
 
 
 def test_a_claim_is_stopped_at_its_time_limit(judgements, monkeypatch):
-    monkeypatch.setattr(limits, "CLAIM_SECONDS", 0.3)
+    # A clock that ticks when it is read, so that the machine's speed does not matter.
+    clock = SimpleNamespace(thread_time=count(step=limits.CLAIM_SECONDS / 200).__next__)
+    monkeypatch.setattr("derivations.engine.limits.time", clock)
     stopped, following = judgements(r"$\sum_{i,j,k,l=1}^{50} \sin(i j k l) = 1$" + AFTER)
     assert (stopped.verdict, following.verdict) == ("unchecked", "proved")
     assert "time limit" in stopped.detail
