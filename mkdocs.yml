@@ -36,6 +36,7 @@ nav:
       - reference/commands.md
       - reference/api.md
       - reference/engine.md
+      - reference/duals.md
       - reference/linear-models.md
       - reference/kernel-machines.md
       - reference/check.md
