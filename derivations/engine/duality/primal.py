@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import starmap
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from derivations.engine.algebra.entries import Entry
 from derivations.engine.algebra.intervals import Rational
@@ -26,6 +26,8 @@ from derivations.engine.notation.terms import ONE, Operand, Relation, Term, as_t
 
 if TYPE_CHECKING:
     from derivations.engine.duality.dual import Dual
+
+_STATEMENT = "objective", "variables", "_relations", "_shown"
 
 
 class ProblemError(ValueError):
@@ -85,6 +87,13 @@ class Primal(Displayable):
     def __repr__(self) -> str:
         # Short, because an estimator shows it among its parameters. `print` gives the derivation.
         return f"Primal({self.objective!r}, ...)"
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Only the statement is stored. All that follows from it is derived again on loading.
+        return {name: vars(self)[name] for name in _STATEMENT}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Primal.__init__(self, *(state[name] for name in _STATEMENT))
 
     @property
     def terms(self) -> tuple[Term, ...]:
