@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
 
+from numerics.base import all_or_nothing
 from numerics.regression.estimator import LinearEstimator, warn_if_stopped
 from numerics.regression.fitting import fit_coefficients
 from numerics.regression.formulas import custom_formulas, squared_formulas
@@ -72,10 +73,11 @@ class LinearModel(RegressorMixin, LinearEstimator):
 
         return Loss(self.loss).derivation
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Find the coefficients. y reaches the loss as it is: labels are not recoded."""
         features = self._read(X, reset=True)
-        options = self._options(self.max_iter)
+        options = self._options()
         weights = check_weights(sample_weight, len(features))
         targets = check_targets(y, len(features), numeric=True)
         counted = targets if weights is None else targets[weights > 0]
@@ -138,5 +140,5 @@ def _best_local_minimum(
         f"The loss is not convex. This is the lowest local minimum reached from {len(starts)} "
         "starts, and a lower one may exist."
     )
-    warnings.warn(message, NonConvexWarning, stacklevel=3)
+    warnings.warn(message, NonConvexWarning, stacklevel=4)
     return min(fits, key=lambda fit: fit.value)

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 
+from numerics.base import all_or_nothing
 from numerics.regression.diagnosis import CollinearityError, SeparationError
 from numerics.regression.estimator import LinearEstimator, warn_if_stopped
 from numerics.regression.fitting import fit_coefficients
@@ -26,13 +27,11 @@ from numerics.validation import (
 
 __all__ = ["CollinearityError", "Inference", "LogisticRegression", "SeparationError"]
 
-_DEFAULT_MAX_ITER = 100
-
 
 class LogisticRegression(ClassifierMixin, LinearEstimator):
     """Minimises `C * sum(weight_i * loss_i) + |w|² / 2` by Newton's method with a line search.
 
-    The parameters and their defaults are scikit-learn's.
+    The parameters are scikit-learn's, and so are their defaults, except that of `max_iter`.
 
     Parameters
     ----------
@@ -52,9 +51,8 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         "newton-cholesky" is plain Newton from zero, which is IRLS wherever it takes full steps.
         "lbfgs" is the same on small data; on large data it starts from a sample, and keeps each
         Hessian up to date by L-BFGS for as long as that is cheaper than a new one.
-    max_iter : int
-        The most Hessians to form; reaching it warns. The default is no limit: such a fit either
-        converges or raises an error.
+    max_iter : int or None
+        The most Hessians to form; reaching it warns. With None, a fit converges or raises.
     verbose : int
         Print each step.
     warm_start : bool
@@ -88,7 +86,7 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         class_weight: dict[Any, float] | str | None = None,
         random_state: Any = None,
         solver: str = "lbfgs",
-        max_iter: int = _DEFAULT_MAX_ITER,
+        max_iter: int | None = None,
         verbose: int = 0,
         warm_start: bool = False,
         n_jobs: int | None = None,
@@ -108,6 +106,7 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         self.warm_start = warm_start
         self.n_jobs = n_jobs
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Find the coefficients. A weight counts a row that many times."""
         features = self._read(X, reset=True)
@@ -135,7 +134,7 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         self.classes_ = classes
         self.n_iter_ = np.array([len(fit.path) - 1], dtype=np.int32)
         has_covariance = fit.converged and not options.ridge
-        self._inference = infer(fit, options.names, classes) if has_covariance else None
+        self._inference = vars(infer(fit, options.names, classes)) if has_covariance else None
         return self
 
     def _checked_options(self) -> Options:
@@ -146,7 +145,7 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         check_option("solver", self.solver, ("lbfgs", "newton-cholesky"))
         check_option("warm_start", self.warm_start, (True, False))
         check_number("intercept_scaling", self.intercept_scaling, above=0)
-        options = self._options(None if self.max_iter == _DEFAULT_MAX_ITER else self.max_iter)
+        options = self._options()
         C = math.inf if self.penalty is None else options.C
         return replace(options, C=C, plain=self.solver == "newton-cholesky")
 
@@ -187,7 +186,14 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         self._check_fitted()
         if self._inference is None:
             raise ValueError("Standard errors need a converged fit with no penalty: use C=np.inf.")
-        return self._inference
+        return Inference(**self._inference)
+
+    def _migrate(self, state: dict[str, Any], version: int) -> None:
+        if version < 2:
+            if state["max_iter"] == 100:  # It was the default, and meant no limit.
+                state["max_iter"] = None
+            if state.get("_inference"):
+                state["_inference"] = vars(state["_inference"])
 
 
 def _likeliest(z: Array) -> NDArray[Any]:

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator
-from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.exceptions import ConvergenceWarning
 
+from numerics.base import Estimator
 from numerics.regression.formulas import products
 from numerics.regression.rows import Rows, map_blocks
 from numerics.regression.watch import Fit, Options
@@ -18,12 +18,13 @@ from numerics.validation import Array, check_features, check_finite, check_numbe
 _READ_AS_GIVEN = [np.float64, np.float32, np.int64, np.int32, np.int16, np.int8, np.uint8, np.bool_]
 
 
-class LinearEstimator(BaseEstimator):
+class LinearEstimator(Estimator):
     """An estimator whose scores are X @ coef_.T + intercept_."""
 
     C: float
     fit_intercept: bool
     tol: float
+    max_iter: int | None
     verbose: int
     coef_: Array
     intercept_: Any
@@ -31,24 +32,19 @@ class LinearEstimator(BaseEstimator):
     def _read(self, X: ArrayLike, *, reset: bool) -> NDArray[Any]:
         return check_features(self, X, reset=reset, dtype=_READ_AS_GIVEN, finite=False)
 
-    def _options(self, max_iter: int | None) -> Options:
+    def _options(self) -> Options:
         check_number("C", self.C, above=0, infinite=True)
         check_number("tol", self.tol, at_least=0)
         check_number("verbose", self.verbose, at_least=0, integer=True)
         check_option("fit_intercept", self.fit_intercept, (True, False))
-        if max_iter is not None:
-            check_number("max_iter", max_iter, at_least=0, integer=True)
+        if self.max_iter is not None:
+            check_number("max_iter", self.max_iter, at_least=0, integer=True)
         names = getattr(self, "feature_names_in_", None)
         C, tol = float(self.C), float(self.tol)
-        return Options(C, bool(self.fit_intercept), tol, max_iter, self.verbose, names=names)
+        return Options(C, bool(self.fit_intercept), tol, self.max_iter, self.verbose, names=names)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "coef_")
-
-    def _check_fitted(self) -> None:
-        # scikit-learn's own check takes longer than a small prediction.
-        if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
 
     def _coefficients(self) -> Array:
         return np.column_stack([self.intercept_, np.atleast_2d(self.coef_)]).T
@@ -73,4 +69,4 @@ class LinearEstimator(BaseEstimator):
 def warn_if_stopped(fit: Fit, options: Options) -> None:
     if not fit.converged:
         message = f"Stopped at max_iter={options.max_iter}, before convergence was confirmed."
-        warnings.warn(message, ConvergenceWarning, stacklevel=3)
+        warnings.warn(message, ConvergenceWarning, stacklevel=4)

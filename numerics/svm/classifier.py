@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 
+from numerics.base import all_or_nothing
 from numerics.codegen import Stated
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm.machine import KernelMachine, OwnPrimal
@@ -39,6 +40,7 @@ class _Classifier(ClassifierMixin, KernelMachine):
         check_option("decision_function_shape", self.decision_function_shape, ("ovr", "ovo"))
         check_option("break_ties", self.break_ties, (True, False))
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to rows X and labels y. A row of weight k counts as k copies of it."""
         rows = self._start_fit(X)

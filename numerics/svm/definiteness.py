@@ -60,5 +60,5 @@ def warn_indefinite() -> None:
         "The fit meets the KKT conditions, but may not be the global optimum, and its duality "
         "gap proves nothing. Try other kernel parameters, or another kernel.",
         IndefiniteKernelWarning,
-        stacklevel=4,
+        stacklevel=5,
     )

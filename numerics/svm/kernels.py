@@ -19,7 +19,7 @@ _MOST_FEATURES = 3000
 
 @dataclass(frozen=True)
 class Kernel:
-    """One of `NAMED` or a SymPy expression, with its parameters. It is plain data, and pickles."""
+    """One of `NAMED` or a SymPy expression, with its parameters."""
 
     formula: Any
     gamma: float

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, clone
-from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, check_array
 
+from numerics.base import Estimator
 from numerics.solvers.smo import Progress, Settings
 from numerics.solvers.smo.kernel_function import finite
 from numerics.solvers.smo.kernel_gram import expander
@@ -30,7 +31,7 @@ _FEATURES_AT_ONCE = 2**22
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class KernelMachine(BaseEstimator):
+class KernelMachine(Estimator):
     """A model f(x) = Σ dual_coef_[k] K(x, support_vectors_[k]) + intercept_, fitted by SMO."""
 
     kernel: Any = "rbf"
@@ -47,6 +48,7 @@ class KernelMachine(BaseEstimator):
         n_iter_: Any = field(init=False)
         dual_objective_: Any = field(init=False)
         duality_gap_: Any = field(init=False)
+        _kernel: Any = field(init=False)
 
     def _statement(self) -> tuple[Any, Mapping[str, Any]]:
         """The primal problem, and the values of its own parameters."""
@@ -63,6 +65,17 @@ class KernelMachine(BaseEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "dual_coef_")
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        if isinstance(state.get("_kernel"), kernels.Kernel):
+            state["_kernel"] = vars(state["_kernel"])
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if isinstance(state.get("_kernel"), dict):
+            self._kernel = kernels.Kernel(**state["_kernel"])
 
     def _check_options(self) -> None:
         if not (callable(self.kernel) or kernels.is_expression(self.kernel)):
@@ -82,7 +95,6 @@ class KernelMachine(BaseEstimator):
 
     def _start_fit(self, X: ArrayLike) -> Array:
         self._check_options()
-        self.__dict__.pop("dual_coef_", None)  # A fit that fails must not leave half a model.
         # A precomputed matrix is checked for NaN and for symmetry in one pass.
         return check_features(self, X, reset=True, finite=not self._is_precomputed)
 
@@ -113,7 +125,7 @@ class KernelMachine(BaseEstimator):
         self.fit_status_ = int(not fits.converged.all())
         if self.fit_status_:
             message = f"The solver stopped at max_iter={self.max_iter}, short of the optimum."
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warnings.warn(message, ConvergenceWarning, stacklevel=4)
         self.shape_fit_ = X.shape
         self.intercept_ = fits.intercept
         self._weights = fits.weights if fits.weights.size else None
@@ -147,8 +159,7 @@ class KernelMachine(BaseEstimator):
 
     def _decisions(self, X: ArrayLike) -> Array:
         """One column of values for each of the model's functions."""
-        if not self.__sklearn_is_fitted__():
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        self._check_fitted()
         if self._kernel is None and getattr(X, "shape", ())[1:] != (self.n_features_in_,):
             check_array(X, input_name="X")  # scikit-learn expects NaN to be named before a shape.
         rows = check_features(self, X, reset=False)

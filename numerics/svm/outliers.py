@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import OutlierMixin
 
+from numerics.base import all_or_nothing
 from numerics.codegen import Stated
 from numerics.svm.machine import KernelMachine, OwnPrimal, weighted_rows
 from numerics.svm.tasks import Tasks
@@ -18,6 +19,7 @@ from numerics.validation import Array, check_number, check_weights
 class _OutlierDetector(OutlierMixin, KernelMachine):
     nu: float = 0.5
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to rows X. A row of weight k counts as k copies of it."""
         check_number("nu", self.nu, above=0, at_most=1)

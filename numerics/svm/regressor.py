@@ -7,6 +7,7 @@ from typing import Any, Self
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
 
+from numerics.base import all_or_nothing
 from numerics.codegen import Stated
 from numerics.svm.machine import KernelMachine, OwnPrimal, weighted_rows
 from numerics.svm.tasks import Tasks
@@ -17,6 +18,7 @@ from numerics.validation import Array, check_number, check_targets, check_weight
 class _Regressor(RegressorMixin, KernelMachine):
     C: float = 1.0
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to rows X and targets y. A row of weight k counts as k copies of it."""
         check_number("C", self.C, above=0, infinite=True)

@@ -14,6 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from numerics.logistic import LogisticRegression
+from numerics.regression.fitting import fit_coefficients
 from tests.numerics.regression.references import classified, irls_step, with_ones
 
 X, y = classified(120, 3)
@@ -26,7 +27,7 @@ def test_it_passes_the_estimator_checks():
 
 def test_it_has_the_parameters_and_defaults_of_scikit_learn():
     theirs = linear_model.LogisticRegression().get_params()
-    assert LogisticRegression().get_params() == theirs
+    assert LogisticRegression().get_params() == theirs | {"max_iter": None}
 
 
 @pytest.mark.parametrize("load", [datasets.load_breast_cancer, datasets.load_wine])
@@ -65,6 +66,19 @@ def test_a_limit_of_the_users_own_stops_it_with_a_warning():
         stopped = LogisticRegression(max_iter=2).fit(X, y)
     assert stopped.n_iter_ == [2]
     np.testing.assert_allclose(stopped.path_, LogisticRegression().fit(X, y).path_[:3])
+
+
+def test_a_limit_of_100_is_a_limit(monkeypatch):
+    limits = []
+
+    def recorded(X, y, weights, loss, options, *starts):
+        limits.append(options.max_iter)
+        return fit_coefficients(X, y, weights, loss, options, *starts)
+
+    monkeypatch.setattr("numerics.logistic.fit_coefficients", recorded)
+    for model in LogisticRegression(), LogisticRegression(max_iter=100):
+        model.fit(X, y)
+    assert limits == [None, 100]
 
 
 @pytest.mark.parametrize("classes", [2, 3])

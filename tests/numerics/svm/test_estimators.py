@@ -1,7 +1,9 @@
 """The kernel machines as scikit-learn estimators."""
 
 import _thread
+import gc
 import pickle
+import signal
 import threading
 import tracemalloc
 
@@ -132,9 +134,15 @@ def test_the_trace_shows_the_dual_rising_to_meet_the_primal():
     assert primal[-1] == pytest.approx(dual[-1])
 
 
-def test_ctrl_c_stops_a_long_fit():
+def test_ctrl_c_stops_a_long_fit(request):
+    # A process that is started in the background ignores the signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     rows, _, labels = noisy_plane(40_000, columns=20, noise=9)
-    model = SVC(C=1000)
+    model = SVC(C=1000, max_iter=1_000_000)
+    # Python drops an interrupt that lands in a finaliser, so leave none waiting to run.
+    SVC().fit(X, Y)
+    gc.collect()
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
         model.fit(rows, labels)
