@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from numerics.extremes import FAR_OUT, middle, typical_distances
 from numerics.regression.rows import Rows, Selection, map_blocks
 from numerics.validation import Array
 
@@ -44,6 +45,10 @@ class Design:
     stretch: Array
     penalty: Array
     sample: Sample | None = None
+    #: Whether the rows that the scales come from seem to hold an extreme entry.
+    is_suspect: bool = False
+    #: Whether those are all the rows, so that no other can hold one.
+    is_scaled_by_all: bool = False
     _blocks: dict[Any, NDArray[Any]] = field(default_factory=dict, init=False)
 
     @property
@@ -109,18 +114,22 @@ class Design:
         return replace(self, rows=Rows(self.rows[rows]).hold(), sample=None)
 
 
-def standardise(rows: Rows, *, intercept: bool, ridge: float, sample_size: int) -> Design:
+def standardise(
+    rows: Rows, *, intercept: bool, ridge: float, sample_size: int, in_full: bool = False
+) -> Design:
     """Choose coordinates for the rows from a few of them, and a sample that misses no column."""
-    n_rows, is_small = len(rows), len(rows) * rows.width <= _SMALL
+    n_rows, is_small = len(rows), in_full or len(rows) * rows.width <= _SMALL
     probe = rows[:] if is_small else rows[_spread_out(n_rows, _PROBE_ROWS)]
     # The median, since one wild value would drag a mean away from all the other rows.
-    few = probe[:: 1 + len(probe) // 32]
-    centre = np.sort(few, axis=0)[len(few) // 2] if intercept else np.zeros(rows.width)
-    spread = np.abs(probe - centre).max(axis=0)
-    sample = None
+    centre = middle(probe) if intercept else np.zeros(rows.width)
+    distances = np.abs(probe - centre)
+    spread = distances.max(axis=0)
+    sample, is_suspect = None, bool(typical_distances(distances, spread))
     if not is_small:
         sparse = np.flatnonzero((probe != centre).sum(axis=0) <= 3)
-        sample, spread[sparse] = _sample(rows, sample_size, sparse, centre[sparse])
+        sample, spread[sparse], typical = _sample(rows, sample_size, sparse, centre[sparse])
+        # A geometric mean is itself raised by an extreme entry, so a smaller gap is suspect.
+        is_suspect |= bool((spread[sparse] > FAR_OUT / 100 * typical).any())
     varies = spread > 0
     if is_small or (np.abs(centre) > _HARMLESS_OFFSET * spread)[varies].any():
         rows, centre = replace(rows, shift=centre), np.zeros(rows.width)
@@ -128,7 +137,8 @@ def standardise(rows: Rows, *, intercept: bool, ridge: float, sample_size: int) 
     stretch = np.where(varies, 1 / np.maximum(spread, math.sqrt(ridge / n_rows)), 0)
     penalty = np.where(varies, (math.sqrt(ridge) * stretch) ** 2, 1)
     penalty = np.append(float(not intercept), penalty)
-    return Design(rows.hold() if is_small else rows, intercept, centre, stretch, penalty, sample)
+    rows = rows.hold() if is_small else rows
+    return Design(rows, intercept, centre, stretch, penalty, sample, is_suspect, is_small)
 
 
 def _spread_out(n_rows: int, size: int) -> NDArray[np.intp]:
@@ -141,26 +151,35 @@ def _spread_out(n_rows: int, size: int) -> NDArray[np.intp]:
 
 def _sample(
     rows: Rows, size: int, sparse: NDArray[np.intp], usual: Array
-) -> tuple[Sample | None, Array]:
-    """A sample (unless it would hold most rows), and the spread of the mostly constant columns."""
+) -> tuple[Sample | None, Array, Array]:
+    """A sample, unless it would hold most rows.
+
+    With it come the greatest and the geometric mean departure of the mostly constant columns.
+    """
     chosen = _spread_out(len(rows), size)
     share = len(chosen) / len(rows)
     if not sparse.size:
-        return Sample(chosen, np.full(len(chosen), 1 / share)) if share < 0.5 else None, usual
+        return (
+            Sample(chosen, np.full(len(chosen), 1 / share)) if share < 0.5 else None,
+            usual,
+            usual,
+        )
 
-    def survey(block: slice) -> tuple[NDArray[np.bool_], Array]:
+    def survey(block: slice) -> tuple[NDArray[np.bool_], Array, Array]:
         values = rows[block].take(sparse, axis=1)
         unusual = values != usual
         found = np.flatnonzero(unusual)
         spread, columns = np.zeros(len(sparse)), found % len(sparse)
-        np.maximum.at(spread, columns, np.abs(values.ravel()[found] - usual[columns]))
-        return unusual, spread
+        distances = np.abs(values.ravel()[found] - usual[columns])
+        np.maximum.at(spread, columns, distances)
+        return unusual, spread, np.bincount(columns, np.log(distances), len(sparse))
 
-    masks, spreads = zip(*map_blocks(survey, len(rows), rows.width), strict=True)
-    is_rare = sum(mask.sum(axis=0, dtype=np.int32) for mask in masks) * share < _FEW_SIGHTINGS
+    masks, spreads, logarithms = zip(*map_blocks(survey, len(rows), rows.width), strict=True)
+    counts = sum(mask.sum(axis=0, dtype=np.int32) for mask in masks)
+    is_rare = counts * share < _FEW_SIGHTINGS
     multiplicity = np.zeros(len(rows))
     multiplicity[chosen] = 1 / share
     multiplicity[np.concatenate([mask[:, is_rare].any(axis=1) for mask in masks])] = 1
     chosen = np.flatnonzero(multiplicity)
     sample = Sample(chosen, multiplicity[chosen]) if len(chosen) < len(rows) / 2 else None
-    return sample, np.max(spreads, axis=0)
+    return sample, np.max(spreads, axis=0), np.exp(np.sum(logarithms, axis=0) / counts)

@@ -1,20 +1,25 @@
 """From data to coefficients: choose the coordinates, the method and a start, and solve."""
 
 import contextlib
+import functools
 import itertools
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from numerics.regression.design import standardise
+from numerics.extremes import find_extremes, middle
+from numerics.regression.design import Design, standardise
+from numerics.regression.feasibility import InfeasibleError, feasible_start
 from numerics.regression.ladder import ROWS_PER_COLUMN
+from numerics.regression.leverage import LEAST_CONDITIONING, ExtremeValueError, fit_with_extremes
 from numerics.regression.losses import RowLoss, ScalarLoss
 from numerics.regression.objective import LinearObjective
 from numerics.regression.rows import Rows
 from numerics.regression.sweep import Sweep, compiled_sweep
 from numerics.regression.watch import Fit, Options, Watch
-from numerics.solvers.newton import ConvergenceError, Goal, Point, minimise
+from numerics.solvers.newton import ConvergenceError, Goal, Point, UnboundedError, minimise
 from numerics.threads import blas_threads_taken
 from numerics.validation import Array, check_finite
 
@@ -24,6 +29,8 @@ _SMALL_HESSIAN = 7e5
 _FEW_ITERATIONS = 20
 _WORTH_COMPILING = 300_000
 _WARM_UP_STEPS = 30
+# Whitening mixes the columns, and an entry more extreme than this would drown the rest of its row.
+_TOO_FAR_TO_MIX = 1e11
 # More digits are nearly free on small data, and standard errors need them.
 _TOL_IF_SMALL, _TOL_IF_UNPENALISED, _LEAST_TOL = 1e-6, 1e-8, 1e-14
 
@@ -46,26 +53,112 @@ def fit_coefficients(
         check_finite(X)
         kept = np.flatnonzero(weights)
         y, weights = y[kept], weights[kept]
-    n_rows, width, n_scores = len(y), X.shape[1] + 1, loss.n_scores
-    is_small = n_rows * n_scores * (n_scores * width**2 + 100) <= _SMALL_HESSIAN
-    is_brief = options.max_iter is not None and options.max_iter < _FEW_ITERATIONS
-    plain = options.plain or is_small or is_brief
+    job = _Job(kept, y, weights, loss, options)
     with np.errstate(all="ignore"), blas_threads_taken():
-        design = standardise(
-            Rows(X, kept),
-            intercept=options.fit_intercept,
-            ridge=options.ridge,
-            sample_size=_sample_size(n_rows, width),
+        try:
+            return job.fit(X, start, hint)
+        except _FoundExtremes as found:
+            return fit_with_extremes(X, kept, *found.args, job.fit_exactly, start, options.names)
+
+
+class _FoundExtremes(Exception):
+    """Ends an ordinary fit, and carries the `Extremes` of X."""
+
+
+@dataclass(frozen=True)
+class _Job:
+    """All of a fit but X. The targets and weights are those of the `kept` rows."""
+
+    kept: NDArray[np.intp] | None
+    y: NDArray[Any]
+    weights: Array | None
+    loss: RowLoss
+    options: Options
+
+    def fit(self, X: NDArray[Any], start: Array | None, hint: Array | float) -> Fit:
+        """The ordinary fit, which spends no pass on extreme entries until it sees a sign of one."""
+        options, n_scores = self.options, self.loss.n_scores
+        is_small = (
+            len(self.y) * n_scores * (n_scores * (X.shape[1] + 1) ** 2 + 100) <= _SMALL_HESSIAN
         )
-        objective = LinearObjective(design, loss, y, weights, plain=plain, sweep=_sweep(X, loss))
+        is_brief = options.max_iter is not None and options.max_iter < _FEW_ITERATIONS
+        plain = options.plain or is_small or is_brief
+
+        @functools.cache
+        def search() -> None:
+            check_finite(X)
+            if extremes := find_extremes(X, self.kept, centred=options.fit_intercept):
+                raise _FoundExtremes(extremes)
+
+        design = self._design(X, in_full=False)
+        if design.is_suspect:
+            search()
+        objective = LinearObjective(
+            design,
+            self.loss,
+            self.y,
+            self.weights,
+            plain=plain,
+            sweep=_sweep(X, self.loss),
+            suspect_extremes=search,
+        )
         x = np.zeros(objective.shape) if start is None else design.from_original(start)
         if start is None and not plain:
             x[0] = design.unit * hint
-        point = _warmed_up(objective, x) or objective.evaluate(x)
-        if not point.is_finite:
-            check_finite(X)
-            raise ConvergenceError("The objective is not finite at the start. Rescale the data.")
-        return Watch(objective, options, _goal(options, is_small)).solve(point)
+        return self._solve(Watch(objective, options, _goal(options, is_small)), x)
+
+    def fit_exactly(
+        self, X: Array, start: Array | None, size: float
+    ) -> tuple[Fit, LinearObjective]:
+        """A `leverage.Solver`: plain Newton, to nearly full precision."""
+        design = self._design(X, in_full=True)
+        objective = LinearObjective(design, self.loss, self.y, self.weights, plain=True, sweep=None)
+        watch = Watch(objective, self.options, _goal(self.options, is_small=True))
+        watch.has_optimum, watch.columns_checked = size > 0, size > _TOO_FAR_TO_MIX
+        x = np.zeros(objective.shape) if start is None else design.from_original(start)
+        fit = self._solve(watch, x)
+        return fit, objective.on(fit.design)
+
+    def _design(self, X: NDArray[Any], *, in_full: bool) -> Design:
+        return standardise(
+            Rows(X, self.kept),
+            intercept=self.options.fit_intercept,
+            ridge=self.options.ridge,
+            sample_size=_sample_size(len(self.y), X.shape[1] + 1),
+            in_full=in_full,
+        )
+
+    def _solve(self, watch: Watch, x: Array) -> Fit:
+        """Run from x or a better start, and refuse if an extreme target hides the optimum."""
+        objective = watch.objective
+        try:
+            fit = watch.solve(_finite_start(objective, x))
+        except (UnboundedError, InfeasibleError):
+            raise
+        except ConvergenceError:
+            if objective.ordinary_targets is None:
+                raise
+        else:
+            is_blurred = fit.last and fit.last.curvature.conditioning < LEAST_CONDITIONING
+            if not (fit.converged and is_blurred) or objective.ordinary_targets is None:
+                return fit
+        place = int(np.abs(self.y - middle(self.y)).argmax())
+        row = place if self.kept is None else self.kept[place]
+        raise ExtremeValueError.at(f"y has {self.y[place]:g} in row {row}")
+
+
+def _finite_start(objective: LinearObjective, x: Array) -> Point:
+    point = _warmed_up(objective, x) or objective.evaluate(x)
+    if point.is_finite:
+        return point
+    objective.suspect_extremes()
+    if objective.loss.built_in:
+        point = objective.evaluate(np.zeros_like(x))
+    else:
+        point = objective.evaluate(feasible_start(objective))
+    if not point.is_finite:
+        raise ConvergenceError("The objective is not finite at the start. Rescale the data.")
+    return point
 
 
 def _goal(options: Options, is_small: bool) -> Goal:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 # This many blocks of a Hessian take about as long as one evaluation.
 _PAIRS_PER_PASS = 4
+_LOPSIDED = 100
 
 
 def whole(source: LinearObjective, point: Point, dtype: type, all_rows: bool) -> Curvature | None:
@@ -97,16 +98,24 @@ def _total(
 ) -> Array:
     """Add up `product(rows, their curvatures)`, of about this shape, over the blocks of rows."""
     coefficients: Array = x.astype(dtype, copy=False)
+    is_lopsided: list[bool] = []
 
     def on_block(rows: slice) -> Array:
         block = source.design.block(rows, dtype, keep=source.rough)
         z = source.products.times(block, coefficients)
         w: Array = source.weigh(rows, curvatures(source.y[rows], z)).astype(dtype, copy=False)
-        return np.array(product(block, w), float)
+        sums = np.array(product(block, w), float)
+        # Columns are scaled to about 1, so no sum should be far above the total of its weights.
+        if not source.design.is_scaled_by_all:
+            is_lopsided.append(not np.abs(sums).max() <= _LOPSIDED * np.abs(w).sum())
+        return sums
 
     # The blocks of an evaluation where possible, since their float32 form may have been kept.
     work = source.row_work * (1 + shape[0] // _PAIRS_PER_PASS)
-    return sum_blocks(on_block, len(source.y), work, shape[0] * shape[1] * shape[2])
+    total = sum_blocks(on_block, len(source.y), work, shape[0] * shape[1] * shape[2])
+    if any(is_lopsided):
+        source.suspect_extremes()
+    return total
 
 
 def _ridge(source: LinearObjective, point: Point) -> Array:

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from numerics.extremes import is_ordinary
 from numerics.regression.design import Design
 from numerics.regression.formulas import products
 from numerics.regression.ladder import Estimate, ladder
 from numerics.regression.losses import RowLoss
-from numerics.regression.rows import map_blocks
+from numerics.regression.rows import Selection, map_blocks
 from numerics.regression.sweep import Sweep
 from numerics.solvers.newton import Curvature, Point
 from numerics.validation import Array
@@ -20,10 +21,15 @@ from numerics.validation import Array
 _LOSS_WORK = 6
 # The sizes between which a float32 copy of the data saves time, and is small enough to keep.
 _ROUGH_FROM, _ROUGH_TO = 100_000, 25_000_000
+# A fit that needs this many evaluations can spare a pass to look for what holds it up.
+_SUSPECT_EVALUATIONS = 100
 
 
 class LinearObjective:
-    """A `newton.Objective`. With `plain`, it offers the exact Hessian alone, at every step."""
+    """A `newton.Objective`. With `plain`, it offers the exact Hessian alone, at every step.
+
+    `suspect_extremes` is called at any sign that X holds an extreme entry, and may raise.
+    """
 
     def __init__(
         self,
@@ -34,9 +40,11 @@ class LinearObjective:
         *,
         plain: bool,
         sweep: Sweep | None,
+        suspect_extremes: Callable[[], None] = lambda: None,
     ) -> None:
         self.design, self.loss, self.y, self.weights = design, loss, y, weights
         self.plain, self.sweep, self.convex = plain, sweep, loss.convex
+        self.suspect_extremes, self.evaluations = suspect_extremes, 0
         self.products = products(loss.formulas.facts["chapter"])
         self.shape = design.shape[1], loss.n_scores
         self.row_work = design.shape[1] + _LOSS_WORK * loss.n_scores
@@ -46,9 +54,13 @@ class LinearObjective:
 
     def on(self, design: Design) -> "LinearObjective":
         """The same objective in other coordinates."""
-        return LinearObjective(
-            design, self.loss, self.y, self.weights, plain=self.plain, sweep=self.sweep
-        )
+        return self._like(design, self.y, self.weights, plain=self.plain)
+
+    def _like(
+        self, design: Design, y: NDArray[Any], weights: Array | None, *, plain: bool
+    ) -> "LinearObjective":
+        shared: dict[str, Any] = {"sweep": self.sweep, "suspect_extremes": self.suspect_extremes}
+        return LinearObjective(design, self.loss, y, weights, plain=plain, **shared)
 
     @cached_property
     def _sample(self) -> "LinearObjective | None":
@@ -56,19 +68,22 @@ class LinearObjective:
             return None
         weights = sample.multiplicity * (1 if self.weights is None else self.weights[sample.rows])
         design, y = self.design.restricted(sample.rows), self.y[sample.rows]
-        return LinearObjective(design, self.loss, y, weights, plain=False, sweep=self.sweep)
+        return self._like(design, y, weights, plain=False)
 
     @property
     def sample(self) -> "LinearObjective":
         """An estimate of this objective from a sample of the rows; itself if there is none."""
         return self._sample or self
 
-    def weigh(self, rows: slice, terms: NDArray[Any]) -> NDArray[Any]:
+    def weigh(self, rows: Selection, terms: NDArray[Any]) -> NDArray[Any]:
         if self.weights is None:
             return terms
         return terms * self.weights[rows, None].astype(terms.dtype, copy=False)
 
     def evaluate(self, x: Array) -> Point:
+        self.evaluations += 1
+        if self.evaluations == _SUSPECT_EVALUATIONS:
+            self.suspect_extremes()
         if self.rough:
             value, gradient = self._add_up(self._roughly, x.astype(np.float32))
         else:
@@ -122,15 +137,27 @@ class LinearObjective:
         """A user's loss may hold a large term in y alone, as Poisson's does for large counts.
 
         Its slopes and curvatures do not, and say how much the rows would gain if each were fitted.
+        Rows with extreme targets have no say, or one of them would set the tolerance for all.
         """
         if self.loss.built_in:
             return abs(point.value)
-        source, rows = self.sample, slice(0, None, 1 + len(self.sample.y) // 1000)
+        source = self.sample
+        rows: Selection = slice(0, None, 1 + len(source.y) // 1000)
+        if self.ordinary_targets is not None:
+            source, rows = self, np.flatnonzero(self.ordinary_targets)
+            rows = rows[:: 1 + len(rows) // 1000]
         z = self.products.scores(source.design.rows[rows], source.design.unscale(point.x))
         y, total = source.y[rows], len(self.y) if self.weights is None else self.weights.sum()
-        slopes, curvatures = self.loss.evaluate(y, z)[1], self.loss.own_curvatures(y, z)
+        (values, slopes), curvatures = self.loss.evaluate(y, z), self.loss.own_curvatures(y, z)
         gain = source.weigh(rows, slopes**2).sum() / source.weigh(rows, np.abs(curvatures)).sum()
+        if self.ordinary_targets is not None:
+            gain = np.fmin(gain, np.abs(values).mean())
         return float(np.fmin(abs(point.value), total * gain))
+
+    @cached_property
+    def ordinary_targets(self) -> NDArray[np.bool_] | None:
+        """Which rows have a target that is not extreme. None if all do."""
+        return None if self.loss.built_in else is_ordinary(self.y)
 
     def movement(self, x: Array, step: Array, exact: bool) -> float:
         """The largest change in any score, beside the size of that score and of a typical one."""

@@ -3,6 +3,8 @@
 import numpy as np
 
 from numerics.codegen import Generated
+from numerics.extremes import is_ordinary
+from numerics.regression.feasibility import defined_scores
 from numerics.regression.losses import FAR, ScalarLoss
 from numerics.solvers.newton import UnboundedError
 from numerics.validation import Array
@@ -15,12 +17,13 @@ _DISTANCES = np.geomspace(1e-6, 1e12, 400)
 
 def examine(formulas: Generated, y: Array, *, intercept: bool) -> ScalarLoss:
     """Refuse a loss that is rough or undefined. Find a start, and whether the loss is convex."""
-    if max(y.max(), -y.min()) > FAR**0.5:
+    ordinary = y if (mask := is_ordinary(y)) is None else y[mask]
+    if max(ordinary.max(), -ordinary.min()) > FAR**0.5:
         raise ValueError(f"y has values beyond {FAR**0.5:g} in size. Rescale it.")
     for name, formula in formulas.items():
         if name.startswith("break_"):
             _refuse_roughness(formulas, y, *formula(y))
-    few = np.append(y[:: 1 + len(y) // _PROBES], [y.min(), y.max()])
+    few = np.append(ordinary[:: 1 + len(ordinary) // _PROBES], [ordinary.min(), ordinary.max()])
     with np.errstate(all="ignore"):
         convex = formulas["is_proved_convex"](y).all() or _slope_never_falls(formulas, few)
         return ScalarLoss(formulas, bool(convex), _best_constant(formulas, y, few, intercept))
@@ -53,7 +56,10 @@ def _slope_never_falls(formulas: Generated, y: Array) -> bool:
 
 
 def _best_constant(formulas: Generated, y: Array, few: Array, intercept: bool) -> float:
-    """A score at which every row's loss is defined, and about as low as one score can make it."""
+    """A score at which every row's loss is defined, and about as low as one score can make it.
+
+    If no one score suits all rows, the fit will look for coefficients that do.
+    """
     low, high, middle = few.min(), few.max(), few.mean()
     beside = [middle, np.log(middle), 2 * low - high - 1, 2 * high - low + 1]
     candidates = np.concatenate([[0], beside, _SIZES, -_SIZES]) if intercept else np.zeros(1)
@@ -66,11 +72,14 @@ def _best_constant(formulas: Generated, y: Array, few: Array, intercept: bool) -
             break
     else:
         z = candidates[order[0]]
-        row = np.argmin(np.isfinite(sum(formulas["loss_and_slope"](y, z))))
-        raise ValueError(
-            f"The loss is undefined on this data: for y = {y[row]:g}, it or its slope is not "
-            f"finite at z = {z:g}, and no other start was found. Check the range of y."
-        )
+        targets = np.unique(y)
+        for target in targets[np.isnan(defined_scores(ScalarLoss(formulas), targets))][:1]:
+            raise ValueError(
+                f"The loss is undefined on this data: for y = {target:g}, first in row "
+                f"{np.argmax(y == target)}, it or its slope is not finite at any score that was "
+                "tried. Check the range of y."
+            )
+        return float(z)
     for far in candidates[totals < -1e50 + min(values.sum(), 0)][:1]:
         if formulas["loss_and_slope"](y, far)[0].min() < -FAR * 1e50:
             raise UnboundedError("The loss is unbounded below, so there is no minimum.")

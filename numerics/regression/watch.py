@@ -69,6 +69,8 @@ class Watch:
     def __init__(self, objective: LinearObjective, options: Options, goal: Goal) -> None:
         self.objective, self.options, self.goal = objective, options, goal
         self.columns_checked = self.separation_checked = False
+        #: Whether a fit to the same data, with its extreme rows drawn in, found an optimum.
+        self.has_optimum = False
 
     def solve(self, start: Point) -> Fit:
         design, options = self.objective.design, self.options
@@ -96,11 +98,14 @@ class Watch:
                 if iterate.hessians == self.options.max_iter:
                     break
         except ConvergenceError:
+            objective.suspect_extremes()
             if new := self._with_better_columns(start):
                 return new
             self._check_separation(fit)
             raise
-        if fit.last and fit.converged and not self.options.ridge and _ran_off(objective, fit.last):
+        may_run_off = not (self.options.ridge or self.has_optimum)
+        if fit.last and fit.converged and may_run_off and _ran_off(objective, fit.last):
+            objective.suspect_extremes()
             raise ConvergenceError(
                 "The data is within rounding of separation: the loss has stopped falling, but the "
                 "coefficients have not settled. Use a finite C."
@@ -112,6 +117,7 @@ class Watch:
         if self.columns_checked:
             return None
         self.columns_checked = True
+        self.objective.suspect_extremes()
         factorisation = Factorisation(self.objective.design)
         design = interruptibly(lambda: self._whitened(factorisation), self.objective.shape[0])
         if design is None:
@@ -129,8 +135,9 @@ class Watch:
 
     def _check_separation(self, fit: Fit) -> None:
         # Only for a convex loss does its value far away show that it never rises.
-        if self.objective.convex and not self.separation_checked:
+        if self.objective.convex and not (self.separation_checked or self.has_optimum):
             self.separation_checked = True
+            self.objective.suspect_extremes()
             x = self.objective.design.from_original(fit.coefficients)
             refuse_separated(self.objective, x, self.options.ridge, self.options.names)
 

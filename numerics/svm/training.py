@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from numerics.extremes import middle
 from numerics.solvers.smo import (
     BoxProblem,
     DenseGram,
@@ -21,7 +22,6 @@ from numerics.solvers.smo import (
 )
 from numerics.solvers.smo.kernel_function import finite
 from numerics.solvers.smo.kernel_gram import NARROW, SMALL_JOB, gram_matrix
-from numerics.solvers.smo.points import middle
 from numerics.solvers.smo.problem import Array, Indices, totals
 from numerics.svm.definiteness import check_symmetric, is_semidefinite
 from numerics.svm.dual import DualProblem, KernelDual

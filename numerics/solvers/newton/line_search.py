@@ -32,11 +32,14 @@ def search(
     for trial in range(_MOST_TRIALS):
         point = objective.evaluate(start.x + length * step)
         slope = float(np.vdot(point.gradient, step)) if point.is_finite else math.nan
-        # On a convex function, a slope that is still downhill outranks values lost in rounding.
-        lower = math.isfinite(slope) and (
-            point.value <= start.value + _SUFFICIENT_DECREASE * length * first_slope + noise
-            or (objective.convex and slope <= 0)
-        )
+        rise = point.value - start.value
+        if abs(rise) <= noise:
+            # The values cannot tell, as when one term dwarfs the rest. The slopes still can.
+            lower = slope <= _ROUGHLY_LEVEL * -first_slope
+        else:
+            lower = rise <= _SUFFICIENT_DECREASE * length * first_slope + noise
+        # On a convex function, a slope that is still downhill outranks any value.
+        lower = math.isfinite(slope) and (lower or (objective.convex and slope <= 0))
         if point.value == -math.inf or (lower and np.abs(point.x).max() > _FARTHEST):
             raise UnboundedError("The objective is unbounded below, so there is no minimum.")
         if lower and trial == 0 and prefer_full and slope >= _STEEP * first_slope:

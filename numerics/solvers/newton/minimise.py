@@ -77,7 +77,8 @@ def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate
         after = search(objective, point, proposal.step, prefer_full=prefer_full, rough=rough)
         yield Iterate(after.x, after.value, proposal, model.curvature, model.count, converged=False)
 
-        stalls = 0 if _is_progress(point, after, proposal.decrease < 0.9 * before) else stalls + 1
+        promised_less = proposal.decrease < 0.9 * before
+        stalls = 0 if _is_progress(objective, point, after, promised_less) else stalls + 1
         if stalls > _MOST_STALLS + len(objective.costs):
             raise ConvergenceError(
                 "Newton's method stalled short of a minimum, which may lie at a kink, on the edge "
@@ -89,10 +90,14 @@ def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate
     raise ConvergenceError(f"Newton's method had not converged after {_MOST_STEPS} steps.")
 
 
-def _is_progress(before: Point, after: Point, promised_less: bool) -> bool:
+def _is_progress(objective: Objective, before: Point, after: Point, promised_less: bool) -> bool:
     """Near the end values are lost in rounding, and only the shrinking promises show progress."""
     moved = np.abs(after.x - before.x).max() > 4 * math.ulp(np.abs(before.x).max())
-    return moved and (promised_less or before.value - after.value > ROUNDING * abs(before.value))
+    if not moved or promised_less or before.value - after.value > ROUNDING * abs(before.value):
+        return moved
+    # A huge constant in the value hides a fall that the slopes at both ends show.
+    fall = float(np.vdot(before.gradient + after.gradient, before.x - after.x)) / 2
+    return _STALLED_DECREASE * objective.size(after) < fall <= ROUNDING * abs(before.value)
 
 
 class _Model(Secant):
@@ -179,7 +184,7 @@ def _is_last(
         return is_best or not goal.confirm
     if not (stalled and is_best):
         return False
-    return proposal.doubt <= _STALLED_DECREASE * abs(point.value) or (
+    return proposal.doubt <= _STALLED_DECREASE * objective.size(point) or (
         model.curvature.exact
         and objective.movement(point.x, proposal.step, exact=True) <= _STALLED_MOVEMENT
     )

@@ -5,9 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
+from numerics.extremes import middle
 from numerics.solvers.smo.gram import TILE_ENTRIES, Gram, Source
 from numerics.solvers.smo.kernel_function import KernelFunction, Tile, finite
-from numerics.solvers.smo.points import Points, Rows, lay_out, middle
+from numerics.solvers.smo.points import Points, Rows, lay_out
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import for_each, stop_if_cancelled, tiles
 

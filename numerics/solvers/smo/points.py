@@ -10,12 +10,6 @@ from numerics.solvers.smo.kernel_function import KernelFunction, Tile
 from numerics.solvers.smo.problem import Array, Indices
 
 
-def middle(X: Array) -> Array:
-    """A central value of each column. It is one of the data, so an offset comes off exactly."""
-    sample = X[:: 1 + len(X) // 32]
-    return np.sort(sample, axis=0)[len(sample) // 2]
-
-
 class Points(NamedTuple):
     """X[members], laid out so that one matrix product gives dot products, and another distances.
 

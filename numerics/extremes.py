@@ -1,0 +1,85 @@
+"""Entries that dwarf the rest of their column, as the fill values 1e20 and 9.97e36 do."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numerics.threads import tiles
+from numerics.validation import Array, name_columns
+
+#: An entry is extreme if it is this many times further from the centre than is typical.
+FAR_OUT = 1e5
+_ENTRIES_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True)
+class Extremes:
+    """The rows that hold extreme entries, in order, and the centre of each column."""
+
+    rows: NDArray[np.intp]
+    #: For each entry of those rows, its distance in typical ones if it is extreme, or else 0.
+    sizes: Array
+    centre: Array
+
+    def describe(
+        self, X: NDArray[Any], names: NDArray[Any] | None = None, among: Any = slice(None)
+    ) -> str:
+        """Name the furthest entry, among some of the `rows`."""
+        sizes = self.sizes[among]
+        place, column = np.unravel_index(sizes.argmax(), sizes.shape)
+        row = self.rows[among][place]
+        return f"X has {X[row, column]:g} in row {row}, {name_columns([int(column)], names)}"
+
+
+def middle(X: NDArray[Any]) -> Any:
+    """A central value of each column. It is one of the data, so an offset comes off exactly."""
+    sample = X[:: 1 + len(X) // 32]
+    return np.sort(sample, axis=0)[len(sample) // 2]
+
+
+def typical_distances(distances: Array, furthest: Array) -> dict[int, float]:
+    """Given each entry's distance from the centre, the typical one of each column with extremes.
+
+    It is the median of the distinct distances, so that neither zeros nor a fill value count often.
+    """
+    suspects = np.flatnonzero(middle(distances) < furthest / FAR_OUT * 10)
+    if not suspects.size:
+        return {}
+    # A column of zeros and ones ends here, before any sorting.
+    part = distances[:, suspects]
+    suspects = suspects[((part > 0) & (part < furthest[suspects] / FAR_OUT)).any(axis=0)]
+    typical = {}
+    for column in suspects.tolist():
+        distinct = np.unique(distances[distances[:, column] > 0, column])
+        typical[column] = float(distinct[(len(distinct) - 1) // 2])
+    return {column: size for column, size in typical.items() if size < furthest[column] / FAR_OUT}
+
+
+@np.errstate(all="ignore")
+def find_extremes(
+    X: NDArray[Any], kept: NDArray[np.intp] | None = None, *, centred: bool = True
+) -> Extremes | None:
+    """Search the `kept` rows of a finite X. Unless `centred`, distances are from zero."""
+    centre, units = np.zeros(X.shape[1]), np.full(X.shape[1], np.inf)
+    found = []
+    for columns in tiles(X.shape[1], 1 + _ENTRIES_AT_ONCE // len(X)):
+        part = X[:, columns] if kept is None else X[kept, columns]
+        centre[columns] = middle(part) if centred else 0
+        distances = np.abs(part - centre[columns])
+        for column, typical in typical_distances(distances, distances.max(axis=0)).items():
+            units[columns.start + column] = typical
+            found.append(np.flatnonzero(distances[:, column] / FAR_OUT > typical))
+    if not found:
+        return None
+    rows = np.unique(np.concatenate(found))
+    rows = rows if kept is None else kept[rows]
+    sizes = np.minimum(np.abs(X[rows] - centre) / units, np.finfo(float).max)
+    return Extremes(rows, np.where(sizes >= FAR_OUT, sizes, 0), centre)
+
+
+def is_ordinary(values: Array) -> NDArray[np.bool_] | None:
+    """Which entries of a vector are not extreme. None if all are ordinary."""
+    extremes = find_extremes(values[:, None])
+    return extremes and ~np.isin(np.arange(len(values)), extremes.rows)
