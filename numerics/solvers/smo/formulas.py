@@ -5,7 +5,9 @@ from typing import Any
 from numerics.codegen import Formula, Stated, generate
 from numerics.codegen.functions import Generated
 
-_NAMES = ("curvature", "gain", "step", "multiplier", "gap")
+#: The formulas that are compiled into the inner loop.
+OF_A_STEP = ("descent", "curvature", "gain", "step", "update")
+_NAMES = (*OF_A_STEP, "multiplier", "gap")
 _STATED = [Stated("smo", name) for name in _NAMES]
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numerics.codegen import bind
 from numerics.codegen.functions import Function
 from numerics.codegen.loops import Loop
+from numerics.solvers.smo.formulas import OF_A_STEP
 from numerics.solvers.smo.gram import DenseGram
 from numerics.solvers.smo.iterate import Iterate
 from numerics.solvers.smo.kernel_function import NO_KERNEL, finite
@@ -66,7 +67,7 @@ def _run(
     workspace = _workspace(0 if is_hessian else rows, matrix.shape[1] if kernel else 0, size)
     source = matrix, is_hessian, *(kernel.for_a_loop() if kernel else NO_KERNEL)
 
-    loop = _bound(*(settings.formulas[name] for name in ("curvature", "gain", "step")))
+    loop = _bound(*(settings.formulas[name] for name in OF_A_STEP))
     interpret = not kernel and iterate.is_tiny and time.monotonic() < settings.interpret_until
     run = loop.interpreted if interpret else loop.compiled
     run(*source, iterate.starts, places, table, tolerances, budget, taken, *workspace)
@@ -88,7 +89,6 @@ def _workspace(rows: int, width: int, size: int) -> tuple[Any, ...]:
 
 
 @functools.cache
-def _bound(curvature: Function, gain: Function, step: Function) -> Loop:
-    return bind(
-        take_steps, fuse=False, curvature=curvature.scalar(), gain=gain.scalar(), step=step.scalar()
-    )
+def _bound(*formulas: Function) -> Loop:
+    scalars: dict[str, Any] = {formula.name: formula.scalar() for formula in formulas}
+    return bind(take_steps, fuse=False, **scalars)

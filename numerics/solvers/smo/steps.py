@@ -9,6 +9,7 @@ from numerics.codegen import slot
 from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices
 
 curvature, gain, step = slot("curvature"), slot("gain"), slot("step")
+descent, update = slot("descent"), slot("update")
 
 Flags = NDArray[np.bool_]
 
@@ -84,14 +85,14 @@ def take_steps(
             up, down = rows[slots[rising]], rows[slots[falling]]
             above, below = most[rising] - change[rising], change[falling] - least[falling]
             bend = safe_curvature(own[rising], own[falling], up[falling])
-            length = step(gradient[falling] - gradient[rising], bend, min(above, below))
+            length = step(descent(gradient[rising], gradient[falling]), bend, min(above, below))
             # A multiplier that reaches its bound must equal it, whatever the rounding.
             change[rising] = most[rising] if length >= above else change[rising] + length
             change[falling] = least[falling] if length >= below else change[falling] - length
             for u in (rising, falling):
                 can_rise[u], can_fall[u] = change[u] < most[u], change[u] > least[u]
             for v in range(size):
-                gradient[v] += length * (up[v] - down[v])
+                gradient[v] = update(gradient[v], length, up[v], down[v])
             taken[k] += 1
 
 
@@ -115,7 +116,7 @@ def partner(
     """The variable that gains most by falling as `rising` rises, or -1 if the tolerance is met."""
     best, violated, lowest, corner = _LAST, False, gradient[rising], own[rising]
     for u in range(gradient.size):
-        pull = gradient[u] - lowest
+        pull = descent(lowest, gradient[u])
         ranked = rank(gain(pull, safe_curvature(corner, own[u], row[u])), u, mask)
         best = max(best, ranked if can_fall[u] & (pull > 0) else _LAST)
         violated |= can_fall[u] & (pull > tolerance)
