@@ -18,7 +18,6 @@ Item = TypeVar("Item")
 
 _job = threading.local()
 _lock = threading.Lock()
-_limit = contextlib.ExitStack()
 _holders = 0
 _threads = 1
 
@@ -36,21 +35,31 @@ def _pool(process: int) -> ThreadPoolExecutor:
 
 @contextlib.contextmanager
 def blas_threads_taken() -> Iterator[int]:
-    """Hold BLAS to one thread until the last holder leaves, and give the number that it had."""
+    """Hold BLAS to one thread, and give the number that it had before anyone held it.
+
+    A limit is lifted by the thread that set it, even if others still want it: some libraries keep
+    a limit for each thread, and threadpoolctl ignores any other thread's attempt on the rest.
+    """
     global _holders, _threads
-    with _lock:
-        if not _holders:
-            counts = [library.num_threads for library in _blas().lib_controllers]
-            _threads = min(counts) if counts else os.cpu_count() or 1
-            _limit.enter_context(_blas().limit(limits=1))
-        _holders += 1
+    held = contextlib.ExitStack()
     try:
+        with _lock:
+            counts = {each.filepath: each.num_threads for each in _blas().lib_controllers}
+            if not _holders:
+                _threads = min(counts.values(), default=os.cpu_count() or 1)
+            _holders += 1
+            held.callback(_leave)
+            if unheld := [path for path, count in counts.items() if count > 1]:
+                held.enter_context(_blas().select(filepath=unheld).limit(limits=1))
         yield _threads
     finally:
         with _lock:
-            _holders -= 1
-            if not _holders:
-                _limit.close()
+            held.close()
+
+
+def _leave() -> None:
+    global _holders
+    _holders -= 1
 
 
 def for_each(task: Callable[[Item], None], items: Sequence[Item], most_threads: int = 256) -> None:
