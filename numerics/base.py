@@ -52,10 +52,10 @@ def all_or_nothing(fit: FitMethod) -> FitMethod:
 
     @functools.wraps(fit)
     def fit_a_copy(self: Estimator, *arguments: Any, **keywords: Any) -> Estimator:
-        draft = object.__new__(type(self))
-        vars(draft).update(vars(self))
+        draft: Estimator = object.__new__(type(self))
+        draft.__dict__.update(self.__dict__)
         fit(draft, *arguments, **keywords)
-        self.__dict__ = vars(draft)  # One step, which Ctrl-C cannot cut in half.
+        self.__dict__ = draft.__dict__  # One step, which Ctrl-C cannot cut in half.
         return self
 
     return cast(FitMethod, fit_a_copy)

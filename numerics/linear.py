@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
 
 from numerics.base import all_or_nothing
+from numerics.regression.deviance import share_explained
 from numerics.regression.estimator import LinearEstimator, warn_if_stopped
 from numerics.regression.fitting import fit_coefficients
 from numerics.regression.formulas import custom_formulas, squared_formulas
@@ -77,7 +78,7 @@ class LinearModel(RegressorMixin, LinearEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Find the coefficients. y reaches the loss as it is: labels are not recoded."""
         features = self._read(X, reset=True)
-        options = self._options()
+        options = self._options(self.C)
         weights = check_weights(sample_weight, len(features))
         targets = check_targets(y, len(features), numeric=True)
         counted = targets if weights is None else targets[weights > 0]
@@ -99,6 +100,27 @@ class LinearModel(RegressorMixin, LinearEstimator):
     def predict(self, X: ArrayLike) -> Array:
         """The score z of each row. For a loss with a link, apply its inverse yourself."""
         return self._from_scores(X, np.ravel)
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The share of the model's own loss that it explains on these rows.
+
+        It is 1 if each row has its lowest loss, 0 for the best constant score, and negative for a
+        model that is worse than that. The squared loss gives R², and Poisson's gives D².
+
+        >>> from sympy import Lambda, exp, symbols
+        >>> y, z = symbols("y z")
+        >>> X, counts = [[0], [1], [2]], [1, 3, 9]
+        >>> model = LinearModel(Lambda((y, z), exp(z) - y * z), C=np.inf).fit(X, counts)
+        >>> round(model.score(X, counts), 6)
+        1.0
+        """
+        scores = self.predict(X)
+        targets = check_targets(y, len(scores), numeric=True)
+        weights = check_weights(sample_weight, len(scores))
+        weights = np.ones(len(scores)) if weights is None else weights
+        counted = weights > 0
+        loss = examine(custom_formulas(self.loss), targets[counted], intercept=True)
+        return share_explained(loss, targets[counted], scores[counted], weights[counted])
 
 
 def _least_squares_starts(

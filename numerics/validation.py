@@ -1,7 +1,7 @@
 """Input checks that the estimators share. Each refusal names its cause."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sized
 from numbers import Integral, Real
 from typing import Any
 
@@ -75,6 +75,19 @@ def check_features(
     return features
 
 
+def check_samples(estimator: BaseEstimator, X: Any, *, reset: bool) -> int:
+    """Count the rows of an X of any kind, and record (`reset`) or compare any column names."""
+    shape: tuple[int, ...] = getattr(X, "shape", ())
+    if not (shape or isinstance(X, Sized)) or not (count := shape[0] if shape else len(X)):
+        raise ValueError("X must be a collection of at least one row.")
+    validate_data(estimator, X, reset=reset, skip_check_array=True, ensure_2d=False)
+    if reset:
+        vars(estimator).pop("n_features_in_", None)
+        if len(shape) == 2:
+            estimator.n_features_in_ = shape[1]
+    return count
+
+
 def _needs_no_conversion(estimator: BaseEstimator, X: Any, reset: bool, dtypes: list[Any]) -> bool:
     """The usual case, in which scikit-learn's checks would take longer than a small fit."""
     is_plain = type(X) is np.ndarray and X.ndim == 2 and X.size > 0 and X.dtype in dtypes
@@ -138,9 +151,11 @@ def encode_classes(
 ) -> tuple[NDArray[Any], NDArray[np.intp], Array]:
     """Return the sorted classes, each row's position among them, and each class's weight.
 
-    At least two classes must have weight. The caller decides what to do about others with none.
+    Some classes may be left with no weight, as a rare one is when an ensemble resamples by weights.
     """
     classes, codes = _unique(y)
+    if len(classes) < 2:
+        raise ValueError(f"y has only one class, {classes.item()!r}. At least two are needed.")
     totals = np.bincount(codes, weights, len(classes))
     factors = np.ones(len(classes))
     if isinstance(class_weight, dict):
@@ -151,10 +166,8 @@ def encode_classes(
         check_option("class_weight", class_weight, ("balanced", None))
         present = totals > 0
         factors[present] = totals[present].mean() / totals[present]
-    weighted = classes[totals * factors > 0].tolist()
-    if len(weighted) < 2:
-        found = f"only one class, {weighted[0]!r}," if weighted else "no class"
-        raise ValueError(f"y has {found} with positive weight. At least two classes are needed.")
+    if not (totals * factors).any():
+        raise ValueError("class_weight leaves no row with any weight.")
     return classes, codes, factors
 
 

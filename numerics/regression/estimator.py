@@ -21,7 +21,6 @@ _READ_AS_GIVEN = [np.float64, np.float32, np.int64, np.int32, np.int16, np.int8,
 class LinearEstimator(Estimator):
     """An estimator whose scores are X @ coef_.T + intercept_."""
 
-    C: float
     fit_intercept: bool
     tol: float
     max_iter: int | None
@@ -32,15 +31,15 @@ class LinearEstimator(Estimator):
     def _read(self, X: ArrayLike, *, reset: bool) -> NDArray[Any]:
         return check_features(self, X, reset=reset, dtype=_READ_AS_GIVEN, finite=False)
 
-    def _options(self) -> Options:
-        check_number("C", self.C, above=0, infinite=True)
+    def _options(self, C: float) -> Options:
+        check_number("C", C, above=0, infinite=True)
         check_number("tol", self.tol, at_least=0)
         check_number("verbose", self.verbose, at_least=0, integer=True)
         check_option("fit_intercept", self.fit_intercept, (True, False))
         if self.max_iter is not None:
             check_number("max_iter", self.max_iter, at_least=0, integer=True)
         names = getattr(self, "feature_names_in_", None)
-        C, tol = float(self.C), float(self.tol)
+        C, tol = float(C), float(self.tol)
         return Options(C, bool(self.fit_intercept), tol, self.max_iter, self.verbose, names=names)
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -66,7 +65,7 @@ class LinearEstimator(Estimator):
         return np.ascontiguousarray(np.concatenate(results))
 
 
-def warn_if_stopped(fit: Fit, options: Options) -> None:
+def warn_if_stopped(fit: Fit, options: Options, stacklevel: int = 4) -> None:
     if not fit.converged:
         message = f"Stopped at max_iter={options.max_iter}, before convergence was confirmed."
-        warnings.warn(message, ConvergenceWarning, stacklevel=4)
+        warnings.warn(message, ConvergenceWarning, stacklevel=stacklevel)

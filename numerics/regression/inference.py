@@ -1,4 +1,4 @@
-"""Wald inference: the inverse of XᵀWX is the covariance of an unpenalised estimate."""
+"""Wald inference for an unpenalised estimate, from the inverse of XᵀWX or from a sandwich."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import special
 
+from numerics.regression.losses import RowLoss
+from numerics.regression.sandwich import sandwich_root
 from numerics.regression.watch import Fit
 from numerics.solvers.newton import Cholesky
 from numerics.validation import Array, check_number
@@ -17,12 +19,14 @@ class Inference:
     """One entry for each term, the intercept first. Print it for a table.
 
     With three or more classes, the terms of each later class in turn, against the first class.
+    `is_sandwich` says that the covariance allows for weights that are not counts of rows.
     """
 
     terms: list[str]
     estimates: Array
     standard_errors: Array
     covariance: Array
+    is_sandwich: bool = False
 
     @property
     def z_values(self) -> Array:
@@ -48,16 +52,49 @@ class Inference:
             self.terms, np.column_stack([*columns, self.intervals()]), strict=True
         ):
             lines.append(f"{term:<{width}}" + "".join(f"{number:>12.4g}" for number in row))
+        if self.is_sandwich:
+            lines.append("The errors are sandwich estimates (HC0), which allow for the weights.")
         return "\n".join(lines)
 
 
-def infer(fit: Fit, names: NDArray[Any] | None, classes: NDArray[Any]) -> Inference:
-    """From the Hessian that confirmed an unpenalised fit."""
+def infer(
+    fit: Fit,
+    loss: RowLoss,
+    y: NDArray[Any],
+    weights: Array | None,
+    factors: Array | None,
+    names: NDArray[Any] | None,
+    classes: NDArray[Any],
+) -> dict[str, dict[str, Any]]:
+    """The fields of an `Inference`, for each thing that the sample weights may mean.
+
+    `factors` are the rows' class weights, unless those are all 1. A fit does not keep its data, so
+    both meanings are worked out now. The one to assume comes first.
+    """
     assert fit.last is not None and isinstance(fit.last.curvature, Cholesky)
+    root, ones = fit.last.curvature.inverse_root(), np.ones(len(y))
+
+    def fields(counts: Array, scales: Array | None) -> dict[str, Any]:
+        if scales is None:
+            return vars(_tabulate(fit, root, names, classes))
+        robust = sandwich_root(fit.design, loss, fit.path[-1], root, y, counts, scales)
+        return vars(_tabulate(fit, robust, names, classes)) | {"is_sandwich": True}
+
+    if weights is None:
+        return dict.fromkeys(("counts", "sampling"), fields(ones, factors))
+    counts = {"counts": fields(weights, factors)}
+    sampling = {"sampling": fields(ones, weights if factors is None else weights * factors)}
+    # A row cannot have been observed a fractional number of times.
+    return counts | sampling if np.array_equal(weights, weights.round()) else sampling | counts
+
+
+def _tabulate(
+    fit: Fit, root: Array, names: NDArray[Any] | None, classes: NDArray[Any]
+) -> Inference:
+    """From R such that RRᵀ is the covariance in the solver's coordinates."""
     first = 0 if fit.design.unit else 1
     coefficients = fit.coefficients
     width, n_scores = coefficients.shape
-    root = fit.last.curvature.inverse_root()
     root = fit.design.to_original(root.reshape(width, -1)).reshape(width, n_scores, -1)
     columns = [f"x{column}" for column in range(width - 1)] if names is None else list(names)
     terms = ["intercept", *columns][first:]

@@ -12,7 +12,7 @@ from numerics.base import all_or_nothing
 from numerics.codegen import Stated
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm.machine import KernelMachine, OwnPrimal
-from numerics.svm.tasks import Tasks
+from numerics.svm.tasks import Fits, Tasks
 from numerics.validation import (
     check_number,
     check_option,
@@ -25,6 +25,19 @@ from numerics.validation import (
 def _by_class(codes: Indices) -> Indices:
     # NumPy sorts short integers by counting.
     return codes.astype(np.min_scalar_type(codes.max(initial=0))).argsort(kind="stable")
+
+
+def _with_uncontested(fits: Fits, has_weight: NDArray[np.bool_]) -> Fits:
+    """Add the pairs in which a class has no weight. The other wins everywhere, by a margin of 1."""
+    contested = has_weight.all(axis=1)
+
+    def spread(values: NDArray[Any]) -> NDArray[Any]:
+        whole = np.zeros((len(has_weight), *values.shape[1:]), values.dtype)
+        whole[contested] = values
+        return whole
+
+    whole = Fits(fits.coefficients, *map(spread, fits[1:]))
+    return whole._replace(intercept=whole.intercept + has_weight @ [1.0, -1.0])
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -51,9 +64,9 @@ class _Classifier(ClassifierMixin, KernelMachine):
         shares = self.class_weight_[codes] * (1 if weights is None else weights)
         (present,) = shares.nonzero()
         counts = np.bincount(codes[present], minlength=len(self.classes_))
-        if not counts.all():
-            label = self.classes_.tolist()[counts.argmin()]
-            raise ValueError(f"The class {label!r} has no weight. Remove its rows from X and y.")
+        if np.count_nonzero(counts) < 2:
+            label = self.classes_.tolist()[counts.argmax()]
+            raise ValueError(f"Only the class {label!r} has weight. At least two are needed.")
 
         # As in libsvm, a pair's first class is the positive one, unless it is the only pair.
         if len(counts) == 2:
@@ -65,6 +78,9 @@ class _Classifier(ClassifierMixin, KernelMachine):
             )
         tasks = Tasks(chosen, {"y": signs, "c": self.C * shares[chosen], "C": self.C}, edges)
         fits = self._solve(rows, weights, tasks, _by_class(codes) if len(tasks) > 3 else None)
+        if not counts.all():
+            fits = _with_uncontested(fits, counts[self._pairs()] > 0)
+        self._keep_functions(fits)
         self.n_iter_, self.dual_objective_, self.duality_gap_ = (
             fits.iterations,
             fits.objective,
@@ -83,11 +99,12 @@ class _Classifier(ClassifierMixin, KernelMachine):
     def _pair_up(
         self, members: Indices, counts: Indices
     ) -> tuple[Indices, Indices, Array, Indices]:
-        """The rows of every pair, end to end, from those of every class.
+        """The rows of every pair of classes with weight, end to end, from those of every class.
 
         With them come the pairs' edges, each row's sign, and its opponent among the other classes.
         """
         pairs = self._pairs()
+        pairs = pairs[counts[pairs].all(axis=1)]
         sides = pairs.ravel()
         sizes = counts[sides]
         ends = sizes.cumsum()

@@ -1,5 +1,6 @@
 """What all kernel machines share: their options, fitting a dual, and evaluating the result."""
 
+import copy
 import math
 import time
 import warnings
@@ -9,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import issparse
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import Tags, check_array
+from sklearn.utils import Tags, _safe_indexing, check_array, indexable
 
 from numerics.base import Estimator
 from numerics.solvers.smo import Progress, Settings
@@ -24,7 +26,7 @@ from numerics.svm.dual import KernelDual
 from numerics.svm.tasks import Fits, Tasks
 from numerics.svm.training import Training
 from numerics.threads import tiles
-from numerics.validation import check_features, check_number, check_option
+from numerics.validation import check_features, check_number, check_option, check_samples
 
 _SECONDS_BETWEEN_REPORTS = 0.5
 _FEATURES_AT_ONCE = 2**22
@@ -49,6 +51,7 @@ class KernelMachine(Estimator):
         dual_objective_: Any = field(init=False)
         duality_gap_: Any = field(init=False)
         _kernel: Any = field(init=False)
+        _given_rows: Any = field(init=False)
 
     def _statement(self) -> tuple[Any, Mapping[str, Any]]:
         """The primal problem, and the values of its own parameters."""
@@ -57,6 +60,10 @@ class KernelMachine(Estimator):
     @property
     def _is_precomputed(self) -> bool:
         return isinstance(self.kernel, str) and self.kernel == "precomputed"
+
+    @property
+    def _has_function(self) -> bool:
+        return callable(self.kernel) and not kernels.is_expression(self.kernel)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -77,6 +84,11 @@ class KernelMachine(Estimator):
         if isinstance(state.get("_kernel"), dict):
             self._kernel = kernels.Kernel(**state["_kernel"])
 
+    def _migrate(self, state: dict[str, Any], version: int) -> None:
+        if version < 2:
+            # Its kernel function, if it has one, was written for rows that have been made floats.
+            state["_given_rows"] = None
+
     def _check_options(self) -> None:
         if not (callable(self.kernel) or kernels.is_expression(self.kernel)):
             check_option("kernel", self.kernel, (*kernels.NAMED, "precomputed"))
@@ -94,7 +106,13 @@ class KernelMachine(Estimator):
             check_number("verbose", self.verbose, at_least=0, integer=True)
 
     def _start_fit(self, X: ArrayLike) -> Array:
+        """X as numbers or, for a kernel function, the matrix that it gives for X."""
         self._check_options()
+        # What a row is, only the function knows. It is given X as it came, as in scikit-learn.
+        self._given_rows = copy.copy(X) if self._has_function else None
+        if self._has_function:
+            count = check_samples(self, X, reset=True)
+            return _kernel_matrix(self.kernel, X, X, (count, count))
         # A precomputed matrix is checked for NaN and for symmetry in one pass.
         return check_features(self, X, reset=True, finite=not self._is_precomputed)
 
@@ -102,7 +120,7 @@ class KernelMachine(Estimator):
         """A `Kernel`, the user's function, or None for a precomputed matrix."""
         if self._is_precomputed:
             return None
-        if not (isinstance(self.kernel, str) or kernels.is_expression(self.kernel)):
+        if self._has_function:
             return self.kernel
         gamma, others = self.gamma, (float(self.coef0), int(self.degree))
         if isinstance(gamma, str):
@@ -116,9 +134,8 @@ class KernelMachine(Estimator):
         """Solve one dual for each task, and record all that does not depend on their layout."""
         primal, parameters = self._statement()
         self._kernel = self._choose_kernel(X, weights)
-        training = Training(
-            X, self._kernel, KernelDual(primal), parameters, self._settings(), order
-        )
+        formula = None if self._has_function else self._kernel
+        training = Training(X, formula, KernelDual(primal), parameters, self._settings(), order)
         fits = training.run(tasks)
         if training.is_indefinite(tasks.rows[fits.coefficients != 0]):
             warn_indefinite()
@@ -126,9 +143,9 @@ class KernelMachine(Estimator):
         if self.fit_status_:
             message = f"The solver stopped at max_iter={self.max_iter}, short of the optimum."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
-        self.shape_fit_ = X.shape
-        self.intercept_ = fits.intercept
-        self._weights = fits.weights if fits.weights.size else None
+        self.shape_fit_ = (
+            getattr(self._given_rows, "shape", (len(X),)) if self._has_function else X.shape
+        )
         return fits
 
     def _settings(self) -> Settings:
@@ -142,14 +159,22 @@ class KernelMachine(Estimator):
             stepwise=steps is not None,
         )
 
+    def _keep_functions(self, fits: Fits) -> None:
+        self.intercept_ = fits.intercept
+        self._weights = fits.weights if fits.weights.size else None
+
     def _keep_support(self, X: Array, support: Indices, coefficients: Array) -> None:
         self.support_ = support.astype(np.int32)
-        self.support_vectors_ = np.empty((0, 0)) if self._kernel is None else X[support]
+        if self._has_function:
+            self.support_vectors_ = _safe_indexing(indexable(self._given_rows)[0], support)
+        else:
+            self.support_vectors_ = np.empty((0, 0)) if self._kernel is None else X[support]
         self.dual_coef_ = coefficients
 
     def _fit_one(self, X: Array, weights: Array | None, task: Tasks) -> Fits:
         """Fit a model that is a single function."""
         fit = self._solve(X, weights, task)
+        self._keep_functions(fit)
         self.n_iter_ = fit.iterations.item()
         self.dual_objective_, self.duality_gap_ = fit.objective.item(), fit.gap.item()
         (used,) = fit.coefficients.nonzero()
@@ -160,6 +185,10 @@ class KernelMachine(Estimator):
     def _decisions(self, X: ArrayLike) -> Array:
         """One column of values for each of the model's functions."""
         self._check_fitted()
+        if self._given_rows is not None:
+            shape = check_samples(self, X, reset=False), self.shape_fit_[0]
+            matrix = _kernel_matrix(self._kernel, X, self._given_rows, shape)
+            return self._from_kernel_values(matrix.take(self.support_, 1))
         if self._kernel is None and getattr(X, "shape", ())[1:] != (self.n_features_in_,):
             check_array(X, input_name="X")  # scikit-learn expects NaN to be named before a shape.
         rows = check_features(self, X, reset=False)
@@ -169,18 +198,20 @@ class KernelMachine(Estimator):
             return finite(np.concatenate(sums)) + self.intercept_
         if not len(self.support_):
             return np.tile(self.intercept_, (len(rows), 1))
-        if isinstance(self._kernel, kernels.Kernel):
-            expand = expander(self._kernel.function(), self.support_vectors_, rows)
-        else:
-            given = self._kernel is None
-            values = (
-                rows.take(self.support_, 1) if given else self._kernel(rows, self.support_vectors_)
-            )
-
-            def expand(part: slice, coefficients: Array) -> Array:
-                return coefficients @ np.asarray(values)[:, part].T
-
+        if self._kernel is None:
+            return self._from_kernel_values(rows.take(self.support_, 1))
+        if not isinstance(self._kernel, kernels.Kernel):  # A function in a pickle of format 1.
+            return self._from_kernel_values(np.asarray(self._kernel(rows, self.support_vectors_)))
+        expand = expander(self._kernel.function(), self.support_vectors_, rows)
         return self._combine(expand, len(rows)).T + self.intercept_
+
+    def _from_kernel_values(self, values: Array) -> Array:
+        """The same, from the kernel's value at each row and each support vector."""
+
+        def expand(part: slice, coefficients: Array) -> Array:
+            return coefficients @ values[:, part].T
+
+        return self._combine(expand, len(values)).T + self.intercept_
 
     def _combine(self, expand: Callable[[slice, Array], Array], n_rows: int) -> Array:
         """The functions' values without their intercepts, one row for each function."""
@@ -216,6 +247,17 @@ class OwnPrimal:
         clone = super().__sklearn_clone__()  # type: ignore[misc]
         clone.primal = self.primal
         return clone
+
+
+def _kernel_matrix(function: Any, A: Any, B: Any, shape: tuple[int, int]) -> Array:
+    values = function(A, B)
+    matrix = np.asarray(values.toarray() if issparse(values) else values, np.float64)
+    if matrix.shape != shape:
+        raise ValueError(
+            "kernel(A, B) must give an entry for each row of A and row of B: "
+            f"expected shape {shape}, but got {matrix.shape}."
+        )
+    return finite(matrix)
 
 
 def weighted_rows(weights: Array | None, n_rows: int) -> tuple[Indices, Array]:

@@ -15,6 +15,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from numerics.logistic import LogisticRegression
 from numerics.regression.fitting import fit_coefficients
+from tests.numerics.regression.peer import scikit_learns
 from tests.numerics.regression.references import classified, irls_step, with_ones
 
 X, y = classified(120, 3)
@@ -25,9 +26,22 @@ def test_it_passes_the_estimator_checks():
     check_estimator(LogisticRegression())
 
 
-def test_it_has_the_parameters_and_defaults_of_scikit_learn():
+def test_it_takes_the_parameters_of_scikit_learn_and_their_defaults_fit_the_same_model():
     theirs = linear_model.LogisticRegression().get_params()
-    assert LogisticRegression().get_params() == theirs | {"max_iter": None}
+    theirs.pop("multi_class", None)  # Deprecated in 1.7, and gone since.
+    expected = LogisticRegression().fit(X, y)
+    model = LogisticRegression(**theirs).fit(X, y)
+    np.testing.assert_array_equal(model.coef_, expected.coef_)
+    assert model.solver_ == expected.solver_ == "lbfgs"
+
+
+@pytest.mark.parametrize(("alpha", "C"), [(4, 0.25), (0, np.inf)])
+@pytest.mark.parametrize("unset", [1.0, "deprecated"])
+def test_alpha_is_the_inverse_of_c(alpha, C, unset):
+    ours = LogisticRegression(alpha=alpha, C=unset).fit(X, y)
+    np.testing.assert_array_equal(ours.coef_, LogisticRegression(C=C).fit(X, y).coef_)
+    with pytest.raises(ValueError, match="set only one"):
+        ours.set_params(C=C).fit(X, y)
 
 
 @pytest.mark.parametrize("load", [datasets.load_breast_cancer, datasets.load_wine])
@@ -45,7 +59,7 @@ def test_it_matches_scikit_learn_on_real_data(load, options):
     X, y = load(return_X_y=True)
     weights = np.resize([1, 2, 0.5], len(y))
     ours = LogisticRegression(**options).fit(X, y, weights)
-    theirs = linear_model.LogisticRegression(solver="newton-cholesky", tol=1e-12, **options)
+    theirs = scikit_learns(**options)
     theirs.fit(X, y, weights)
     np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=1e-8)
     np.testing.assert_allclose(ours.intercept_, theirs.intercept_, atol=1e-7)
@@ -114,6 +128,8 @@ def test_it_takes_frames_and_string_labels_in_a_parallel_search():
         ("C", 0),
         ("C", np.nan),
         ("C", "1"),
+        ("alpha", -1),
+        ("alpha", np.inf),
         ("tol", -1),
         ("max_iter", 2.5),
         ("penalty", "l1"),
@@ -130,12 +146,9 @@ def test_a_bad_or_unsupported_parameter_is_refused_by_name(name, value):
         LogisticRegression(**{name: value}).fit(X, y)
 
 
-def test_sparse_input_and_a_class_with_no_weight_are_refused():
+def test_sparse_input_is_refused():
     with pytest.raises(TypeError, match="sparse"):
         LogisticRegression().fit(sparse.csr_array(X), y)
-    labels = np.arange(len(X)) % 3
-    with pytest.raises(ValueError, match="class 2 has no weight"):
-        LogisticRegression().fit(X, labels, labels != 2)
 
 
 def test_a_small_fit_in_a_second_process_needs_neither_sympy_nor_numba():

@@ -76,6 +76,23 @@ def test_it_keeps_its_standard_errors(name):
     assert_array_equal(inference.covariance, ANSWERS[name]["covariance"])
 
 
+def test_standard_errors_that_it_got_wrong_or_never_had_ask_for_a_new_fit():
+    with pytest.raises(ValueError, match="Fit it again"):
+        released("logistic_class_weight").inference()
+    with pytest.raises(ValueError, match="Fit it again"):
+        released("logistic_inference").inference("sampling")
+    with pytest.raises(ValueError, match="no penalty"):
+        released("logistic_binary").inference()
+
+
+def test_its_kernel_function_is_still_given_arrays_of_floats():
+    model, given = released("svc_function_frame"), []
+    function = model._kernel
+    model._kernel = lambda A, B: given.extend([A, B]) or function(A, B)
+    model.predict(DATA["frame"][0].round().astype(int))
+    assert [each.dtype for each in given] == [np.float64] * 2
+
+
 def test_it_keeps_its_column_names():
     frame = DATA["frame"][0]
     for name in "softmax_frame_inference", "linear_huber", "svc_linear_frame", "svc_function_frame":
@@ -110,7 +127,7 @@ def test_a_fit_adds_only_plain_data_to_a_pickle(name):
     before = classes_in(pickle.dumps(model))
     model.fit(*DATA[ANSWERS[name]["data"]])
     added = classes_in(pickle.dumps(model)) - before
-    assert not [each for each in added if each.startswith("numerics.")]
+    assert not [each for each in added if each.startswith(("numerics.", "derivations."))]
 
 
 @pytest.mark.parametrize("model", [LogisticRegression(), SVC()], ids=repr)

@@ -60,9 +60,9 @@ def optimum(loss, X, y, C, n_scores=1):
             if order == 0:
                 total = total + rows.T @ terms
             else:
-                products = (
-                    rows[:, :, None, None, None] * rows[:, None, None, :, None]
-                ) * terms[:, None, :, None, :]
+                products = (rows[:, :, None, None, None] * rows[:, None, None, :, None]) * terms[
+                    :, None, :, None, :
+                ]
                 total = total + products.sum(axis=0).reshape(B.size, -1)
         return total
 

@@ -39,12 +39,15 @@ def test_the_optimum_is_found(case):
         assert model.intercept_ == pytest.approx(np.mean(expected["intercept_interval"]))
 
 
-@pytest.mark.parametrize(
-    "name", ["svc-one-class-after-zero-weights", "multiclass-class-zeroed-out"]
-)
-def test_a_class_without_weight_is_refused(name):
-    with pytest.raises(ValueError, match="class"):
-        fitted(next(case for case in CASES if case["name"] == name))
+def test_weight_on_one_class_alone_is_refused():
+    with pytest.raises(ValueError, match="Only the class 1 has weight"):
+        fitted(next(case for case in CASES if case["name"] == "svc-one-class-after-zero-weights"))
+
+
+@cases_with("predict_weighted_rows")
+def test_a_class_without_weight_leaves_the_others_to_be_fitted(case):
+    weighted = np.compress(case["sample_weight"], case["X"], axis=0)
+    assert fitted(case).predict(weighted).tolist() == case["expect"]["predict_weighted_rows"]
 
 
 @cases_with("kkt_point_objectives")
