@@ -100,6 +100,10 @@ def verify(
     format: Annotated[
         VerifyFormat, typer.Option(help="The form of the report.")
     ] = VerifyFormat.TEXT,
+    strict: Annotated[
+        bool,
+        typer.Option("--strict", help="Also fail on a step that is only tested, or unchecked."),
+    ] = False,
 ) -> None:
     """Prove every step. The exit status is 1 if a step is refuted."""
     from derivations import report
@@ -119,7 +123,7 @@ def verify(
         typer.echo(json.dumps(list(map(report.as_record, steps)), indent=2, ensure_ascii=False))
     else:
         typer.echo(report.tally("in all", steps))
-    raise typer.Exit(not all(step.in_order for step in steps))
+    raise typer.Exit(not all(report.passes(step, strictly=strict) for step in steps))
 
 
 app.command()(check)

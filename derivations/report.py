@@ -10,6 +10,8 @@ from typing import Any
 from derivations.engine import Verdict
 from derivations.engine.chapter import StepReport
 
+_UNSETTLED = (Verdict.TESTED, Verdict.UNCHECKED)
+
 
 def tally(name: str, steps: Sequence[StepReport]) -> str:
     """One line that counts the verdicts."""
@@ -22,11 +24,16 @@ def chapter_lines(name: str, steps: Sequence[StepReport]) -> Iterator[str]:
     """The tally, then each step that needs its author's attention."""
     yield tally(name, steps)
     for step in steps:
-        if not step.in_order or step.outcome.verdict in (Verdict.TESTED, Verdict.UNCHECKED):
+        if not passes(step, strictly=True):
             yield f"  {step.derivation}, step {step.step} ({step.reason}):"
             yield f"      {step.claim}"
             surprise = ", but it is listed as a mistake" * (step.is_mistake and not step.in_order)
             yield f"    {step.outcome}{surprise}"
+
+
+def passes(step: StepReport, *, strictly: bool) -> bool:
+    """Whether a step lets `verify` succeed. Strictly, it must be settled: not merely tested."""
+    return step.in_order and not (strictly and step.outcome.verdict in _UNSETTLED)
 
 
 def as_record(step: StepReport) -> dict[str, Any]:

@@ -18,10 +18,6 @@ POINTS_WITHOUT_A_PROOF = 35
 FEWEST_POINTS = 10
 
 
-class DisagreementError(AssertionError):
-    """The prover proved what the evaluator refutes. One of them has a bug."""
-
-
 def check_claim(
     claim: Relation, assumptions: Sequence[Relation] = (), *, seconds: float = 6.0
 ) -> Outcome:
@@ -35,16 +31,11 @@ def check_claim(
 
     with time_limit(seconds / 3):
         findings = search(claim, assumptions, points=POINTS_AFTER_A_PROOF)
-    # A refuted claim still goes to the prover, briefly, as a check on the prover.
-    is_proved = prove(claim, assumptions, seconds=0.1 if findings.counterexample else seconds / 3)
-    if is_proved and findings.counterexample:
-        raise DisagreementError(f"{claim} was proved, but {findings.counterexample}")
-    if is_proved and findings.agreements:
-        return Outcome(Verdict.PROVED)
-
     if findings.agreements and not findings.counterexample:
+        if prove(claim, assumptions, seconds=seconds / 3):
+            return Outcome(Verdict.PROVED)
         with time_limit(seconds / 3):
-            findings = search(claim, assumptions, points=POINTS_WITHOUT_A_PROOF, ties=True)
+            findings = search(claim, assumptions, points=POINTS_WITHOUT_A_PROOF, widely=True)
     if findings.counterexample:
         return Outcome(Verdict.REFUTED, _stray_indices(claim), findings.counterexample)
     if findings.agreements >= FEWEST_POINTS:

@@ -1,7 +1,7 @@
 """Exponentials, logarithms, and the functions that are only known by name.
 
 exp(a + b) = exp(a) exp(b)      exp(log a) = a      log(a b) = log a + log b, for a, b > 0
-erf(-x) = -erf(x)               sin² = 1 - cos²
+erf(-x) = -erf(x)               sin² = 1 - cos²    a aᵇ = aᵇ⁺¹
 """
 
 from __future__ import annotations
@@ -61,6 +61,8 @@ class Log(Atom):
     def __init__(self, argument: Polynomial) -> None:
         super().__init__("", (argument,))
         self.bounds = logarithm_bounds(argument.bounds)
+        if not argument.bounds.is_positive:
+            self.is_total = False
 
     def rebuild(self, arguments: list[Polynomial], bound: list[Position]) -> Polynomial:
         return log(*arguments)
@@ -80,6 +82,11 @@ class Opaque(Atom):
         if self.label == "sin" and exponent >= 2:
             square = ONE - opaque("cos", list(self.arguments), []) ** 2
             return square * monomial({**others, self: exponent - 2})
+        if self.label == "power" and exponent == 1:
+            base, above = self.arguments
+            if base.atom in others and base.indices == self.indices:
+                rest = {atom: own for atom, own in others.items() if atom != base.atom}
+                return opaque("power", [base, above + others[base.atom]], []) * monomial(rest)
         return None
 
 

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from itertools import chain, permutations, product
 
+from derivations.engine.algebra.entries import Delta
 from derivations.engine.algebra.factoring import divided, lowest_powers
+from derivations.engine.algebra.intervals import Rational
 from derivations.engine.algebra.polynomial import (
+    Monomial,
     Polynomial,
     Position,
     add_all,
@@ -27,21 +30,32 @@ def vanishes(form: Polynomial) -> bool:
     for index in sorted(form.indices, key=lambda index: index.key):
         if values := fixed_range(index):
             return all(vanishes(form.substituted({index: value})) for value in values)
-    numerator = _numerator(form)
-    if not numerator:
+    if _cancels(form):
         return True
     # Sums of one monomial each can cancel without being equal: Σ 1/(1 - v) + Σ 1/(1 + v) is
     # 2 Σ 1/(1 - v²). A common denominator inside one sum shows it.
-    summand = _common_summand(numerator)
-    return summand is not None and not _numerator(summand)
+    has_cases = any(isinstance(atom, IsZero | Delta) for atom in form.atoms)
+    summand = _common_summand(form if has_cases else _numerator(form))
+    return summand is not None and _cancels(summand)
 
 
 def _numerator(form: Polynomial) -> Polynomial:
+    """The form times its denominators, which is zero only if the form is."""
     below = {atom: exponent for atom, exponent in lowest_powers(form).items() if exponent < 0}
-    if any(isinstance(atom, IsZero) for atom in form.atoms):
-        # Multiplying by P would erase the case P = 0.
-        below = {atom: exponent for atom, exponent in below.items() if atom.bounds.is_nonzero}
     return _numerator(divided(form, below)) if below else form
+
+
+def _cancels(form: Polynomial) -> bool:
+    """Whether the form is zero over a common denominator.
+
+    Each case is taken alone, or multiplying by P would erase the case P = 0, where a guard may
+    keep the form defined.
+    """
+    cases: dict[Monomial, dict[Monomial, Rational]] = {}
+    for factors, number in form:
+        case = tuple(pair for pair in factors if pair[0].values)
+        cases.setdefault(case, {})[tuple(pair for pair in factors if pair not in case)] = number
+    return not any(_numerator(Polynomial(terms)) for terms in cases.values())
 
 
 def _common_summand(form: Polynomial) -> Polynomial | None:

@@ -16,6 +16,10 @@ from derivations.engine.notation.shapes import UnsupportedError
 _fresh_numbers = count(-1, -1)
 
 
+class Step(sympy.Symbol):
+    """How far a derivative has moved one coordinate."""
+
+
 class Inert(sympy.Expr):
     """An expression that SymPy neither evaluates nor assumes anything about."""
 
@@ -50,10 +54,34 @@ class Vanishes(Inert):
 
 
 class Nonzero(Inert):
-    """Nonzero(x) is x, in a denominator that the author did not write: it must be shown nonzero."""
+    """Nonzero(x) is x, in a rule that holds only where x ≠ 0. That has still to be shown."""
 
     def _eval_derivative(self, step: sympy.Symbol) -> sympy.Expr:
         return self.args[0].diff(step)
+
+
+class Guarded(Inert):
+    """Guarded(c, x) is x where c is 1, and 0 where c is 0, even if x is undefined there.
+
+    SymPy would merge a plain product with its neighbours, and cancel a denominator of x.
+    """
+
+    def _eval_derivative(self, step: sympy.Symbol) -> sympy.Expr:
+        return guarded(self.args[0], self.args[1].diff(step))
+
+
+class Raised(Inert):
+    """Raised(a, b) is aᵇ, for as long as a step moves a. SymPy's own rule divides by a."""
+
+    def __new__(cls, base: sympy.Expr, exponent: sympy.Expr) -> sympy.Expr:
+        if exponent.is_Rational or not base.has(Step):
+            return base**exponent
+        return super().__new__(cls, base, exponent)
+
+    def _eval_derivative(self, step: sympy.Symbol) -> sympy.Expr:
+        base, exponent = self.args
+        by_base = exponent * Raised(base, exponent - 1) * base.diff(step)
+        return by_base + self * sympy.log(base) * exponent.diff(step)
 
 
 class SumOver(Inert):
@@ -94,7 +122,7 @@ class DeterminantOf(Inert):
 
     def _eval_derivative(self, step: sympy.Symbol) -> sympy.Expr:
         change, (down, across) = _change(step, *self.args)
-        return self * summed(InverseAt(*self.args, across, down) * change, down, across)
+        return Nonzero(self) * summed(InverseAt(*self.args, across, down) * change, down, across)
 
 
 class UnknownAt(Inert):
@@ -121,6 +149,17 @@ def summed(body: sympy.Expr, *slots: Any) -> sympy.Expr:
         if isinstance(slot, Slot) and body != 0:
             body = SumOver(body, slot)
     return body
+
+
+def guarded(condition: sympy.Expr, value: sympy.Expr) -> sympy.Expr:
+    return (
+        condition * value if condition.is_Number or value.is_Number else Guarded(condition, value)
+    )
+
+
+def unmoved(entry: sympy.Expr) -> sympy.Expr:
+    """The entry at the point itself, where every step is 0."""
+    return entry.xreplace(dict.fromkeys(entry.atoms(Step), sympy.S.Zero))
 
 
 def same(first: sympy.Expr, second: sympy.Expr) -> sympy.Expr:

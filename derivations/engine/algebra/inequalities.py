@@ -12,12 +12,12 @@ from functools import reduce
 from operator import add, and_, mul
 
 from derivations.engine.algebra.intervals import POSITIVE_REALS, Interval, exactly, logarithm_bounds
-from derivations.engine.algebra.normalise import normal_form
+from derivations.engine.algebra.normalise import normalised
 from derivations.engine.algebra.polynomial import Polynomial
-from derivations.engine.algebra.rewriting import Rule, instances, rewrite
+from derivations.engine.algebra.rewriting import Rule, instances
 from derivations.engine.algebra.signs import is_signed
 from derivations.engine.notation import terms as t
-from derivations.engine.notation.shapes import UnsupportedError, range_of
+from derivations.engine.notation.shapes import UnsupportedError, is_inhabited
 from derivations.engine.notation.terms import Relation, Term
 
 _NONNEGATIVE, _ANY = Interval(0), Interval()
@@ -27,7 +27,7 @@ class VisibleSigns:
     """The signs that follow from some assumptions."""
 
     def __init__(self, assumptions: Sequence[Relation], rules: tuple[Rule, ...]) -> None:
-        self._rules = rules
+        self._assumptions, self._rules = tuple(assumptions), rules
         self._facts = [
             (form, POSITIVE_REALS if fact.kind in "<>" else _NONNEGATIVE)
             for fact in assumptions
@@ -46,7 +46,7 @@ class VisibleSigns:
         forms = set()
         with suppress(UnsupportedError, RecursionError):
             for rules in ((), self._rules):
-                forms.add(rewrite(normal_form(term), rules))
+                forms.add(normalised(term, self._assumptions).rewritten(rules))
         return forms
 
     def _bounds(self, term: Term) -> Interval:
@@ -89,7 +89,7 @@ class VisibleSigns:
             case t.Power(base, t.Number(exponent)) if 0 < exponent < 100:
                 return self._bounds(base) ** exponent
             case t.Reduce("sum", body, index, where):
-                is_nonempty = where is None and range_of(index) is not None
+                is_nonempty = where is None and is_inhabited(index)
                 return self._bounds(body) * Interval(int(is_nonempty))
             case t.Norm() | t.Indicator() | t.Apply("abs" | "sqrt"):
                 return _NONNEGATIVE

@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 
 from derivations.engine.algebra import index_form as form
-from derivations.engine.algebra.index_form import Above, Slot, Vanishes, same, summed
+from derivations.engine.algebra.index_form import Above, Slot, Vanishes, guarded, same, summed
 from derivations.engine.limits import LimitError, check_time
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.elementary import FUNCTIONS
@@ -19,6 +19,7 @@ from derivations.engine.notation.shapes import (
     UnsupportedError,
     differentiated,
     is_entrywise,
+    is_inhabited,
     range_of,
 )
 from derivations.engine.notation.terms import ONE, Term
@@ -28,14 +29,24 @@ FIRST = sympy.S.One
 _MAX_BITS = 100_000
 
 
+@dataclass
+class Notes:
+    """What lowering learns of the points at which a term is defined."""
+
+    nonzero: list[Expr] = field(default_factory=list)  # it is divided by, or its logarithm taken
+    kinks: list[Expr] = field(default_factory=list)  # a derivative is taken across its zero
+
+
 @dataclass(frozen=True)
 class Scope:
     """What the indices and parameters stand for, and how derivatives have moved the variables."""
 
     indices: Mapping[t.Index, Expr] = field(default_factory=dict)
-    arguments: Mapping[t.Variable, Callable[[int, Expr, Expr], Expr]] = field(default_factory=dict)
+    arguments: Mapping[t.Variable, Callable[..., Expr]] = field(default_factory=dict)
     steps: tuple[tuple[Term, Expr, Expr, Expr], ...] = ()  # (quantity, step, row, column)
     depth: int = 0  # numbers the slots, so that none is bound twice on one path
+    notes: Notes = field(default_factory=Notes)
+    has_signs: bool = False  # whether the author writes the slope of |x| as sign(x)
 
     def slots(self, *sizes: Term) -> tuple[Scope, list[Expr]]:
         """A new slot for each size, and the scope inside them."""
@@ -66,6 +77,15 @@ class Scope:
                 value += step * same(row, down) * same(column, across)
         return value
 
+    @property
+    def _optional(self) -> Scope:
+        """The scope of a part that need not be defined, so that its denominators show nothing."""
+        return replace(self, notes=Notes(kinks=self.notes.kinks))
+
+    def _nonzero(self, value: Expr) -> Expr:
+        self.notes.nonzero.append(value)
+        return value
+
     def _unmoved_entry(self, term: Term, row: Expr, column: Expr) -> Expr:
         here = partial(self.entry, row=row, column=column)
         match term:
@@ -76,7 +96,7 @@ class Scope:
             case t.Index():
                 return self.indices[term]
             case t.Variable() if term in self.arguments:
-                return self.arguments[term](self.depth, row, column)
+                return self.arguments[term](self, row, column)
             case t.Variable():
                 return form.Element(Embedded(term), *_needed(term.shape, row, column))
             case t.Named(_, part) | t.Indicator(part):
@@ -88,21 +108,26 @@ class Scope:
             case t.Negation(operand):
                 return -here(operand)
             case t.Quotient(numerator, denominator):
-                return here(numerator) / here(denominator)
+                return here(numerator) / self._nonzero(here(denominator))
             case t.Power(base, exponent):
-                return _power(here(base), here(exponent))
+                below, above = here(base), here(exponent)
+                return _power(self._nonzero(below) if above.is_negative else below, above)
+            case t.Apply("log", (argument,)):
+                return sympy.log(self._nonzero(here(argument)))
             case t.Apply(name, arguments):
-                return _applied(name, *map(here, arguments))
+                return self._applied(name, *map(here, arguments))
             case t.Relation(kind, left, right):
-                return _compared(kind, here(left), here(right), _share_a_range(left, right))
+                return self._compared(kind, here(left), here(right), _share_a_range(left, right))
             case t.Connective("and", conditions):
                 return sympy.Mul(*map(here, conditions))
             case t.Connective("or", conditions):
                 return 1 - sympy.Mul(*(1 - here(condition) for condition in conditions))
             case t.Cases(branches, otherwise):
-                value = here(otherwise)
+                there = partial(self._optional.entry, row=row, column=column)
+                value = there(otherwise)
                 for branch, condition in reversed(branches):
-                    value = here(condition) * here(branch) + (1 - here(condition)) * value
+                    holds = there(condition)
+                    value = guarded(holds, there(branch)) + guarded(1 - holds, value)
                 return value
             case t.Reduce():
                 return self._reduction(term, row, column)
@@ -149,20 +174,22 @@ class Scope:
             case t.Norm(operand, order):
                 entry, *slots = self._whole(operand)
                 if order == 1:
-                    return summed(_applied("abs", entry), *slots)
+                    return summed(self._applied("abs", entry), *slots)
                 return sympy.sqrt(summed(entry**2, *slots))
             case t.Inverse(operand) if operand.is_scalar:
-                return 1 / self.scalar(operand)
+                return 1 / self._nonzero(self.scalar(operand))
             case t.Inverse(t.Inverse(operand)):
                 return self.entry(operand, row, column)
             case t.Inverse(t.MatrixProduct(left, right)) if left.shape == right.shape:
                 return self.entry(t.Inverse(right) @ t.Inverse(left), row, column)
             case t.Inverse(operand):
-                return form.InverseAt(*self._whole(operand), row, column)
+                whole = self._whole(operand)
+                self._nonzero(form.DeterminantOf(*whole))
+                return form.InverseAt(*whole, row, column)
             case t.Determinant(operand) if operand.is_scalar:
                 return self.scalar(operand)
             case t.Determinant(t.Inverse(operand)):
-                return 1 / self.scalar(t.Determinant(operand))
+                return 1 / self._nonzero(self.scalar(t.Determinant(operand)))
             case t.Determinant(t.MatrixProduct(left, right)) if left.shape == right.shape:
                 return self.scalar(t.Determinant(left) * t.Determinant(right))
             case t.Determinant(operand):
@@ -191,14 +218,16 @@ class Scope:
 
     def _reduction(self, term: t.Reduce, row: Expr, column: Expr) -> Expr:
         inner, slot = self.over(term.index)
-        body = inner.entry(term.body, row, column)
+        if term.where is not None or not is_inhabited(term.index):
+            inner = inner._optional
         kept = sympy.S.One if term.where is None else inner.scalar(term.where)
+        body = guarded(kept, inner.entry(term.body, row, column))
         if term.kind == "sum":
-            return summed(kept * body, slot)
+            return summed(body, slot)
         if term.kind == "product":
-            factor = kept * body + (1 - kept)
+            factor = body + (1 - kept)
             return factor if slot == FIRST else form.ProductOver(factor, slot)
-        return form.Extremum(sympy.Symbol(term.kind), kept * body, kept, slot)
+        return form.Extremum(sympy.Symbol(term.kind), body, kept, slot)
 
     def _derivative(self, term: t.Derivative, row: Expr, column: Expr) -> Expr:
         operand, by = term.operand, term.by
@@ -206,17 +235,20 @@ class Scope:
         if not operand.is_scalar and not by.is_scalar:
             of, moved = _along(operand, row), _along(by, column)
         place = self._place(by, *((FIRST, FIRST) if by.is_scalar else moved))
-        step = sympy.Symbol(f"step{self.depth}")
+        step = form.Step(f"step{self.depth}")
         steps = (*self.steps, (differentiated(by)[0], step, *place))
         moved_entry = replace(self, steps=steps, depth=self.depth + 1).entry(operand, *of)
         return _slope_at_zero(moved_entry, step)
 
     def _call(self, call: t.Call, row: Expr, column: Expr) -> Expr:
-        def argument(value: Term, depth: int, down: Expr, across: Expr) -> Expr:
+        def argument(value: Term, used: Scope, down: Expr, across: Expr) -> Expr:
             place = (row, column) if is_entrywise(call) else (down, across)
-            return replace(self, depth=depth).entry(value, *place)
+            return replace(self, depth=used.depth, notes=used.notes).entry(value, *place)
 
         parameters = call.function.parameters
+        for parameter, value in zip(parameters, call.arguments, strict=True):
+            if range_of(parameter) not in (None, range_of(value)):
+                raise UnsupportedError(f"the label {value} may be out of range")
         bound = {
             name: partial(argument, value)
             for name, value in zip(parameters, call.arguments, strict=True)
@@ -234,6 +266,33 @@ class Scope:
         subscripts = sympy.Tuple(row, column, *inner_sizes)
         name = sympy.Symbol(term.name)
         return form.UnknownAt(name, sympy.Tuple(*arguments), subscripts, sympy.Tuple())
+
+    def _applied(self, name: str, *arguments: Expr) -> Expr:
+        if name in ("max", "min"):
+            # A number wins a tie, so that max(0, x) has the usual slope [x > 0].
+            ordered = sorted(arguments, key=lambda argument: not argument.is_Rational)
+            sign = 1 if name == "max" else -1
+            return reduce(lambda a, b: a + (b - a) * self._above(sign * (b - a)), ordered)
+        if name == "abs" and self.has_signs:
+            return arguments[0] * self._applied("sign", *arguments)
+        if name == "abs":
+            return arguments[0] * (2 * self._above(arguments[0]) - 1)
+        if name == "sign":
+            return self._above(arguments[0]) - Above(-arguments[0])
+        if "gamma" in name and arguments[0].is_Rational and abs(arguments[0]) > 1000:
+            raise LimitError("a factorial is too large to compute exactly")
+        return FUNCTIONS[name](*arguments)
+
+    def _above(self, value: Expr) -> Expr:
+        if value.has(form.Step):
+            self.notes.kinks.append(value)
+        return Above(value)
+
+    def _compared(self, kind: t.Comparison, left: Expr, right: Expr, are_subscripts: bool) -> Expr:
+        equal = same(left, right) if are_subscripts else Vanishes(left - right)
+        above, below = self._above(left - right), Above(right - left)
+        holds = {"=": equal, ">": above, "<": below}
+        return (holds | {"≠": 1 - equal, "≤": 1 - above, "≥": 1 - below})[kind]
 
 
 @lru_cache(maxsize=4096)
@@ -259,33 +318,10 @@ def _power(base: Expr, exponent: Expr) -> Expr:
         bits = abs(exponent) * max(abs(number.p), number.q).bit_length()
         if bits > _MAX_BITS:
             raise LimitError("a power is too large to compute exactly")
-    return base**exponent
-
-
-def _applied(name: str, *arguments: Expr) -> Expr:
-    if name in ("max", "min"):
-        # A number wins a tie, so that max(0, x) has the usual slope [x > 0].
-        ordered = sorted(arguments, key=lambda argument: not argument.is_Rational)
-        sign = 1 if name == "max" else -1
-        return reduce(lambda a, b: a + (b - a) * Above(sign * (b - a)), ordered)
-    if name == "abs":
-        return arguments[0] * (2 * Above(arguments[0]) - 1)
-    if name == "sign":
-        return Above(arguments[0]) - Above(-arguments[0])
-    if "gamma" in name and arguments[0].is_Rational and abs(arguments[0]) > 1000:
-        raise LimitError("a factorial is too large to compute exactly")
-    return FUNCTIONS[name](*arguments)
+    return form.Raised(base, exponent)
 
 
 def _share_a_range(left: Term, right: Term) -> bool:
     """Whether two terms are subscripts from one range. Every range has 1 in it."""
     ranges = {range_of(side) for side in (left, right) if side != ONE}
     return len(ranges) == 1 and None not in ranges
-
-
-def _compared(kind: t.Comparison, left: Expr, right: Expr, are_subscripts: bool) -> Expr:
-    equal = same(left, right) if are_subscripts else Vanishes(left - right)
-    above, below = Above(left - right), Above(right - left)
-    return {"=": equal, "≠": 1 - equal, ">": above, "<": below, "≤": 1 - above, "≥": 1 - below}[
-        kind
-    ]

@@ -28,6 +28,8 @@ _MAX_EXPANDED = 3
 class InverseEntry(Atom):
     """Its arguments are the matrix, and the row and the column of the inverse."""
 
+    is_total = False
+
     def rebuild(self, arguments: list[Polynomial], bound: list[Position]) -> Polynomial:
         return inverse_entry(arguments[0], bound, arguments[1], arguments[2])
 
@@ -36,7 +38,9 @@ class Determinant(Atom):
     def __init__(self, matrix: Polynomial, bound: list[Position]) -> None:
         super().__init__("", (matrix,), bound)
         entry = matrix.atom
-        is_whole = isinstance(entry, Entry) and entry.indices == set(bound)
+        is_whole = isinstance(entry, Entry) and set(entry.arguments) == {
+            i.polynomial for i in bound
+        }
         if isinstance(entry, Entry) and is_whole and entry.variable.structure == "definite":
             self.bounds = POSITIVE_REALS
 

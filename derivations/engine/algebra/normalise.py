@@ -1,146 +1,70 @@
-"""From an entry in SymPy to its normal form."""
+"""From a term to its normal form."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from fractions import Fraction
+from dataclasses import dataclass
 from typing import Any
 
-import sympy
-
-from derivations.engine.algebra import index_form as form
-from derivations.engine.algebra.entries import Entry, delta
-from derivations.engine.algebra.functions import exp, log, opaque
+from derivations.engine.algebra.expansion import expand
 from derivations.engine.algebra.lowering import Scope
-from derivations.engine.algebra.matrices import determinant, inverse_entry
-from derivations.engine.algebra.polynomial import (
-    ONE,
-    Polynomial,
-    Position,
-    add_all,
-    by_cases,
-    constant,
-    memoised,
-    multiply_all,
-)
-from derivations.engine.algebra.powers import power
-from derivations.engine.algebra.signs import is_signed
-from derivations.engine.algebra.steps import is_positive, is_zero
-from derivations.engine.algebra.sums import fixed_range, total
+from derivations.engine.algebra.polynomial import Polynomial, Position, memoised
+from derivations.engine.algebra.rewriting import Rule, rewrite
+from derivations.engine.algebra.side_conditions import SideConditions
+from derivations.engine.notation import terms as t
+from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.scope import free_indices
-from derivations.engine.notation.shapes import UnsupportedError
-from derivations.engine.notation.terms import Index, Term
+from derivations.engine.notation.terms import Index, Relation, Term
 
-_THROUGH_OTHERS: dict[Any, Callable[..., Polynomial]] = {
-    sympy.sinh: lambda x: (exp(x) - exp(-x)) / 2,
-    sympy.cosh: lambda x: (exp(x) + exp(-x)) / 2,
-    sympy.tanh: lambda x: ONE - power(exp(x * 2) + 1, -1) * 2,
-    sympy.erfc: lambda x: ONE - opaque("erf", [x], []),
-    sympy.tan: lambda x: opaque("sin", [x], []) * power(opaque("cos", [x], []), -1),
-}
-_DIRECT: dict[Any, Callable[..., Polynomial]] = {
-    sympy.exp: exp,
-    sympy.log: log,
-    form.Same: delta,
-    form.Above: is_positive,
-    form.Vanishes: is_zero,
-}
+
+@dataclass(frozen=True)
+class Normalised:
+    """A general entry of a term, at general values of its free indices."""
+
+    form: Polynomial
+    positions: dict[Any, Index | int]  # what each stands for: an index, the row (0) or column (1)
+    conditions: SideConditions
+
+    def rewritten(self, rules: tuple[Rule, ...]) -> Polynomial:
+        """The form, after those of the rules that are safe to use on it."""
+        # A rule such as t x = y would take the guard t away from t x / y.
+        safe = tuple(rule for rule in rules if not any(atom.values for atom, _ in rule.pattern))
+        is_risky = safe != rules and self.conditions.guards_a_denominator
+        return rewrite(self.form, safe if is_risky else rules)
 
 
 def normal_form(term: Term) -> Polynomial:
     """The normal form of a general entry of the term, at general values of its free indices."""
-    return normal_form_with_positions(term)[0]
+    return normalised(term).form
 
 
-@memoised
 def normal_form_with_positions(term: Term) -> tuple[Polynomial, dict[Any, Index | int]]:
     """The normal form, and what its positions stand for: an index, the row (0) or column (1)."""
-    scope = Scope()
-    meanings: dict[Any, Index | int] = {}
-    for index in free_indices(term):
-        scope, slot = scope.over(index)
-        meanings[normalise(slot).atom] = index
-    scope, place = scope.slots(*term.shape)
-    meanings.update((normalise(slot).atom, axis) for axis, slot in enumerate(place))
-    return normalise(scope.entry(term, *place)), meanings
+    normal = normalised(term)
+    return normal.form, normal.positions
 
 
 @memoised
-def normalise(entry: sympy.Expr) -> Polynomial:
-    parts = entry.args
-    match entry:
-        case sympy.Rational():
-            return constant(entry.p if entry.q == 1 else Fraction(entry.p, entry.q))
-        case sympy.S.Exp1:
-            return exp(ONE)
-        case sympy.S.Pi:
-            return opaque("pi", [], [])
-        case sympy.Add():
-            return add_all(map(normalise, parts))
-        case sympy.Mul():
-            return multiply_all(map(normalise, parts))
-        case sympy.Pow():
-            return _power(*map(normalise, parts))
-        case form.Element():
-            return Entry(parts[0].term, list(map(normalise, parts[1:]))).polynomial
-        case form.Slot():
-            return _position(entry).polynomial
-        case form.SumOver():
-            return total(normalise(parts[0]), [_position(parts[1])])
-        case form.ProductOver():
-            return _product(normalise(parts[0]), _position(parts[1]))
-        case form.Extremum():
-            return opaque(parts[0].name, list(map(normalise, parts[1:3])), _positions(parts[3:]))
-        case form.InverseAt():
-            return inverse_entry(
-                normalise(parts[0]), _positions(parts[1:3]), *map(normalise, parts[3:])
-            )
-        case form.DeterminantOf():
-            return determinant(normalise(parts[0]), _positions(parts[1:]))
-        case form.UnknownAt():
-            return _unknown(*parts)
-        case form.Nonzero() if is_signed(normalise(parts[0]), strictly=True):
-            return normalise(parts[0])
-    if rule := _DIRECT.get(entry.func) or _THROUGH_OTHERS.get(entry.func):
-        return rule(*map(normalise, parts))
-    if isinstance(entry, sympy.Function):
-        return opaque(entry.func.__name__, list(map(normalise, parts)), [])
-    raise UnsupportedError(f"the prover has no rule for {type(entry).__name__}")
+def normalised(term: Term, facts: tuple[Relation, ...] = ()) -> Normalised:
+    """The normal form, once the side conditions of its rules are met. The facts may meet them."""
+    has_signs = any(isinstance(node, t.Apply) and node.name == "sign" for node in walk(term))
+    scope = Scope(has_signs=has_signs)
+    positions: dict[Any, Index | int] = {}
+    for index in free_indices(term):
+        scope, slot = scope.over(index)
+        positions[expand(slot).atom] = index
+    scope, place = scope.slots(*term.shape)
+    positions.update((expand(slot).atom, axis) for axis, slot in enumerate(place))
+    entry = scope.entry(term, *place)
+    form = expand(entry)
+    free = frozenset(position for position in positions if isinstance(position, Position))
+    assumed = (normal_form(part) for fact in facts for part in _nonzero_by(fact))
+    conditions = SideConditions(entry, scope.notes, free, assumed)
+    conditions.check()
+    return Normalised(form, positions, conditions)
 
 
-def _position(slot: form.Slot) -> Position:
-    size = normalise(slot.args[1])
-    if size.indices or size.bounds.lower < 1:
-        raise UnsupportedError("a range that may be empty, or that depends on an index")
-    return Position(f"@{slot.args[0]}", size)
-
-
-def _positions(slots: tuple[Any, ...]) -> list[Position]:
-    return [_position(slot) for slot in slots if isinstance(slot, form.Slot)]
-
-
-def _power(base: Polynomial, exponent: Polynomial) -> Polynomial:
-    if exponent.number is not None:
-        return power(base, exponent.number)
-    if is_signed(base, strictly=True):
-        return exp(exponent * log(base))
-    split = by_cases(_power, base, exponent)
-    return opaque("power", [base, exponent], []) if split is None else split
-
-
-def _product(factor: Polynomial, index: Position) -> Polynomial:
-    if values := fixed_range(index):
-        return multiply_all(factor.substituted({index: value}) for value in values)
-    if is_signed(factor, strictly=True):
-        return exp(total(log(factor), [index]))
-    return opaque("product", [factor], [index])
-
-
-def _unknown(name: sympy.Symbol, arguments: Any, subscripts: Any, partials: Any) -> Polynomial:
-    # Sorted, because the mixed partial derivatives of a smooth function are equal.
-    ordered = sorted(partials, key=lambda partial: [normalise(part).key for part in partial])
-    label = repr((name.name, [len(argument) for argument in arguments], len(ordered)))
-    parts = [argument[0] for argument in arguments] + list(subscripts)
-    parts += [part for partial in ordered for part in partial]
-    slots = tuple(slot for argument in arguments for slot in argument[1:])
-    return opaque(label, list(map(normalise, parts)), _positions(slots))
+def _nonzero_by(fact: Relation) -> list[Term]:
+    """What an assumption keeps from zero: the gap in a > b, and a itself in a ≥ 1."""
+    kept = [fact.left - fact.right] if fact.kind in "<>≠" else []
+    is_above_zero = isinstance(fact.right, t.Number) and fact.right.value > 0
+    return kept + [fact.left] * (is_above_zero and fact.kind in "=≥>")

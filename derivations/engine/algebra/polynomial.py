@@ -72,6 +72,11 @@ class Atom:
         return Interval(self.values[0], self.values[1]) if self.values else Interval()
 
     @cached_property
+    def is_total(self) -> bool:
+        """Whether it is defined at all values of the variables."""
+        return all(is_total(factors) for argument in self.arguments for factors, _ in argument)
+
+    @cached_property
     def polynomial(self) -> Polynomial:
         return Polynomial({((self, 1),): 1})
 
@@ -278,6 +283,16 @@ def merged(*products: Iterable[tuple[Atom, Rational]]) -> Factors:
 
 def scaled(factors: Iterable[tuple[Atom, Rational]], by: Rational) -> Monomial:
     return tuple((atom, exponent * by) for atom, exponent in factors)
+
+
+def is_total(factors: Iterable[tuple[Atom, Rational]]) -> bool:
+    """Whether a product of powers is defined at all values of the variables."""
+    return all(
+        atom.is_total
+        and (exponent >= 0 or atom.bounds.is_nonzero)
+        and (exponent.denominator == 1 or atom.bounds.is_nonnegative)
+        for atom, exponent in factors
+    )
 
 
 def monomial(factors: Factors) -> Polynomial:

@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from derivations.engine.algebra.identities import vanishes
 from derivations.engine.algebra.inequalities import VisibleSigns
-from derivations.engine.algebra.normalise import normal_form
+from derivations.engine.algebra.normalise import normal_form, normalised
 from derivations.engine.algebra.polynomial import Monomial, Polynomial
 from derivations.engine.algebra.rewriting import Rule, isolated_entries, rewrite, solved_for
 from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.notation.claims import check_claim_shapes, split_assumptions
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError
-from derivations.engine.notation.terms import Indicator, Relation, Term
+from derivations.engine.notation.terms import ZERO, Cases, Relation, Term
 
 # Rules that undo one another recurse until Python stops them.
 NO_PROOF = (ShapeError, UnsupportedError, LimitError, RecursionError)
@@ -28,17 +28,17 @@ def prove(claim: Relation, assumptions: Sequence[Relation] = (), *, seconds: flo
         difference = claim.left - claim.right
         if claim.kind == "=":
             for guard in guards:
-                difference = Indicator(guard) * difference
-            return _is_zero(difference, equations)
+                difference = Cases(((difference, guard),), ZERO)
+            return _is_zero(difference, tuple(facts), equations)
         return any(VisibleSigns(facts, rules).show(claim) for rules in _rule_sets(equations))
     return False
 
 
-def _is_zero(term: Term, equations: Sequence[Relation]) -> bool:
-    form = normal_form(term)
+def _is_zero(term: Term, facts: tuple[Relation, ...], equations: Sequence[Relation]) -> bool:
+    normal = normalised(term, facts)
     for rules in _rule_sets(equations):
         with suppress(UnsupportedError, RecursionError):
-            if vanishes(rewrite(form, rules)):
+            if vanishes(normal.rewritten(rules)):
                 return True
     return False
 

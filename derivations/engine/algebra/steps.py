@@ -15,12 +15,12 @@ from derivations.engine.algebra.polynomial import (
     Position,
     by_cases,
     constant,
+    is_total,
     memoised,
     merged,
     monomial,
     scaled,
 )
-from derivations.engine.notation.shapes import UnsupportedError
 
 
 class IsPositive(Atom):
@@ -40,13 +40,12 @@ class IsZero(Atom):
         (form,) = self.arguments
         if IsPositive("", (form,)) in others:
             return ZERO
-        if any(power < 0 and not atom.bounds.is_nonzero for atom, power in others.items()):
-            # P [P = 0] = 0 and P / P = 1 together would prove anything about the case P = 0.
-            raise UnsupportedError("a case in which a denominator may vanish")
+        # P [P = 0] = 0 and P / P = 1 together would prove anything about the case P = 0.
+        is_safe = self.is_total and is_total(others.items())
         is_plain = all(power >= 0 for factors, _ in form for _, power in factors)
         has_quotient = any(power < 0 and atom.arguments for atom, power in others.items())
         divides = all(others.get(atom, 0) >= power for atom, power in form.leading)
-        if is_plain and divides and not has_quotient:
+        if is_safe and is_plain and divides and not has_quotient:
             quotient = monomial(merged(others.items(), scaled(form.leading, -1)))
             return quotient * (Polynomial({form.leading: 1}) - form) * self.polynomial
         return super().reduce(exponent, others)

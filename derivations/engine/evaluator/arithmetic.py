@@ -41,6 +41,12 @@ class Arithmetic:
     def quotient(self, numerator: Real, denominator: Real) -> Real:
         return numerator / denominator if abs(denominator) > self.rounding else self.nan
 
+    def slope(self, behind: Real, here: Real, ahead: Real) -> Real:
+        """The central difference; but NaN at a kink, where the two sides' slopes differ."""
+        slope = (ahead - behind) / (2 * self.step)
+        bend = abs(ahead - 2 * here + behind) / self.step
+        return slope if bend <= 1e-9 * (1 + abs(slope) + abs(here)) else self.nan
+
     def power(self, base: Real, exponent: Real) -> Real:
         if exponent < 0 and not abs(base) > self.rounding:
             return self.nan

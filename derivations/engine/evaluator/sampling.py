@@ -24,11 +24,17 @@ _HANDY = [Fraction(value) for value in (1, 2, -1, 0, 3, -2)]
 
 @dataclass(frozen=True)
 class Style:
-    """How to draw: the sizes to deal out, and the spread of the values (0 for small integers)."""
+    """How to draw a point."""
 
-    sizes: tuple[int, ...]
-    spread: Fraction
-    favourite: Fraction | None = None  # a value to draw more often than any other
+    sizes: tuple[int, ...]  # one for all, or the first few; the others then count on upward
+    spread: Fraction  # how far the values reach, or 0 for small integers
+    favourites: tuple[Fraction, ...] = ()  # drawn more often than any other, as are domains' ends
+    is_flat: bool = False  # an array has one value throughout: singular, or with repeated labels
+
+    def size(self, place: int) -> int:
+        if len(self.sizes) == 1 or place < len(self.sizes):
+            return self.sizes[place % len(self.sizes)]
+        return max(self.sizes) + 1 + place - len(self.sizes)
 
 
 def variables_of(*nodes: Node) -> list[Variable]:
@@ -60,16 +66,15 @@ class Sampler:
     def value(self, variable: Variable, point: Point) -> np.ndarray:
         sizes = {name: value for name, value in point.items() if _is_integer_scalar(name)}
         if variable.domain == SIZE and variable.is_scalar:
-            dealt = self.style.sizes[len(sizes) % len(self.style.sizes)]
-            return np.array([[Fraction(dealt)]])
+            place = sum(name.domain == SIZE for name in sizes)
+            return np.array([[Fraction(self.style.size(place))]])
         at = self.evaluation(sizes, arithmetic(0, 1))
         rows, columns = at.dimensions(variable.shape)
         domain = variable.domain
         if domain.classes is not None:
             domain = Domain(Fraction(1), Fraction(at.whole(domain.classes)), integer=True)
-        drawn = np.array([self.number(domain) for _ in range(rows * columns)]).reshape(
-            rows, columns
-        )
+        count = 1 if self.style.is_flat else rows * columns
+        drawn = np.resize([self.number(domain) for _ in range(count)], (rows, columns))
         if variable.structure == "general":
             return drawn
         if variable.structure == "symmetric":
@@ -79,19 +84,22 @@ class Sampler:
         return gram if domain.upper is None else gram * domain.upper / (gram.max() + 1)
 
     def number(self, domain: Domain) -> Fraction:
-        favourite = self.style.favourite
-        if favourite is not None and favourite in domain and self.generator.random() < 0.8:
-            return favourite
+        if self.style.favourites and self.generator.random() < 0.8:
+            for wanted in self.style.favourites, (domain.lower, domain.upper):
+                if found := [value for value in wanted if value is not None and value in domain]:
+                    return self.generator.choice(found)
         if domain.values:
             return self.generator.choice(domain.values)
-        lower, upper = _window(domain, Fraction(5 if domain.integer else self.style.spread or 1))
+        reach = self.style.spread or Fraction(1)
+        lower, upper = _window(domain, max(reach, Fraction(5)) if domain.integer else reach)
         if not self.style.spread:
             middle = [] if domain.lower is None or domain.upper is None else [(lower + upper) / 2]
             if handy := [value for value in _HANDY + middle if value in domain]:
                 return self.generator.choice(handy)
         if domain.integer:
-            candidates = range(math.ceil(lower), min(math.floor(upper), math.ceil(lower) + 10) + 1)
-            return self.generator.choice([Fraction(v) for v in candidates if Fraction(v) in domain])
+            ends = math.ceil(lower), math.floor(upper)
+            first, last = (Fraction(end) in domain for end in ends)
+            return Fraction(self.generator.randint(ends[0] + (not first), ends[1] - (not last)))
         return lower + (upper - lower) * Fraction(self.generator.randint(1, 999), 1000)
 
 

@@ -7,9 +7,9 @@ import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from fractions import Fraction
-from itertools import cycle, islice
+from itertools import islice
 
+from derivations.engine.evaluator import styles
 from derivations.engine.evaluator.arithmetic import OutOfRangeError, arithmetic
 from derivations.engine.evaluator.comparison import compare
 from derivations.engine.evaluator.points import allowed, drawn
@@ -17,18 +17,9 @@ from derivations.engine.evaluator.sampling import Style, variables_of
 from derivations.engine.evaluator.values import derivative_order
 from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.notation.claims import split_assumptions
-from derivations.engine.notation.nodes import walk
-from derivations.engine.notation.terms import Cases, Indicator, Number, Relation
+from derivations.engine.notation.terms import Relation
 from derivations.engine.verdicts import Counterexample
 
-# Sizes differ from one another, so that a transpose or a swapped index cannot hide.
-_SIZES = [(3, 2, 4), (2, 3, 4), (4, 3, 2), (2, 4, 3), (1, 2, 3), (3, 1, 2), (2, 2, 2)]
-_SPREADS = [Fraction(spread) for spread in (2, 2, 0, 12, 1, 40)]
-_SMALL = [
-    Style(sizes, Fraction(0))
-    for sizes in [(1,), (2, 1), (1, 2), (2,), (3, 2), (2, 3)]
-    for _ in range(6)
-]
 _INDEX_VALUES_PER_POINT = 4
 
 
@@ -42,33 +33,24 @@ class Findings:
 
 
 def search(
-    claim: Relation, assumptions: Sequence[Relation] = (), *, points: int, ties: bool = False
+    claim: Relation, assumptions: Sequence[Relation] = (), *, points: int, widely: bool = False
 ) -> Findings:
-    """Evaluate the claim until it has held at so many points, or has failed at one.
+    """Evaluate the claim until it has held at so many general points, or has failed at one.
 
-    With `ties`, also try the points where a comparison may be tied, which chance would miss.
+    A few degenerate points follow, or, if `widely`, all the special ones.
     """
     trial = _Trial(claim, assumptions, index_values=_INDEX_VALUES_PER_POINT * points)
     findings = trial.findings
     try:
-        trial.run(islice(map(Style, cycle(_SIZES), cycle(_SPREADS)), 3 * points + 20), points)
-        if ties and not findings.counterexample:
-            trial.run(_styles_for_ties(claim))
+        trial.run(islice(styles.general(), 3 * points + 20), points)
+        if not findings.counterexample:
+            trial.run(styles.special(claim, assumptions) if widely else styles.DEGENERATE)
     except LimitError as error:
         findings.obstacle = str(error)
     if findings.counterexample:
         with suppress(LimitError), time_limit(0.5):
-            trial.run(_SMALL)
+            trial.run(styles.SMALL)
     return findings
-
-
-def _styles_for_ties(claim: Relation) -> list[Style]:
-    nodes = walk(claim)
-    if claim.kind == "=" and not any(isinstance(node, Indicator | Cases) for node in nodes):
-        return []
-    written = sorted({node.value for node in nodes if isinstance(node, Number)} | {Fraction(0)})[:6]
-    values = dict.fromkeys(sign * value for value in written for sign in (1, -1))
-    return [Style((2,), Fraction(0), value) for value in values for _ in range(3)]
 
 
 class _Trial:

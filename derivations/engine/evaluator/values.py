@@ -187,10 +187,10 @@ class Evaluation:
 
     def _derivative(self, term: t.Derivative) -> Matrix:
         quantity, _ = differentiated(term.by)
-        columns = []
+        slope, columns = np.frompyfunc(self.arithmetic.slope, 3, 1), []
         for place in self._places(term.by).flat:
             ahead, behind = (self._moved(quantity, place, way)(term.operand) for way in (1, -1))
-            columns.append(((ahead - behind) / (2 * self.arithmetic.step)).ravel())
+            columns.append(slope(behind, self(term.operand), ahead).ravel())
         return np.array(columns).T.reshape(self.dimensions(term.shape))
 
     def _places(self, part: Term) -> np.ndarray:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
+from fractions import Fraction
 
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import walk
@@ -93,6 +95,24 @@ def range_of(subscript: Term) -> Term | None:
         case t.Variable(domain=domain) | t.Subscript(t.Variable(domain=domain)):
             return domain.classes
     return None
+
+
+def is_inhabited(index: t.Index) -> bool:
+    """Whether the index visibly has a value at all sizes. One that ends at n - 1 may have none."""
+
+    def least(size: Term) -> float | Fraction:
+        match size:
+            case t.Number(value):
+                return value
+            case t.Variable(domain=domain) if domain.lower is not None:
+                return domain.lower
+            case t.Add(parts):
+                return sum(map(least, parts))
+            case t.Negation(t.Number(value)):
+                return -value
+        return -math.inf
+
+    return isinstance(index.first, t.Number) and least(index.last) >= index.first.value
 
 
 def is_entrywise(call: t.Call) -> bool:

@@ -46,11 +46,11 @@ from derivations.engine.notation import terms as t
 from tests.derivations.engine.mutants import mutants
 
 
-def is_refused(claim, assumptions=(), points=8, ties=True):
+def is_refused(claim, assumptions=(), points=8, widely=True):
     """True if the prover finds no proof. If it finds one, the claim must hold."""
     if not prove(claim, assumptions, seconds=0.25):
         return True
-    found = search(claim, assumptions, points=points, ties=ties).counterexample
+    found = search(claim, assumptions, points=points, widely=widely).counterexample
     assert found is None, f"proved {claim} assuming {assumptions}, but {found}"
     return False
 
@@ -69,7 +69,7 @@ def test_no_mutant_of_any_step_is_proved_unless_it_is_true(name, exhaustive):
         for kind, group in groupby(by_kind, key=lambda mutant: mutant[0]):
             listed = list(group)
             for _, *mutant in listed if exhaustive else [generator.choice(listed)]:
-                refused[kind] += is_refused(*mutant, points=3, ties=exhaustive)
+                refused[kind] += is_refused(*mutant, points=3, widely=exhaustive)
     assert refused["sign"] and refused["factor"]
 
 

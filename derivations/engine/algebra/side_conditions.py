@@ -1,0 +1,118 @@
+"""The conditions under which the normal form of an entry is that entry.
+
+The algebra cancels P / P, which is right wherever an author's own denominator P is defined. But a
+denominator can also stand in a case that is not taken, or come from a rule for a derivative. Then
+the claim has a meaning at P = 0, and the algebra must not lose that point.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+
+import sympy
+
+from derivations.engine.algebra import index_form
+from derivations.engine.algebra.expansion import expand
+from derivations.engine.algebra.factoring import factorise
+from derivations.engine.algebra.intervals import Rational
+from derivations.engine.algebra.lowering import Notes
+from derivations.engine.algebra.matrices import InverseEntry, determinant
+from derivations.engine.algebra.polynomial import Atom, Polynomial, Position
+from derivations.engine.algebra.powers import Base
+from derivations.engine.algebra.rewriting import instances
+from derivations.engine.algebra.signs import is_signed
+from derivations.engine.algebra.sums import pulled_outward
+from derivations.engine.notation.shapes import UnsupportedError
+
+
+class SideConditions:
+    """Those of one entry. `free` holds its unsummed positions; `assumed` are nonzero forms."""
+
+    def __init__(
+        self,
+        entry: sympy.Expr,
+        notes: Notes,
+        free: frozenset[Position],
+        assumed: Iterable[Polynomial],
+    ) -> None:
+        self._entry, self._notes, self._free, self._assumed = entry, notes, free, assumed
+
+    def check(self) -> None:
+        """Raise `UnsupportedError` unless each condition is shown to hold."""
+        for presumed in self._entry.atoms(index_form.Nonzero):
+            if not self._is_nonzero(expand(presumed)):
+                raise UnsupportedError("a rule for a derivative divides by what may be zero")
+        for guards, atom, exponent in self._guarded_powers:
+            # In Σᵢ tᵢ / N, the sum leaves N behind, and may cancel it although no term is taken.
+            if not guards - self._free <= atom.indices and not self._is_defined(atom, exponent):
+                raise UnsupportedError("a sum may have no terms, and its summand be undefined")
+        if self._notes.kinks and (ties := self._entry.atoms(index_form.Vanishes)):
+            kinks = {expand(index_form.unmoved(kink)).outline for kink in self._notes.kinks}
+            if any(expand(tie.args[0]).outline in kinks for tie in ties):
+                raise UnsupportedError("the slope at the very point where a condition changes")
+
+    @cached_property
+    def guards_a_denominator(self) -> bool:
+        """Whether a denominator may be zero in a case that is not taken."""
+        return not all(self._is_defined(atom, power) for _, atom, power in self._guarded_powers)
+
+    @cached_property
+    def _guarded_powers(self) -> set[tuple[frozenset[Position], Atom, Rational]]:
+        """Each factor that stands in one case of several, after the indices of that case."""
+        found: set[tuple[frozenset[Position], Atom, Rational]] = set()
+        for part in self._entry.atoms(index_form.Guarded, sympy.Pow):
+            is_written = isinstance(part, index_form.Guarded)
+            if is_written or not (part.exp.is_Integer and part.exp > 0):
+                # 1 / max(x, 1) is split into cases too.
+                sources = part.args[:1] if is_written else part.args
+                cases = [atom for source in sources for atom in expand(source).atoms if atom.values]
+                guards = frozenset().union(*(atom.indices for atom in cases))
+                for factors, _ in expand(part) if cases else ():
+                    summands = pulled_outward(factors)[0].terms
+                    found.update((guards, *pair) for summand in summands for pair in summand)
+        return found
+
+    def _is_defined(self, atom: Atom, exponent: Rational) -> bool:
+        if isinstance(atom, InverseEntry):
+            (matrix, _, _), bound = atom.opened(())
+            return self._is_nonzero(determinant(matrix, bound))
+        form = atom.form if isinstance(atom, Base) else atom.polynomial
+        if exponent < 0:
+            return self._is_nonzero(form)
+        return exponent.denominator == 1 or is_signed(form, strictly=False)
+
+    @cached_property
+    def _known(self) -> list[tuple[Polynomial, bool]]:
+        """The nonzero factors, and whether each is so at every value of its indices."""
+        known: list[tuple[Polynomial, bool]] = []
+        with suppress(UnsupportedError):
+            known += ((part, True) for form in self._assumed for part in _factors(form))
+        for value in self._notes.nonzero:
+            with suppress(UnsupportedError):
+                parts = _factors(expand(index_form.unmoved(value)))
+                known += [(part, part.indices.isdisjoint(self._free)) for part in parts]
+        return known
+
+    def _is_nonzero(self, form: Polynomial) -> bool:
+        return bool(form) and all(
+            is_signed(part, strictly=True) or part.bounds.is_nonzero or self._is_known(part)
+            for part in _factors(form)
+        )
+
+    def _is_known(self, part: Polynomial) -> bool:
+        return any(
+            each and each * part.terms[part.leading] == part * each.terms[each.leading]
+            for known, is_general in self._known
+            for each in (instances(known, part) if is_general else [known])
+        )
+
+
+def _factors(form: Polynomial) -> Iterator[Polynomial]:
+    """Forms that are all nonzero exactly where this one is."""
+    for part, exponent in factorise(form)[1] if form else ():
+        if exponent > 0 and isinstance(part.atom, Base):
+            yield from _factors(part.atom.form)
+        elif exponent > 0:
+            yield part
