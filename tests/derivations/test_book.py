@@ -108,6 +108,20 @@ def test_a_users_file_is_verified(script, kind, factor, status, said):
 
 
 @pytest.mark.parametrize(
+    ("step", "status"),
+    [
+        ("x[i] ** 2, equals(x[i] * x[i]", 0),
+        ("Largest(-x[i], i), equals(-Smallest(x[i], i)", 1),
+        ("log(-1 - x[i] ** 2), equals(0", 1),
+    ],
+)
+def test_strict_also_fails_on_a_step_that_is_tested_or_unchecked(script, step, status):
+    path = script(f'd = Derivation("t", {step}, "why"))\nc = Cited("Mercer", "A theorem.")')
+    assert run("verify", path).exit_code == 0
+    assert run("verify", "--strict", path).exit_code == status
+
+
+@pytest.mark.parametrize(
     ("body", "said"),
     [
         ("1 / 0", "mine.py:7: ZeroDivisionError"),

@@ -34,7 +34,7 @@ class Notes:
     """What lowering learns of the points at which a term is defined."""
 
     nonzero: list[Expr] = field(default_factory=list)  # it is divided by, or its logarithm taken
-    kinks: list[Expr] = field(default_factory=list)  # a derivative is taken across its zero
+    slopes: list[list[Expr]] = field(default_factory=list)  # each, and the conditions that it moves
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Scope:
     @property
     def _optional(self) -> Scope:
         """The scope of a part that need not be defined, so that its denominators show nothing."""
-        return replace(self, notes=Notes(kinks=self.notes.kinks))
+        return replace(self, notes=Notes(slopes=self.notes.slopes))
 
     def _nonzero(self, value: Expr) -> Expr:
         self.notes.nonzero.append(value)
@@ -112,12 +112,14 @@ class Scope:
             case t.Power(base, exponent):
                 below, above = here(base), here(exponent)
                 return _power(self._nonzero(below) if above.is_negative else below, above)
+            case t.Apply("abs", (argument,)) if self.has_signs:
+                return here(argument) * _applied("sign", here(argument))
             case t.Apply("log", (argument,)):
                 return sympy.log(self._nonzero(here(argument)))
             case t.Apply(name, arguments):
-                return self._applied(name, *map(here, arguments))
+                return _applied(name, *map(here, arguments))
             case t.Relation(kind, left, right):
-                return self._compared(kind, here(left), here(right), _share_a_range(left, right))
+                return _compared(kind, here(left), here(right), _share_a_range(left, right))
             case t.Connective("and", conditions):
                 return sympy.Mul(*map(here, conditions))
             case t.Connective("or", conditions):
@@ -172,10 +174,8 @@ class Scope:
                 inner, (slot,) = self.slots(operand.shape[0])
                 return summed(inner.entry(operand, slot, slot), slot)
             case t.Norm(operand, order):
-                entry, *slots = self._whole(operand)
-                if order == 1:
-                    return summed(self._applied("abs", entry), *slots)
-                return sympy.sqrt(summed(entry**2, *slots))
+                total = summed(*self._whole(abs(operand) if order == 1 else operand**2))
+                return total if order == 1 else sympy.sqrt(total)
             case t.Inverse(operand) if operand.is_scalar:
                 return 1 / self._nonzero(self.scalar(operand))
             case t.Inverse(t.Inverse(operand)):
@@ -238,7 +238,12 @@ class Scope:
         step = form.Step(f"step{self.depth}")
         steps = (*self.steps, (differentiated(by)[0], step, *place))
         moved_entry = replace(self, steps=steps, depth=self.depth + 1).entry(operand, *of)
-        return _slope_at_zero(moved_entry, step)
+        slope = _slope_at_zero(moved_entry, step)
+        if moving := [
+            case.args[0] for case in moved_entry.atoms(Above, Vanishes) if case.has(step)
+        ]:
+            self.notes.slopes.append([slope, *moving])
+        return slope
 
     def _call(self, call: t.Call, row: Expr, column: Expr) -> Expr:
         def argument(value: Term, used: Scope, down: Expr, across: Expr) -> Expr:
@@ -267,33 +272,6 @@ class Scope:
         name = sympy.Symbol(term.name)
         return form.UnknownAt(name, sympy.Tuple(*arguments), subscripts, sympy.Tuple())
 
-    def _applied(self, name: str, *arguments: Expr) -> Expr:
-        if name in ("max", "min"):
-            # A number wins a tie, so that max(0, x) has the usual slope [x > 0].
-            ordered = sorted(arguments, key=lambda argument: not argument.is_Rational)
-            sign = 1 if name == "max" else -1
-            return reduce(lambda a, b: a + (b - a) * self._above(sign * (b - a)), ordered)
-        if name == "abs" and self.has_signs:
-            return arguments[0] * self._applied("sign", *arguments)
-        if name == "abs":
-            return arguments[0] * (2 * self._above(arguments[0]) - 1)
-        if name == "sign":
-            return self._above(arguments[0]) - Above(-arguments[0])
-        if "gamma" in name and arguments[0].is_Rational and abs(arguments[0]) > 1000:
-            raise LimitError("a factorial is too large to compute exactly")
-        return FUNCTIONS[name](*arguments)
-
-    def _above(self, value: Expr) -> Expr:
-        if value.has(form.Step):
-            self.notes.kinks.append(value)
-        return Above(value)
-
-    def _compared(self, kind: t.Comparison, left: Expr, right: Expr, are_subscripts: bool) -> Expr:
-        equal = same(left, right) if are_subscripts else Vanishes(left - right)
-        above, below = self._above(left - right), Above(right - left)
-        holds = {"=": equal, ">": above, "<": below}
-        return (holds | {"≠": 1 - equal, "≤": 1 - above, "≥": 1 - below})[kind]
-
 
 @lru_cache(maxsize=4096)
 def _slope_at_zero(entry: Expr, step: sympy.Symbol) -> Expr:
@@ -321,7 +299,29 @@ def _power(base: Expr, exponent: Expr) -> Expr:
     return form.Raised(base, exponent)
 
 
+def _applied(name: str, *arguments: Expr) -> Expr:
+    if name in ("max", "min"):
+        # A number wins a tie, so that max(0, x) has the usual slope [x > 0].
+        ordered = sorted(arguments, key=lambda argument: not argument.is_Rational)
+        sign = 1 if name == "max" else -1
+        return reduce(lambda a, b: a + (b - a) * Above(sign * (b - a)), ordered)
+    if name == "abs":
+        return arguments[0] * (2 * Above(arguments[0]) - 1)
+    if name == "sign":
+        return Above(arguments[0]) - Above(-arguments[0])
+    if "gamma" in name and arguments[0].is_Rational and abs(arguments[0]) > 1000:
+        raise LimitError("a factorial is too large to compute exactly")
+    return FUNCTIONS[name](*arguments)
+
+
 def _share_a_range(left: Term, right: Term) -> bool:
     """Whether two terms are subscripts from one range. Every range has 1 in it."""
     ranges = {range_of(side) for side in (left, right) if side != ONE}
     return len(ranges) == 1 and None not in ranges
+
+
+def _compared(kind: t.Comparison, left: Expr, right: Expr, are_subscripts: bool) -> Expr:
+    equal = same(left, right) if are_subscripts else Vanishes(left - right)
+    above, below = Above(left - right), Above(right - left)
+    holds = {"=": equal, "≠": 1 - equal, ">": above, "<": below, "≤": 1 - above, "≥": 1 - below}
+    return holds[kind]

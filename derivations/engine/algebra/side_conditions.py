@@ -19,10 +19,11 @@ from derivations.engine.algebra.factoring import factorise
 from derivations.engine.algebra.intervals import Rational
 from derivations.engine.algebra.lowering import Notes
 from derivations.engine.algebra.matrices import InverseEntry, determinant
-from derivations.engine.algebra.polynomial import Atom, Polynomial, Position
+from derivations.engine.algebra.polynomial import Atom, Polynomial, Position, add_all
 from derivations.engine.algebra.powers import Base
 from derivations.engine.algebra.rewriting import instances
 from derivations.engine.algebra.signs import is_signed
+from derivations.engine.algebra.steps import IsPositive, IsZero
 from derivations.engine.algebra.sums import pulled_outward
 from derivations.engine.notation.shapes import UnsupportedError
 
@@ -48,9 +49,8 @@ class SideConditions:
             # In Σᵢ tᵢ / N, the sum leaves N behind, and may cancel it although no term is taken.
             if not guards - self._free <= atom.indices and not self._is_defined(atom, exponent):
                 raise UnsupportedError("a sum may have no terms, and its summand be undefined")
-        if self._notes.kinks and (ties := self._entry.atoms(index_form.Vanishes)):
-            kinks = {expand(index_form.unmoved(kink)).outline for kink in self._notes.kinks}
-            if any(expand(tie.args[0]).outline in kinks for tie in ties):
+        for parts in self._notes.slopes:
+            if _skips_a_tie(*(expand(index_form.unmoved(part)) for part in parts)):
                 raise UnsupportedError("the slope at the very point where a condition changes")
 
     @cached_property
@@ -107,6 +107,28 @@ class SideConditions:
             for known, is_general in self._known
             for each in (instances(known, part) if is_general else [known])
         )
+
+
+def _skips_a_tie(slope: Polynomial, *moving: Polynomial) -> bool:
+    """Whether a slope that was taken case by case is wrong at a tie that is no kink.
+
+    max(x, 0) - max(-x, 0) has the slope 1 throughout, but its cases give 0 at x = 0.
+    """
+    summand = add_all(
+        pulled_outward(factors, slope.indices)[0] * number for factors, number in slope
+    )
+    outlines = {form.outline for form in moving}
+    for tie in (atom for atom in summand.atoms if isinstance(atom, IsZero)):
+        side, beside = IsPositive("", tie.arguments), summand.with_value(tie, 0)
+        jump = beside.with_value(side, 1) - beside.with_value(side, 0)
+        skip = (summand.with_value(tie, 1) - beside).with_value(side, 0)
+        if (
+            skip * tie.polynomial
+            and not jump * tie.polynomial
+            and tie.arguments[0].outline in outlines
+        ):
+            return True
+    return False
 
 
 def _factors(form: Polynomial) -> Iterator[Polynomial]:
