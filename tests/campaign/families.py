@@ -205,6 +205,7 @@ def signs(draw):
             *(u, u * v, u + v**2, u**2, abs(u) * exp(v), Sum(u**2, i), Product(u**2, i)),
             *(det(M), det(M) + v**2, trace(M), M[i, k], p.T @ M @ p, p.T @ inverse(M) @ p),
             *(p.T @ Q @ p, norm(p), norm(M @ p), minimum(u**2, exp(v)), maximum(u, v) - v),
+            *(u + v - 2 * sqrt(u * v), u**2 + v - 2 * sqrt(u**2 * v)),
         ]
     )
     return t.Relation(draw.choice(">>≥≠"), term, as_term(0))

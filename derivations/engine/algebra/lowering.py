@@ -239,9 +239,8 @@ class Scope:
         steps = (*self.steps, (differentiated(by)[0], step, *place))
         moved_entry = replace(self, steps=steps, depth=self.depth + 1).entry(operand, *of)
         slope = _slope_at_zero(moved_entry, step)
-        if moving := [
-            case.args[0] for case in moved_entry.atoms(Above, Vanishes) if case.has(step)
-        ]:
+        cases = moved_entry.atoms(Above, Vanishes)
+        if moving := [case.args[0] for case in cases if case.has(step)]:
             self.notes.slopes.append([slope, *moving])
         return slope
 

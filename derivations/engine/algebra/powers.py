@@ -100,7 +100,7 @@ def power(form: Polynomial, exponent: Rational) -> Polynomial:
     if split is not None:
         return split
     if exponent.denominator != 1:
-        return multiply_all(_raised(part, own * exponent) for part, own in positive_factors(form))
+        return multiply_all(_raised(part, own * exponent) for part, own in _root_factors(form))
     number, factors = factorise(form)
     powers = merged((_atom(part), own * exponent) for part, own in factors)
     return monomial(powers) * Fraction(number) ** int(exponent)
@@ -109,7 +109,7 @@ def power(form: Polynomial, exponent: Rational) -> Polynomial:
 def positive_factors(form: Polynomial) -> list[tuple[Polynomial, Rational]]:
     """Powers of non-negative factors whose product is `form`, wherever `form` is positive.
 
-    Roots and logarithms may be taken factor by factor over these, and over no others.
+    A logarithm may be taken factor by factor over these, and over no others.
     """
     number, factors = factorise(form)
     signed: list[tuple[Polynomial, Rational]] = [
@@ -133,6 +133,23 @@ def positive_factors(form: Polynomial) -> list[tuple[Polynomial, Rational]]:
     elif sign < 0:
         raise UnsupportedError("a root or a logarithm of a negative number")
     return signed
+
+
+def _root_factors(form: Polynomial) -> list[tuple[Polynomial, Rational]]:
+    """The factors to take a root over. In √(a b) with a ≥ 0, b may be negative where a = 0."""
+    factors = positive_factors(form)
+    may_vanish = [(part, own) for part, own in factors if own > 0 and not part.bounds.is_nonzero]
+    unsigned = [(part, own) for part, own in factors if not _is_nonnegative(part, own)]
+    whole = dict(may_vanish + unsigned)
+    if not unsigned or len(whole) == 1:
+        return factors
+    joined = multiply_all(power(part, own) for part, own in whole.items())
+    return [*(pair for pair in factors if pair[0] not in whole), (joined, 1)]
+
+
+def _is_nonnegative(part: Polynomial, exponent: Rational) -> bool:
+    # An even power stands as one of an absolute value, and a root is defined.
+    return part.bounds.is_nonnegative or exponent.denominator != 1 or exponent % 2 == 0
 
 
 def _atom(form: Polynomial) -> Atom:

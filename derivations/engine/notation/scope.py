@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import Node, walk
+
+Bound = TypeVar("Bound", bound=t.Index | t.Variable)
 
 
 @lru_cache(maxsize=50_000)
@@ -25,7 +27,9 @@ def free(node: Node) -> tuple[t.Variable | t.Index, ...]:
     return tuple(part for part in found if part not in bound_by(node))
 
 
-def bound_by(node: Node) -> tuple[t.Index, ...]:
+def bound_by(node: Node) -> tuple[t.Index | t.Variable, ...]:
+    if isinstance(node, t.ForAll):
+        return node.variables
     if isinstance(node, t.Reduce):
         return (node.index,)
     return node.indices if isinstance(node, t.Array) else ()
@@ -35,8 +39,8 @@ def free_indices(node: Node) -> list[t.Index]:
     return [part for part in free(node) if isinstance(part, t.Index)]
 
 
-def fresh_index(like: t.Index, *avoiding: Node) -> t.Index:
-    """An index with the range of `like`, whose name appears in none of the given terms."""
+def fresh_index(like: Bound, *avoiding: Node) -> Bound:
+    """An index or a variable like `like`, whose name appears in none of the given terms."""
     taken = {getattr(node, "name", None) for node in walk(*avoiding)}
     name = next((name for name in (like.name, *"klmrstjiq") if name not in taken), like.name)
     while name in taken:

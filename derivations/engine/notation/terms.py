@@ -358,6 +358,13 @@ class Relation(Condition):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class ForAll(Relation):
+    """A relation that holds at all values of `variables`, each in its domain."""
+
+    variables: tuple[Variable, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Connective(Condition):
     kind: Literal["and", "or"]
     conditions: tuple[Condition, ...]

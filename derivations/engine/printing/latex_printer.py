@@ -36,6 +36,7 @@ class LatexPrinter(Printer):
         "indicator": r"\mathbb{{1}}[{}]",
         "array": r"\left[{}\right]",
         "at": r"\left. {} \right|_{{{} = {}}}",
+        "for all": r"{} \quad \forall {}",
         "in": r"{} \in {}",
         "set": r"\{{{}\}}",
         "reals": r"\mathbb{R}",

@@ -144,6 +144,9 @@ class Printer(ABC):
             case t.Call(t.Function(name), arguments) | t.Unknown(name, arguments):
                 listed = ", ".join(map(self.show, arguments))
                 return Printed(self.function_name(name) + self.bracket(listed))
+            case t.ForAll(kind, left, right, variables):
+                claim, listed = t.Relation(kind, left, right), ", ".join(map(self.show, variables))
+                return Printed(self.form("for all", self.show(claim), listed), Binding.RELATION)
             case t.Relation(kind, left, right):
                 text = f"{self.show(left)} {self.forms[kind]} {self.show(right)}"
                 return Printed(text, Binding.RELATION)

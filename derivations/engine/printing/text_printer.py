@@ -29,6 +29,7 @@ class TextPrinter(Printer):
         "indicator": "[{}]",
         "array": "[{}]",
         "at": "({} at {} = {})",
+        "for all": "{} for all {}",
         "in": "{} ∈ {}",
         "set": "{{{}}}",
         "reals": "ℝ",

@@ -31,7 +31,7 @@ from derivations.engine import (
 from derivations.engine.algebra.normalise import SideConditions, normalised
 from derivations.engine.algebra.prover import prove
 from derivations.engine.notation.terms import Apply
-from tests.campaign.drawing import A, E, K, Q, X, a, b, bit, c, flag, h, i, k, label, m, n, q, x
+from tests.campaign.drawing import A, E, K, Q, X, a, b, bit, c, flag, h, i, k, label, m, n, q, r, x
 from tests.campaign.families import FAMILIES
 from tests.campaign.trial import tried
 
@@ -73,6 +73,8 @@ FALSE = {
         [],
     ),
     "a repeated label": (det(define("G", E[label[i], label[k]], i, k)) > 0, []),
+    "a root of zero times a negative": (r + b - 2 * sqrt(r * b) >= 0, []),
+    "a root of a square times a negative": (a**2 + b - 2 * sqrt(a**2 * b) >= 0, []),
     "a label out of range": (Eq(count_of(a), 1), []),
 }
 
