@@ -22,10 +22,10 @@ from derivations.engine import (
     equals,
     function,
     half,
+    indices,
     inverse,
     main,
     matrix,
-    norm,
     scalar,
     sizes,
     sqrt,
@@ -40,7 +40,6 @@ x, t = scalar("x"), scalar("t")
 f = unknown("f", [x])
 slope = function("f'", [x], diff(f(x), x))(x)
 T = function("T", [t], f(x) + slope * (t - x))
-x_next = define("x_+", x - f(x) / slope)
 
 
 def improved(equation: Function) -> Term:
@@ -48,6 +47,8 @@ def improved(equation: Function) -> Term:
     derivative = function(f"{equation.name}'", [x], diff(equation(x), x))
     return x - equation(x) / derivative(x)
 
+
+x_next = define("x_+", improved(f))
 
 tangent_touches = Derivation(
     "The tangent T passes through the curve at the guess",
@@ -73,7 +74,6 @@ v, d, u = vector("v", p), vector("d", p), vector("u", p)
 F = unknown("F", [v], p)
 residual = F(v)
 J = define("J", diff(residual, v))
-step = -inverse(J) @ residual
 v_next = define("v_+", v - inverse(J) @ residual)
 
 system_step = Derivation(
@@ -84,8 +84,8 @@ system_step = Derivation(
 )
 system_check = Derivation(
     "That step does zero the linear model",
-    residual + J @ step,
-    equals(residual - J @ inverse(J) @ residual, "take the sign out"),
+    residual + J @ (v_next - v),
+    equals(residual - J @ inverse(J) @ residual, "insert v₊"),
     equals(residual - residual, "JJ⁻¹ is the identity"),
     equals(0, "the terms cancel"),
 )
@@ -172,10 +172,12 @@ step_measures_error = Derivation(
     equals((x - r) - c / (2 * slope) * (x - r) ** 2, "each step squares the error"),
     assuming=[at_a_root],
 )
+(j,), epsilon = indices("j", p), scalar("epsilon", POSITIVE)
+is_small = abs(d[j]) <= epsilon * abs(v[j])
 stopping = Statement(
     "When to stop",
     (
-        ("with a root, once the step is small", norm(d) <= scalar("epsilon", POSITIVE) * norm(v)),
+        ("with a root, once each entry of the step is small", is_small),
         ("without one, after a fixed count of steps", scalar("k") >= scalar("k_{max}")),
     ),
 )

@@ -5,9 +5,14 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import sympy
 
 from numerics.codegen import Formula, Stated, generate
-from numerics.equations import Linearisation, System
+from numerics.roots.confirmation import confirm
+from numerics.roots.equations import Linearisation, System
+from numerics.roots.precise import PreciseSystem
+
+_STATED = [Stated("newton", name) for name in ("x_next", "v_next", "is_small")]
 
 
 @dataclass(frozen=True)
@@ -37,9 +42,14 @@ class DivergenceError(NewtonError):
     """The iterates ran off towards infinity, or out of the equations' domain."""
 
 
-def step_formula(step: Any, jacobian: Any, residual: Any) -> dict[str, Formula]:
-    """The recipe for the step that the Newton chapter derives."""
-    return {"newton_step": Formula({"jacobian": jacobian, "residual": residual}, step)}
+def _recipe(x_next: Any, v_next: Any, is_small: Any) -> dict[str, Formula]:
+    from derivations.newton import J, d, epsilon, f, j, residual, slope, v, x
+
+    return {
+        "for_one": Formula({"x": x, "value": f(x), "slope": slope}, x_next.definition),
+        "for_many": Formula({"v": v, "residual": residual, "J": J}, v_next.definition),
+        "is_small": Formula({"v": v, "d": d, "epsilon": epsilon}, is_small, indices=(j,)),
+    }
 
 
 def find_root(
@@ -49,7 +59,12 @@ def find_root(
 
     Each equation is a `sympy.Eq`, or an expression that should be zero. With one symbol that is not
     in a list, the root is a number. The search ends when no unknown moves by more than `tolerance`
-    times its size, or when the residuals are down to their own rounding error.
+    times its size, or when the residuals are down to their own rounding error. The point is
+    then confirmed with more digits, and must meet the symbols' assumptions.
+
+    >>> p = sympy.Symbol("p", positive=True)
+    >>> print(find_root(p**2 - 2, p, start=1).root)
+    1.4142135623730951
     """
     system = System(equations, symbols)
     _check_limits(tolerance, max_iterations)
@@ -57,39 +72,50 @@ def find_root(
     try:
         _iterate(system, path, tolerance, max_iterations)
     except NewtonError as error:
-        # Far enough out, a curve looks flat or overflows: the cause is the running away.
-        failure = _runaway(path) or error
-        failure.path = np.array(path)
-        raise failure from None
+        error.path = np.array(path)
+        raise
     points = np.array(path)[:, 0] if getattr(symbols, "is_Symbol", False) else np.array(path)
     return Root(points[-1], len(path) - 1, points)
 
 
 def _iterate(system: System, path: list[np.ndarray], tolerance: float, limit: int) -> None:
     """Extend the path until it ends at a root."""
-    stated = (Stated("newton", name) for name in ("step", "J", "residual"))
-    newton_step = generate(step_formula, *stated)["newton_step"]
+    try:
+        root = _confirmed(system, path, _settle(system, path, tolerance, limit))
+    except NewtonError as error:
+        # Far enough out, a curve looks flat or overflows: the cause is the running away.
+        raise _runaway(path) or error from None
+    for symbol, value in zip(system.symbols, root, strict=True):
+        _require_assumptions(symbol, value)
+
+
+def _settle(
+    system: System, path: list[np.ndarray], tolerance: float, limit: int
+) -> NewtonError | None:
+    """Step until floats can do no better. Return what prevents a further step, if anything."""
+    formulas = generate(_recipe, *_STATED)
     first = system.at(path[0])
     for _ in range(limit):
         point = path[-1]
         here = system.at(point)
-        settled = _is_zero(system, point, here)
         if obstacle := _obstacle(point, here):
-            if settled:
-                return
+            # One equation may reach its multiple root before the others reach theirs.
+            if here.is_zero or (len(path) > 1 and np.any(here.residual == 0)):
+                return obstacle
             raise obstacle
-        step = newton_step(here.jacobian, here.residual)
-        small = np.all(np.abs(step) <= tolerance * np.abs(point))
-        if (small or settled) and _is_credible(system, point, here, first):
+        if len(point) == 1:
+            guess = np.array([formulas["for_one"](*point, *here.residual, *here.jacobian[0])])
+        else:
+            guess = formulas["for_many"](point, here.residual, here.jacobian)
+        small = formulas["is_small"](point, guess - point, tolerance).all()
+        if (small or here.is_zero) and _is_credible(system, point, here, first):
             # At a multiple root, one more step is noise over noise and may lead away.
-            if small or _is_zero(system, point + step):
-                path.append(point + step)
-            return
-        path.append(point + step)
+            if small or system.at(guess).is_zero:
+                path.append(guess)
+            return None
         # A relative test cannot end at 0, so try 0 itself for the unknowns that are that close.
-        snapped = np.where(np.abs(path[-1]) <= tolerance, 0, path[-1])
-        if np.any(snapped != path[-1]) and _is_zero(system, snapped):
-            path[-1] = snapped
+        snapped = np.where(np.abs(guess) <= tolerance, 0, guess)
+        path.append(snapped if np.any(snapped != guess) and system.at(snapped).is_zero else guess)
         _refuse_cycle(path)
     raise NewtonError(
         f"Newton's method did not converge in {limit} iterations; it ended at {_text(path[-1])}. "
@@ -97,11 +123,35 @@ def _iterate(system: System, path: list[np.ndarray], tolerance: float, limit: in
     )
 
 
-def _is_zero(system: System, point: np.ndarray, here: Linearisation | None = None) -> bool:
-    here = here or system.at(point)
-    if not np.all(np.abs(here.residual) <= here.rounding):
-        return False
-    return not any(system.underflows(point, int(row)) for row in np.flatnonzero(here.rounding == 0))
+def _confirmed(system: System, path: list[np.ndarray], obstacle: NewtonError | None) -> np.ndarray:
+    """The root to all its digits. The path's last point is corrected to it."""
+    evidence = confirm(PreciseSystem(system), path[-1])
+    if evidence.root is not None:
+        root = evidence.root.astype(float)
+        if np.any(root != path[-1]):
+            path[max(len(path) - 1, 1) :] = [root]
+        return evidence.root
+    if obstacle:
+        raise obstacle
+    where = f"The equations are zero at {_text(path[-1])} only to within rounding error"
+    if evidence.drifts:
+        raise DivergenceError(f"{where}. With more digits the steps go on, as along an asymptote.")
+    raise NewtonError(f"{where}. With more digits, there is no root there.")
+
+
+def _require_assumptions(symbol: sympy.Symbol, value: Any) -> None:
+    whole = int(value)
+    number = sympy.Integer(whole) if whole == value else sympy.Float(value, 1000)
+    # Digits cannot show whether a number is rational, and for that SymPy says None.
+    facts = symbol.assumptions0.items()
+    broken = [fact for fact, holds in facts if getattr(number, f"is_{fact}") is (not holds)]
+    if broken:
+        fact = min(broken, key=lambda fact: (not symbol.assumptions0[fact], len(fact)))
+        declared = fact if symbol.assumptions0[fact] else f"not {fact}"
+        raise DivergenceError(
+            f"Newton's method ends at {symbol} = {float(value):.6g}, but {symbol} is declared "
+            f"{declared}. Try another start; there may be no such root."
+        )
 
 
 def _is_credible(

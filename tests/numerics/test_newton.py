@@ -3,9 +3,23 @@ import pytest
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
-from sympy import Abs, Eq, Max, atan, cos, exp, log, sin, sqrt, tan
+from sympy import (
+    Abs,
+    Eq,
+    Max,
+    Piecewise,
+    Rational,
+    atan,
+    cos,
+    exp,
+    expand,
+    log,
+    sin,
+    sqrt,
+    tan,
+    tanh,
+)
 
-from derivations import newton
 from numerics.newton import (
     CycleError,
     DivergenceError,
@@ -41,7 +55,23 @@ def test_each_iterate_is_herons_and_the_root_is_right_at_any_scale(power):
         ([sin(x)], [3], [np.pi], 1e-15),
         ([x - 5], [5], [5], 0),
         ([(x - 1) ** 2], [3], [1], 1e-13),
-        ([sympy.expand((x - 1) ** 3)], [3], [1], 1e-4),
+        ([expand((x - 1) ** 3)], [3], [1], 0),
+        ([expand((x - Rational(1, 3)) ** 6)], [1], [1 / 3], 0),
+        ([(x**2 - 2) ** 2], [1], [np.sqrt(2)], 0),
+        ([x - sin(x)], [1], [0], 0),
+        ([x**2 - 0.2 * x + 0.01], [1], [0.1], 0),
+        ([expand((x - 0.1) ** 2 * (x - 5))], [1], [0.1], 1e-7),
+        ([expand((x - 1.1) ** 3)], [2.1], [1.1], 1e-4),
+        ([Abs(x - Rational(1, 3))], [1], [1 / 3], 0),
+        ([Max(x, 0)], [-3.7], [-3.7], 0),
+        ([sqrt(x**2 - 2) ** 3], [2], [np.sqrt(2)], 0),
+        ([Piecewise((x - 1, x >= 1), (5, True))], [3], [1], 0),
+        ([1 - tanh(x) - Rational(2, 10**30)], [1], [15 * np.log(10)], 1e-15),
+        ([x + exp(-200 * x) - 1], [2], [1], 0),
+        ([x**2, y**2 - 2], [0, np.sqrt(2)], [0, np.sqrt(2)], 0),
+        ([(x - 1) ** 2, (y - 2) ** 3], [3, 3], [1, 2], 0),
+        ([x**2 + y**2 - 1, y - 1], [1, 1], [0, 1], 0),
+        ([x + y - 1, 2 * x + 2 * y - 2], [0.3, 0.7], [0.3, 0.7], 0),
         ([log(1 + x) - 1e-9], [0.5], [1e-9], 1e-15),
         ([Abs(x) * x + Max(x, 0) - 6], [1], [2], 1e-15),
         ([x**2 + y - 4, sin(y) + x - 2], [2.2, 0.1], [2, 0], 1e-15),
@@ -65,6 +95,18 @@ def test_awkward_roots(equations, start, root, error):
         ([x / sqrt(1 + x**2)], [2], DivergenceError, "diverges"),
         ([x * exp(-x)], [2], DivergenceError, "diverges"),
         ([1 / x], [1], DivergenceError, "diverges"),
+        ([1 - tanh(x)], [15], DivergenceError, "asymptote"),
+        ([1 - tanh(x), y - 2], [1, 1], DivergenceError, "diverges"),
+        ([x / (x + 1) - 1], [1], DivergenceError, "diverges"),
+        ([sqrt(x**2 + 1) - x], [1], DivergenceError, "diverges"),
+        ([exp(-exp(x))], [1e18], DivergenceError, "infinite"),
+        ([1 - cos(x) + Rational(1, 10**20)], [1], NewtonError, "no root there"),
+        ([1 - cos(x) + exp(-300)], [1], NewtonError, "no root there"),
+        ([x**2 + y**2 - 1, y - 1 - Rational(1, 10**20)], [1, 1], NewtonError, "no root there"),
+        ([sin(x) / x - 1], [1], NewtonError, "no root there"),
+        ([(1 - sin(x)) / cos(x)], [1], NewtonError, "no root there"),
+        ([Piecewise(((x - 1) ** 2, x > 1), (1, True))], [3], NewtonError, "no root there"),
+        ([Piecewise(((x - 1) ** 2, x > 1))], [3], NewtonError, "no root there"),
         ([log(x)], [3], DivergenceError, "undefined"),
         ([x**2 + 1], [0.3], NewtonError, "no real root"),
         ([cos(x) + 2], [np.pi], NewtonError, "Newton"),
@@ -97,7 +139,25 @@ def test_bad_input_is_refused(arguments, message):
         find_root(*arguments)
 
 
-def test_the_step_comes_from_the_chapter(monkeypatch):
-    assert find_root(x - 8, x, 0).path[1] == 8
-    monkeypatch.setattr(newton, "step", newton.step / 2)
-    assert find_root(x - 8, x, 0).path[1] == 4
+@pytest.mark.parametrize(
+    ("fact", "equation", "root"),
+    [
+        ("positive", x**2 - 4, 2),
+        ("positive", x - 1e-30, 1e-30),
+        ("positive", x**2 + 3 * x + 2, None),
+        ("positive", 1 - cos(x), None),
+        ("nonnegative", 1 - cos(x), 0),
+        ("negative", x**2 - 4, None),
+        ("integer", sin(sympy.pi * (x + 2) / 4), 2),
+        ("integer", x**2 - 2, None),
+        ("integer", x - 2 - Rational(1, 10**20), None),
+        ("odd", x**2 - 4, None),
+    ],
+)
+def test_a_root_meets_its_symbols_assumptions(fact, equation, root):
+    unknown = sympy.Symbol("u", **{fact: True})
+    if root is None:
+        with pytest.raises(DivergenceError, match="u is declared"):
+            find_root(equation.subs(x, unknown), unknown, 1.5)
+    else:
+        assert find_root(equation.subs(x, unknown), unknown, 1.5).root == root

@@ -22,6 +22,11 @@ class Linearisation:
     rounding: np.ndarray
     jacobian: np.ndarray
 
+    @property
+    def is_zero(self) -> bool:
+        """Whether floats cannot tell the residuals from 0."""
+        return bool(np.all(np.abs(self.residual) <= self.rounding))
+
 
 class System:
     """Expressions that should be zero, with their Jacobian."""
@@ -29,12 +34,13 @@ class System:
     def __init__(self, equations: Any, symbols: Any) -> None:
         given, sides = _listed(symbols), [_as_zero(each) for each in _listed(equations)]
         _check_square(sides, given)
-        self.unknowns = [sympy.Dummy(real=True) for _ in given]
+        self.symbols = given
+        self.unknowns = list(sympy.symbols(f"x:{len(given)}", real=True))
         real = dict(zip(given, self.unknowns, strict=True))
         self.sides = [side.xreplace(real).doit() for side in sides]
-        slopes = [_slope(side, unknown) for side in self.sides for unknown in self.unknowns]
-        arguments = {f"x{position}": each for position, each in enumerate(self.unknowns)}
-        values = (*self.sides, *map(_sensitivity, self.sides), *slopes)
+        self.derived = sensitivities, slopes = linearised(self.sides, self.unknowns)
+        arguments = {each.name: each for each in self.unknowns}
+        values = (*self.sides, *sensitivities, *slopes)
         self._values = to_function("system", Formula(arguments, values))
 
     def at(self, point: np.ndarray) -> Linearisation:
@@ -42,11 +48,11 @@ class System:
         rounding = np.finfo(float).eps * np.where(np.isfinite(sensitivity), sensitivity, 0)
         return Linearisation(residual, rounding, np.array(rows))
 
-    def underflows(self, point: np.ndarray, equation: int) -> bool:
-        """Whether a residual of 0.0 is only too small for a float, as exp(-800) is."""
-        exact = dict(zip(self.unknowns, map(sympy.Float, point), strict=True))
-        value = abs(self.sides[equation].xreplace(exact))
-        return bool(0 < value < np.finfo(float).tiny)
+
+def linearised(sides: list[Any], unknowns: list[Any]) -> tuple[list[Any], list[Any]]:
+    """Each side's rounding error in units of the machine epsilon, and the Jacobian row by row."""
+    slopes = [_slope(side, unknown) for side in sides for unknown in unknowns]
+    return [_sensitivity(side) for side in sides], slopes
 
 
 def _listed(given: Any) -> list[Any]:

@@ -1,0 +1,1 @@
+"""What `find_root` needs beside the iteration: the equations, and the evidence for a root."""
