@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from numerics.codegen import Formula, Stated, generate
 from numerics.regression.design import Design
 from numerics.regression.formulas import products
+from numerics.regression.interrupts import interruptibly
 from numerics.regression.losses import RowLoss
 from numerics.regression.rows import sum_blocks
 from numerics.validation import Array
@@ -43,7 +44,8 @@ def sandwich_root(
         return meat.reshape(x.size, x.size)
 
     meat = sum_blocks(on_block, len(y), width * n_scores, x.size**2)
-    variances, directions = np.linalg.eigh(formulas["whitened"](root, meat))
+    whitened = formulas["whitened"]
+    variances, directions = interruptibly(lambda: np.linalg.eigh(whitened(root, meat)), x.size)
     return root @ (directions * np.sqrt(variances.clip(0)))
 
 
