@@ -24,7 +24,10 @@ _threads = 1
 
 @functools.cache
 def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")
+    blas = ThreadpoolController().select(user_api="blas")
+    # Some packages bring a BLAS that was built without threads. Its 1 is no limit of the user's.
+    threaded = [each for each in blas.info() if each.get("threading_layer") != "disabled"]
+    return blas.select(filepath=[each["filepath"] for each in threaded]) if threaded else blas
 
 
 @functools.cache

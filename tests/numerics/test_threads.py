@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from numerics.threads import blas_threads_taken, for_each, stop_if_cancelled, tiles
+from numerics.threads import _blas, blas_threads_taken, for_each, stop_if_cancelled, tiles
 
 
 @given(st.integers(0, 500), st.integers(1, 60))
@@ -25,7 +25,8 @@ def test_nested_calls_do_every_item_once_and_give_blas_its_threads_back():
 
 
 def blas_threads():
-    return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+    blas = [each for each in threadpool_info() if each["user_api"] == "blas"]
+    return {each["num_threads"] for each in blas if each.get("threading_layer") != "disabled"}
 
 
 @pytest.mark.parametrize("leaving", [(0, 1), (1, 0)])
@@ -43,6 +44,14 @@ def test_blas_gets_its_threads_back_whichever_holder_leaves_last(leaving):
         with threadpool_limits(1):
             assert blas_threads() == {1}
     assert blas_threads() == before
+
+
+def test_a_blas_that_was_built_without_threads_limits_nothing():
+    pytest.importorskip("scs")  # CVXPY's solver brings one.
+    _blas.cache_clear()
+    before = blas_threads()
+    with blas_threads_taken() as threads:
+        assert threads == min(before)
 
 
 def test_a_users_own_limit_is_obeyed_and_kept():
