@@ -3,6 +3,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import scipy.linalg  # noqa: F401  Loads its own BLAS and NumPy's.
 from hypothesis import given
 from hypothesis import strategies as st
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -26,7 +27,8 @@ def test_nested_calls_do_every_item_once_and_give_blas_its_threads_back():
 
 def blas_threads():
     blas = [each for each in threadpool_info() if each["user_api"] == "blas"]
-    return {each["num_threads"] for each in blas if each.get("threading_layer") != "disabled"}
+    counts = {each["num_threads"] for each in blas if each.get("threading_layer") != "disabled"}
+    return counts or pytest.skip("threadpoolctl controls no BLAS here")
 
 
 @pytest.mark.parametrize("leaving", [(0, 1), (1, 0)])
