@@ -49,6 +49,8 @@ class KernelDual:
         if np.count_nonzero(np.isnan(table)):
             raise ValueError("The dual is undefined for these parameters and data.")
         expansion, diagonal, linear, equality, lower, upper = table.reshape(len(_BLOCK_FIELDS), -1)
+        if not (scale > 0 and shift >= 0 and diagonal.min() >= 0):
+            raise ValueError("The primal is not strictly convex for these parameters and data.")
         point = np.arange(len(linear)) % n_rows
         total = float(total) if self.generated.facts["has_equality"] else None
         box = BoxProblem(
@@ -60,7 +62,11 @@ class KernelDual:
 def _recipe(primal: Any) -> dict[str, Any]:
     import sympy
 
+    from derivations.engine import NoSolverError
+
     box = primal.dual.box
+    if box.self_weight != 0:
+        raise NoSolverError("This dual needs each row's kernel with itself. Use `solve`.")
     terms = [getattr(block, field) for field in _BLOCK_FIELDS for block in box.blocks]
     scalars = box.total or 0, box.constant, box.scale, box.kernel_shift, box.intercept_sign
     parts = sympy.Tuple(*terms, *scalars)

@@ -16,6 +16,8 @@ from numerics.validation import Array
 #: The matrix then takes 0.8 GB, and twice that while it is put together.
 MOST_MULTIPLIERS = 10_000
 _TOLERANCE = 1e-7
+#: An eigenvalue below this share of the largest leaves too few digits in the inverse.
+_SINGULAR = 1e-12
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,14 @@ class Optimum:
 def solve(primal: Any, /, **data: ArrayLike) -> Optimum:
     """Solve a `Primal` for the given values of its data. Sizes are read from their shapes.
 
-    Raises `NoSolverError`, with the reason, if the dual is not of a form that SMO takes.
+    A variable whose way back is not proved is left out. Raises `NoSolverError`, with the reason,
+    if the dual is not of a form that SMO takes.
     """
     declared = declared_data(primal)
     code = generate(_recipe, primal)
     values = _checked(declared, data)
+    for k, name in enumerate(code.facts["curved"]):
+        _require_definite(name, code[f"curvature{k}"](*values))
     counts = [np.size(code[f"linear{k}"](*values)) for k in range(len(code.facts["ranks"]))]
     if sum(counts) > MOST_MULTIPLIERS:
         raise ValueError(
@@ -64,6 +69,17 @@ def solve(primal: Any, /, **data: ArrayLike) -> Optimum:
     return Optimum(variables, multipliers, objective, gap, solution.iterations.item())
 
 
+def _require_definite(variable: str, curvature: Array) -> None:
+    """The dual divides by a curvature that it had to assume positive."""
+    is_matrix = np.ndim(curvature) == 2
+    spectrum = np.linalg.eigvalsh(curvature) if is_matrix else np.ravel(curvature)
+    if not spectrum.min() > is_matrix * _SINGULAR * spectrum.max():
+        raise ValueError(
+            f"For these data the objective is not strictly convex in {variable}, "
+            "which this dual assumes. A small multiple of its squared norm would make it so."
+        )
+
+
 def _assembled(code: Generated, values: list[Array], counts: list[int]) -> tuple[BoxProblem, Array]:
     """The dual's vectors and its matrix, with the families of multipliers one after another."""
 
@@ -80,6 +96,8 @@ def _assembled(code: Generated, values: list[Array], counts: list[int]) -> tuple
     )
     if not all(np.isfinite(part).all() for part in (hessian, linear, equality)):
         raise ValueError("The dual is not finite for these data. Check them, or scale them.")
+    if (lower > upper).any():
+        raise ValueError("The dual has no feasible point, so the primal has no minimum.")
     total = float(code["total"](*values)) if "total" in code else None
     point, ones, constant = np.arange(len(linear)), np.ones(len(linear)), code["constant"](*values)
     problem = BoxProblem(point, ones, 0 * ones, linear, equality, lower, upper, total, constant)
@@ -106,31 +124,56 @@ def _checked(declared: Mapping[str, Any], data: Mapping[str, ArrayLike]) -> list
 
 
 def _recipe(primal: Any) -> dict[str, Any]:
-    from derivations.engine import scalar, substitute
-
     dual, standard = primal.dual, primal.dual.standard
     data = {f"data{k}": each for k, each in enumerate(declared_data(primal).values())}
     results: dict[str, Any] = {"constant": Formula(data, standard.constant)}
     if standard.total is not None:
         results["total"] = Formula(data, standard.total)
     for k, family in enumerate(standard.families):
-        for name in ("linear", "equality", "lower", "upper"):
-            if (term := getattr(family, name)) is not None:
+        parts = standard.linear(family), standard.equality(family), family.lower, family.upper
+        for name, term in zip(("linear", "equality", "lower", "upper"), parts, strict=True):
+            if term is not None:
                 results[f"{name}{k}"] = Formula(data, term, family.indices)
         for m, other in enumerate(standard.families):
             results[f"hessian{k}_{m}"] = Formula(data, *standard.hessian(family, other))
+    for k, part in enumerate(dual.provisos):
+        results[f"curvature{k}"] = Formula(data, _least_entry(part))
 
-    free = standard.free_variable or scalar("unused")
     solved = [family.multiplier for family in standard.families]
-    known = data | {f"found{k}": each for k, each in enumerate([*solved, free])}
-    way_back = {free: free}
-    for variable, term in dual.way_back.items():
-        way_back[variable] = substitute(term, way_back)
-    variables = [each for each in primal.variables if each in way_back]
+    multiplier, values = _way_back(dual)
+    known = data | {f"found{k}": each for k, each in enumerate([*solved, multiplier])}
+    variables = [each for each in primal.variables if each in values]
     for k, variable in enumerate(variables):
-        results[f"variable{k}"] = Formula(known, way_back[variable])
+        results[f"variable{k}"] = Formula(known, values[variable])
     for k, each in enumerate(primal.constraints):
         results[f"multiplier{k}"] = Formula(known, dual.reduced(each.price), each.indices)
-    results["variable"] = [variable.name for variable in variables]
-    results["multiplier"] = [each.multiplier.name for each in primal.constraints]
-    return results | {"ranks": [len(dimensions(each)) for each in solved]}
+    return results | {
+        "variable": [variable.name for variable in variables],
+        "multiplier": list(primal.multipliers),
+        "curved": [part.variable.name for part in dual.provisos],
+        "ranks": [len(dimensions(each)) for each in solved],
+    }
+
+
+def _least_entry(part: Any) -> Any:
+    """The curvature as a matrix or, if it is diagonal, as its least entry."""
+    from derivations.engine import Smallest
+
+    is_array = part.is_diagonal and part.indices
+    return Smallest(part.curvature, *part.indices) if is_array else part.curvature
+
+
+def _way_back(dual: Any) -> tuple[Any, dict[Any, Any]]:
+    """A symbol for the equation's multiplier, and each variable that the dual's solution fixes."""
+    from derivations.engine import scalar, substitute
+    from derivations.engine.duality.tools import involves
+
+    multiplier, pending = scalar("the multiplier"), dict(dual.way_back)
+    for variable, role in dual.way_back.multipliers.items():
+        pending[variable] = multiplier - substitute(role, {variable: 0 * multiplier})
+    values: dict[Any, Any] = {}
+    for _ in range(len(pending)):
+        for variable in pending.keys() - values.keys():
+            if not involves(term := substitute(pending[variable], values), dual.primal.variables):
+                values[variable] = term
+    return multiplier, values

@@ -4,7 +4,9 @@
     subject to  Σᵤ eᵤ aᵤ = total,  lowerᵤ ≤ aᵤ ≤ upperᵤ
 
 The primal optimum is `constant − scale · minimum`. With m the multiplier of the equation, the
-decision function is Σᵤ sᵤ aᵤ (K(x, xᵤ) + kernel_shift) + intercept_sign · m.
+decision function is
+
+    Σᵤ sᵤ aᵤ (K(x, xᵤ) + kernel_shift) + intercept_sign · m + self_weight · K(x, x)
 """
 
 from __future__ import annotations
@@ -15,15 +17,20 @@ from typing import Any
 import sympy
 
 from derivations.engine.algebra.prover import prove
-from derivations.engine.duality.dual import Dual
-from derivations.engine.duality.standard import Family, NoSolverError
+from derivations.engine.duality.kernel_form import KernelForm
+from derivations.engine.duality.simplifier import Simplifier
+from derivations.engine.duality.standard import Family, NoSolverError, StandardDual
 from derivations.engine.duality.tools import added, at_zero, involves
+from derivations.engine.duality.way_back import WayBack
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import free_indices, substitute
 from derivations.engine.notation.shapes import UnsupportedError
 from derivations.engine.notation.terms import ZERO, Term
 from derivations.engine.notation.to_sympy import to_sympy
-from derivations.engine.notation.words import Eq, Ne, Sum, at, diff, half
+from derivations.engine.notation.words import Eq, Ne, Sum, at, diff, half, vector
+
+#: The symbol for a row's kernel with itself. No name of a user's has a space in it.
+OWN_KERNEL = "K(x, x)"
 
 
 @dataclass(frozen=True)
@@ -47,20 +54,29 @@ class BoxDual:
     scale: sympy.Expr
     kernel_shift: sympy.Expr
     intercept_sign: sympy.Expr
+    self_weight: sympy.Expr
 
 
-def box_form(dual: Dual) -> BoxDual:
-    families, kernel, simplify = dual.standard.families, dual.kernel_form, dual.simplify
+def box_form(standard: StandardDual, kernel: KernelForm | None, way_back: WayBack) -> BoxDual:
+    families, simplify = standard.families, standard.simplify
     if kernel is None:
         raise _refusal("no variable is a combination of the rows of one data matrix")
-    i, scale = kernel.index, kernel.part.curvature
+    i, own_kernel = kernel.index, vector(OWN_KERNEL, kernel.index.last)
     if any(family.indices != (i,) for family in families):
         raise _refusal("it has multipliers that do not belong to a row")
-    for part in dual.reduced_parts:
-        if not part.indices and simplify(at_zero(part.pull, dual.multipliers)) != ZERO:
+    for part in way_back.dual.reduced_parts:
+        if not part.indices and standard.at_origin(part.pull) != ZERO:
             raise _refusal(f"{part.variable} has a constant part, which a kernel cannot express")
-    balance = dual.equations[0].pull if dual.equations else ZERO
-    problem = _Problem(dual, families, i, kernel.weight, kernel.remainder / scale, balance / scale)
+    if kernel.part.variable not in way_back:
+        raise _refusal(f"the way back to {kernel.part.variable} could not be proved")
+    if standard.free_variable and standard.free_variable not in way_back.multipliers:
+        raise _refusal(f"the way back to {standard.free_variable} could not be proved")
+
+    objective = substitute(standard.objective, {kernel.gram[i, i]: own_kernel[i]})
+    rest = substitute(objective, {kernel.gram: 0 * t.Ones(kernel.gram.shape)})
+    problem = _Problem(simplify, families, i, kernel.weight, rest, standard.balance or ZERO)
+    scale = problem.scale(objective - rest, kernel.gram)
+    problem = replace(problem, rest=rest / scale, balance=problem.balance / scale)
     problem = problem.without_idle_multipliers().centred()
     shift, diagonals = problem.curvatures()
 
@@ -84,16 +100,17 @@ def box_form(dual: Dual) -> BoxDual:
         )
         for family, diagonal in zip(problem.families, diagonals, strict=True)
     )
-    total = problem.at_origin(problem.balance) if dual.equations else None
+    total = None if standard.balance is None else problem.at_origin(problem.balance)
     constant = scale * problem.at_origin(problem.rest)
-    return BoxDual(blocks, *map(scalar, (total, constant, scale, shift, problem.intercept_sign())))
+    ends = problem.intercept_sign(), problem.self_weight(own_kernel)
+    return BoxDual(blocks, *map(scalar, (total, constant, scale, shift, *ends)))
 
 
 @dataclass(frozen=True)
 class _Problem:
     """Maximise rest − ½ Σᵢ Σₖ weightᵢ weightₖ Kᵢₖ, subject to balance = 0 and the bounds."""
 
-    dual: Dual
+    simplify: Simplifier
     families: tuple[Family, ...]
     row: t.Index
     weight: Term
@@ -101,10 +118,22 @@ class _Problem:
     balance: Term
 
     def at_origin(self, term: Term) -> Term:
-        return self.dual.simplify(at_zero(term, self.dual.multipliers))
+        return self.simplify(at_zero(term, (family.multiplier for family in self.families)))
 
     def slope(self, term: Term, family: Family) -> Term:
         return self.at_origin(diff(term, family.multiplier[self.row]))
+
+    def scale(self, quadratic: Term, gram: Term) -> Term:
+        """The c for which the terms in the kernel are −½ c Σᵢ Σₖ weightᵢ weightₖ Kᵢₖ."""
+        i, (k,) = self.row, self.simplify.indices([self.row.last], [self.row])
+        family = next(each for each in self.families if self.slope(self.weight, each) != ZERO)
+        own, a = self.slope(self.weight, family), family.multiplier
+        without_kernel = substitute(quadratic, {gram: t.Ones(gram.shape)})
+        scale = self.simplify(-diff(without_kernel, a[i], a[k]) / own / substitute(own, {i: k}))
+        pairs = Sum(self.weight * substitute(self.weight, {i: k}) * gram[i, k], i, k)
+        if free_indices(scale) or not prove(Eq(quadratic, -half * scale * pairs)):
+            raise _refusal("its terms in the kernel are not those of its way back")
+        return scale
 
     def without_idle_multipliers(self) -> _Problem:
         """A multiplier that can only lower the objective is 0: that of ξ ≥ 0, if ξ is squared."""
@@ -124,19 +153,19 @@ class _Problem:
         offset, slope = self.at_origin(self.weight), self.slope(self.weight, first)
         if offset == ZERO or not prove(Ne(slope**2, 0)):
             return self
-        by = self.dual.simplify(offset / slope)
+        by = self.simplify(offset / slope)
         lower, upper = (None if end is None else end + by for end in (first.lower, first.upper))
         before = first.multiplier - t.Array(by, (self.row,))
         terms = (
             at(term, first.multiplier, before) for term in (self.weight, self.rest, self.balance)
         )
         return _Problem(
-            self.dual, (replace(first, lower=lower, upper=upper), *others), self.row, *terms
+            self.simplify, (replace(first, lower=lower, upper=upper), *others), self.row, *terms
         )
 
     def curvatures(self) -> tuple[Term, list[Term]]:
         """The shift between any two rows, and each family's diagonal. The split is then proved."""
-        simplify, i, first = self.dual.simplify, self.row, self.families[0]
+        simplify, i, first = self.simplify, self.row, self.families[0]
         (k,) = simplify.indices([i.last], [i])
         curvature = simplify(-diff(self.rest, first.multiplier[i], first.multiplier[k]))
         apart = substitute(curvature, {t.Indicator(Eq(i, k)): ZERO, t.Indicator(Eq(k, i)): ZERO})
@@ -157,11 +186,30 @@ class _Problem:
         return shift, diagonals
 
     def intercept_sign(self) -> Term:
-        """κ, if the free variable b is in every constraint as part of wᵀφ + κ b; otherwise 0."""
-        pairs = [(-self.slope(self.balance, f), self.slope(self.weight, f)) for f in self.families]
-        ratio = next((self.dual.simplify(e / s) for e, s in pairs if prove(Ne(s**2, 0))), ZERO)
+        """κ, if the free variable b is in every constraint as part of wᵀφ + κ b.
+
+        It is 0 if b is a margin, which is the same in every constraint and no part of the score.
+        """
+        slopes = [self.simplify(-self.slope(self.balance, family)) for family in self.families]
+        ratio = self._per_weight(slopes)
+        if ratio is None and (len(set(slopes)) > 1 or free_indices(slopes[0])):
+            raise _refusal("its free variable is neither an intercept nor a margin")
+        return ratio or ZERO
+
+    def self_weight(self, own_kernel: t.Variable) -> Term:
+        """The weight of K(x, x) in the score, which a distance in feature space has."""
+        linear = [-self.slope(self.rest, family) for family in self.families]
+        ratio = self._per_weight([self.simplify(diff(q, own_kernel[self.row])) for q in linear])
+        if ratio is None:
+            raise _refusal("the rows' own norms are no part of one score")
+        return ratio
+
+    def _per_weight(self, terms: list[Term]) -> Term | None:
+        """The constant that gives each family's term when multiplied by its expansion, if any."""
+        pairs = [(e, self.slope(self.weight, f)) for e, f in zip(terms, self.families, strict=True)]
+        ratio = next(self.simplify(e / s) for e, s in pairs if s != ZERO)
         fits = not free_indices(ratio) and all(prove(Eq(e, ratio * s)) for e, s in pairs)
-        return ratio if fits else ZERO
+        return ratio if fits else None
 
 
 def _for_one_row(term: Any, row: t.Index) -> Any:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
-from derivations.engine.algebra.prover import prove
 from derivations.engine.derivation import (
     Cited,
     Derivation,
@@ -14,14 +14,18 @@ from derivations.engine.derivation import (
     at_least,
     equals,
 )
-from derivations.engine.duality.dual import Dual, is_zero
-from derivations.engine.duality.minimisation import Part
-from derivations.engine.duality.standard import NoSolverError
-from derivations.engine.duality.tools import added, as_array, entry, involves, summands
+from derivations.engine.duality import roles
+from derivations.engine.duality.kernel_form import KernelForm
+from derivations.engine.duality.lower_bound import dual_function, gap, tangent_bound
+from derivations.engine.duality.problem import Constraint
+from derivations.engine.duality.reduction import DualProblem, Reduction, bounds
+from derivations.engine.duality.standard import NoSolverError, standard_form
+from derivations.engine.duality.stationarity import gradient, stationary
+from derivations.engine.duality.tools import added, balanced, entry, involves, summands
+from derivations.engine.duality.way_back import WayBack
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.terms import Relation, Term
 from derivations.engine.notation.words import Eq, diff
-from derivations.engine.printing.names import in_latex, split_name
 
 STRONG_DUALITY = Cited(
     "Strong duality",
@@ -29,9 +33,20 @@ STRONG_DUALITY = Cited(
     "the dual has a maximum of the same value, and a point is optimal exactly when it satisfies "
     "the KKT conditions with some multipliers.",
 )
+SLATER = Cited(
+    "Strong duality, under Slater's condition",
+    "If a convex problem has a minimum, and some feasible point lies inside the domains of its "
+    "functions and satisfies its nonlinear constraints strictly, then the dual has the same "
+    "optimal value, and a point is optimal exactly when it satisfies the KKT conditions with some "
+    "multipliers.",
+)
+
+Lines = list[tuple[str, Term]]
 
 
-def write_up(dual: Dual) -> Iterator[tuple[str, Entry]]:
+def write_up(
+    dual: Reduction, kernel: KernelForm | None, stated: DualProblem, way_back: WayBack
+) -> Iterator[tuple[str, Entry]]:
     primal = dual.primal
     listed = ", ".join(map(repr, primal.variables))
     problem = [(f"minimise over {listed}", primal.objective)]
@@ -39,155 +54,126 @@ def write_up(dual: Dual) -> Iterator[tuple[str, Entry]]:
     yield "problem", Statement("The primal problem", tuple(problem))
     convention = "the objective, less each multiplier times its constraint's slack"
     yield "lagrangian", Statement("The Lagrangian", ((convention, primal.lagrangian),))
-    gradients = {variable.name: _gradient(dual, variable) for variable in primal.variables}
-    yield from ((f"gradient_{name}", gradient) for name, gradient in gradients.items())
-    yield "kkt", _kkt(dual, list(gradients.values()))
-    yield "dual_function", _dual_function(dual)
-    for elimination in dual.eliminations:
-        if not elimination.constraint.is_equation:
-            price = entry(elimination.constraint.multiplier, elimination.part.indices)
-            yield (
-                f"bound_{elimination.constraint.multiplier.name}",
-                Derivation(
-                    f"The multiplier {price} leaves only a bound behind",
-                    elimination.value,
-                    equals(price, f"the coefficient of {elimination.part.variable} is zero"),
-                    at_least(0, "the multiplier of an inequality is not negative"),
-                    assuming=dual.conditions,
-                ),
-            )
-    if steps := _final_steps(dual):
-        title = "The dual objective" + " in kernel form" * bool(dual.kernel_form)
+    if dual.tangents:
+        yield "tangents", tangent_bound(dual)
+    yield from ((f"gradient_{each.name}", _gradient(dual, each)) for each in primal.variables)
+    yield "kkt", _kkt(dual)
+    yield "dual_function", dual_function(dual)
+    yield from _bounds_left_behind(dual)
+    if steps := _final_steps(dual, kernel):
+        title = "The dual objective" + " in kernel form" * bool(kernel)
         needed = dual.conditions if dual.objective != dual.function else []
         yield "dual_objective", Derivation(title, dual.function, *steps, assuming=needed)
-    yield "dual_problem", _dual_problem(dual)
-    yield "gap", _gap(dual)
-    yield "strong_duality", STRONG_DUALITY
-    back = [("the way back", _is(variable, value)) for variable, value in dual.way_back.items()]
-    back += [
-        (f"the variable {p.variable} is the multiplier of", is_zero(p.pull)) for p in dual.equations
+    yield "dual_problem", _dual_problem(dual, stated)
+    yield "gap", gap(dual)
+    is_programme = dual.relaxation.is_quadratic and dual.relaxation.has_linear_constraints
+    yield "strong_duality", STRONG_DUALITY if is_programme else SLATER
+    yield from _way_back(dual, way_back)
+
+
+def _gradient(dual: Reduction, variable: t.Variable) -> Derivation:
+    by, result = gradient(dual, variable)
+    relevant = added(
+        -diff(term.operand, by) if isinstance(term, t.Negation) else diff(term, by)
+        for term in summands(dual.lagrangian.definition)
+        if involves(term, [variable])
+    )
+    return Derivation(
+        f"The derivative of the Lagrangian by {variable}",
+        diff(dual.lagrangian, by),
+        equals(relevant, f"only these terms involve {variable}"),
+        equals(result, "differentiate each"),
+    )
+
+
+def _kkt(dual: Reduction) -> Statement:
+    constraints = dual.primal.constraints
+    inequalities = [constraint for constraint in constraints if not constraint.is_equation]
+    lines: Lines = [("stationarity", stationary(dual, each)) for each in dual.primal.variables]
+    lines += [("primal feasibility", constraint.relation) for constraint in constraints]
+    lines += [
+        ("dual feasibility", dual.written.relation(b)) for s in dual.sources for b in bounds(s)
     ]
-    back += [
-        (f"the variable {e.part.variable} is the multiplier of", e.value >= 0)
-        for e in dual.eliminations
-        if e.part.variable not in dual.way_back
+    lines += [("complementary slackness", Eq(c.price * c.slack, 0)) for c in inequalities]
+    lines += [("the tangent touches", tangent.touches) for tangent in dual.tangents]
+    return Statement("The KKT conditions", tuple(lines))
+
+
+def _bounds_left_behind(dual: Reduction) -> Iterator[tuple[str, Entry]]:
+    for elimination in dual.eliminations:
+        source, part = elimination.source, elimination.part
+        price, value = entry(source.multiplier, part.indices), dual.written(elimination.value)
+        steps = [equals(price, f"the coefficient of {part.variable} is zero")]
+        if isinstance(source, Constraint) and not source.is_equation:
+            steps.append(at_least(0, "the multiplier of an inequality is not negative"))
+        if bounds(source):
+            title = f"The multiplier {price} leaves only a bound behind"
+            proof = Derivation(title, value, *steps, assuming=dual.conditions)
+            yield f"bound_{source.multiplier.name}", proof
+
+
+def _final_steps(dual: Reduction, kernel: KernelForm | None) -> list[Step]:
+    lines = [(dual.function, ""), (dual.objective, "insert the multipliers that were solved for")]
+    if kernel:
+        lines.append((kernel.in_inner_products, "a squared norm is a double sum"))
+        lines.append((kernel.objective, "the rows occur only in inner products"))
+    return [equals(*line) for before, line in pairwise(lines) if line[0] != before[0]]
+
+
+def _dual_problem(dual: Reduction, stated: DualProblem) -> Statement:
+    listed = ", ".join(map(repr, stated.multipliers))
+    lines: Lines = [(f"maximise over {listed}" if listed else "the value", stated.objective)]
+    lines += [("subject to", restriction.relation) for restriction in stated.restrictions]
+    lines += [
+        (f"provided that the curvature in {part.variable} is positive definite", part.curvature)
+        for part in dual.provisos
     ]
-    yield "way_back", Statement("From the multipliers back to the primal variables", tuple(back))
+    try:
+        standard_form(stated, dual.simplify)
+    except NoSolverError as error:
+        return Statement("The dual problem", tuple(lines), note=str(error))
+    return Statement("The dual problem", tuple(lines))
+
+
+def _way_back(dual: Reduction, way_back: WayBack) -> Iterator[tuple[str, Entry]]:
+    lines: Lines = []
+    for variable, recovery in way_back.recoveries.items():
+        lines.append(("the way back", _is(variable, recovery.value)))
+        for place, proof in enumerate(recovery.proofs, 1):
+            yield f"way_back.steps.{variable.name}" + f"_{place}" * (place > 1), proof
+    missing = [each for each in dual.primal.variables if each not in way_back]
+    described = {v: line for v, line in _roles(dual) if v in missing}
+    if described and way_back.role_proofs:
+        lines += described.values()
+        missing = [each for each in missing if each not in described]
+        for multiplier, proof in zip(dual.multipliers, way_back.role_proofs, strict=True):
+            yield f"way_back.steps.slope_{multiplier.name}", proof
+    note = f"No way back to {', '.join(map(repr, missing))} was proved." if missing else ""
+    title = "From the multipliers back to the primal variables"
+    yield "way_back", Statement(title, tuple(lines), note)
+
+
+def _roles(dual: Reduction) -> Iterator[tuple[t.Variable, tuple[str, Term]]]:
+    """For each linear variable, which of the dual's constraints it is the multiplier of."""
+    for part in dual.equations:
+        role = dual.written.array(roles.of_equation(dual, part), part.indices)
+        equation = dual.written.relation(balanced(part.pull), part.indices)
+        yield part.variable, (f"the quantity {role} is the multiplier of", equation)
+    for each in dual.eliminations:
+        role, value = roles.of_bound(dual, each), dual.reduced(each.value)
+        if not involves(role, [each.part.variable]) or not bounds(each.source):
+            continue
+        indices = each.part.indices
+        shown: Term = dual.written.relation(balanced(value, "≥"), indices)
+        label = "is the multiplier of"
+        if not isinstance(each.source, Constraint):
+            shown, label = dual.written.array(value, indices), "is the multiplier of the bounds on"
+        is_whole = dual.written.is_whole(indices)
+        role = dual.written.array(role, indices) if is_whole else dual.written(role)
+        yield each.part.variable, (f"the quantity {role} {label}", shown)
 
 
 def _is(variable: Term, value: Term) -> Relation:
     if isinstance(value, t.Array):
         return Eq(entry(variable, value.indices), value.body)
     return Eq(variable, value)
-
-
-def _gradient(dual: Dual, variable: t.Variable) -> Derivation:
-    simplify, lagrangian = dual.simplify, dual.primal.lagrangian
-    indices = simplify.indices(variable.shape)
-    by, result = entry(variable, indices), simplify(diff(lagrangian, entry(variable, indices)))
-    if any(part.variable == variable and part.is_geometric for part in dual.quadratic):
-        by, result = variable, as_array(result, indices)
-    relevant = added(
-        -diff(term.operand, by) if isinstance(term, t.Negation) else diff(term, by)
-        for term in summands(lagrangian.definition)
-        if involves(term, [variable])
-    )
-    return Derivation(
-        f"The derivative of the Lagrangian by {variable}",
-        diff(lagrangian, by),
-        equals(relevant, f"only these terms involve {variable}"),
-        equals(result, "differentiate each"),
-    )
-
-
-def _kkt(dual: Dual, gradients: list[Derivation]) -> Statement:
-    constraints = dual.primal.constraints
-    inequalities = [constraint for constraint in constraints if not constraint.is_equation]
-    lines = [("stationarity", is_zero(gradient.result)) for gradient in gradients]
-    lines += [("primal feasibility", constraint.relation) for constraint in constraints]
-    lines += [("dual feasibility", constraint.price >= 0) for constraint in inequalities]
-    lines += [("complementary slackness", Eq(c.price * c.slack, 0)) for c in inequalities]
-    return Statement("The KKT conditions", tuple(lines))
-
-
-def _squares(dual: Dual) -> list[Term]:
-    def best(part: Part) -> t.Named:
-        stem, below, above = split_name(part.variable.name)
-        name = rf"\hat{{{in_latex(stem)}}}" + f"_{below}" * bool(below) + f"^{above}" * bool(above)
-        return t.Named(dual.simplify.unused_name(name), part.solution)
-
-    return [part.square(part.variable - best(part)) for part in dual.quadratic]
-
-
-def _dual_function(dual: Dual) -> Derivation:
-    squares, pulls = _squares(dual), [part.pulled for part in dual.linear]
-    steps = []
-    if not any(involves(part.pull, dual.primal.variables) for part in dual.quadratic):
-        own = [term for p in dual.quadratic for term in (p.square(p.variable), p.pulled)]
-        steps.append(
-            equals(added([*own, *pulls, dual.constant]), "collect the terms in each variable")
-        )
-    if squares:
-        steps.append(equals(added([*squares, *pulls, dual.function]), "complete the square"))
-    if dual.conditions:
-        reason = "a linear term must have the coefficient 0, or the minimum is −∞"
-        steps.append(equals(added([*squares, dual.function]), reason))
-    unsigned = [part for part in dual.quadratic if not _is_known_convex(part)]
-    assumed = [part.curvature > 0 for part in unsigned if part.is_diagonal]
-    if squares and len(assumed) == len(unsigned):
-        steps.append(at_least(dual.function, "a square is at least 0, and can be made 0"))
-    title = "The least value of the Lagrangian"
-    return Derivation(title, dual.primal.lagrangian, *steps, assuming=[*dual.conditions, *assumed])
-
-
-def _is_known_convex(part: Part) -> bool:
-    if part.is_diagonal:
-        return prove(part.curvature > 0)
-    return isinstance(part.curvature, t.Variable) and part.curvature.structure == "definite"
-
-
-def _final_steps(dual: Dual) -> list[Step]:
-    steps = []
-    if dual.objective != dual.function:
-        steps.append(equals(dual.objective, "insert the multipliers that were solved for"))
-    if kernel := dual.kernel_form:
-        steps.append(equals(kernel.in_inner_products, "a squared norm is a double sum"))
-        steps.append(equals(kernel.objective, "the rows occur only in inner products"))
-    return steps
-
-
-def _dual_problem(dual: Dual) -> Statement:
-    objective = dual.kernel_form.objective if dual.kernel_form else dual.objective
-    lines = [(f"maximise over {', '.join(map(repr, dual.multipliers))}", objective)]
-    lines += [("subject to", constraint) for constraint in dual.constraints]
-    lines += [
-        (f"provided that the curvature in {part.variable} is positive definite", part.curvature)
-        for part in dual.quadratic
-        if not _is_known_convex(part)
-    ]
-    try:
-        _ = dual.standard
-    except NoSolverError as error:
-        return Statement("The dual problem", tuple(lines), note=str(error))
-    return Statement("The dual problem", tuple(lines))
-
-
-def _gap(dual: Dual) -> Derivation:
-    primal, squares = dual.primal, _squares(dual)
-    least = t.Named(dual.simplify.unused_name(r"\mathcal{D}"), dual.function)
-    costs = [constraint.cost for constraint in primal.constraints]
-    steps = [
-        equals(
-            added([*costs, primal.lagrangian]) - least,
-            "the objective is the Lagrangian plus each multiplier times its slack",
-        ),
-        equals(added([*costs, *squares]), "insert the completed square"),
-    ]
-    feasible = []
-    if all(map(_is_known_convex, dual.quadratic)):
-        steps.append(at_least(0, "no multiplier, slack or square is negative"))
-        feasible = [
-            Relation("=" if c.is_equation else "≥", c.slack, t.ZERO) for c in primal.constraints
-        ]
-    gap = added([primal.objective]) - least
-    return Derivation("The duality gap", gap, *steps, assuming=[*dual.conditions, *feasible])

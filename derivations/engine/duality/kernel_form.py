@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from derivations.engine.duality.dual import Dual
+from derivations.engine.duality.matrix_form import as_array
 from derivations.engine.duality.minimisation import Part
-from derivations.engine.duality.tools import added, as_array, involves, negated, times
+from derivations.engine.duality.reduction import Reduction
+from derivations.engine.duality.tools import added, factors, involves, summands, times
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import free, substitute
-from derivations.engine.notation.terms import Term
-from derivations.engine.notation.words import Sum, define
+from derivations.engine.notation.terms import ONE, Term
+from derivations.engine.notation.words import Sum, define, norm
 
 
 @dataclass(frozen=True)
@@ -20,64 +21,69 @@ class KernelForm:
     part: Part
     index: t.Index
     weight: Term
+    gram: t.Named
     in_inner_products: Term
     objective: Term
-    remainder: Term  # the terms of the objective that the kernel is not in
 
 
-def kernel_form(dual: Dual) -> KernelForm | None:
-    for part in dual.reduced_parts:
-        found = _combination(part, dual) if part.is_diagonal and part.is_geometric else None
-        if found is None:
-            continue
-        i, weight, row = found
-        constant = dual.reduced(dual.constant)
-        remainder = added([constant, *(p.minimum for p in dual.reduced_parts if p is not part)])
-        data = [v for v in free(row) if isinstance(v, t.Variable) and not v.is_scalar]
-        if any(involves(term, data) for term in (remainder, weight, *dual.constraints)):
-            continue
-        (k,) = dual.simplify.indices([i.last], [i])
+def kernel_form(dual: Reduction) -> KernelForm | None:
+    parts = (part for part in dual.reduced_parts if part.is_diagonal and part.is_geometric)
+    return next(filter(None, (_in_kernel(dual, part) for part in parts)), None)
+
+
+def _in_kernel(dual: Reduction, part: Part) -> KernelForm | None:
+    if (found := _combination(part, dual)) is None:
+        return None
+    i, weight, row = found
+    (k,) = dual.simplify.indices([i.last], [i])
+    shared, _ = part.scale_and_size
+    unscaled = dual.simplify(weight * part.curvature / shared)
+    scale = dual.written(dual.simplify(-(shared**2) / (2 * part.curvature)))
+    others = added(term for term in summands(dual.objective) if term != part.minimum)
+    others, name = dual.written(others, also=part.indices[0].last), dual.simplify.unused_name("K")
+
+    if isinstance(row, t.Subscript) and dual.written.is_whole([i]):
+        gram = define(name, row.base @ row.base.T)
+        vector = as_array(times(*(each for each in factors(unscaled) if each != -ONE)), [i])
+        written_out, square = dual.objective, vector.T @ gram @ vector
+    else:
         inner_product = row.T @ substitute(row, {i: k})
-        gram = define(dual.simplify.unused_name("K"), inner_product, i, k)
-        unscaled = dual.simplify(weight * part.curvature)
+        gram = define(name, inner_product, i, k)
         pair = _pair(unscaled, substitute(unscaled, {i: k}))
-        scale = dual.simplify(-1 / (2 * part.curvature))
-        written_out, named = (
-            added([remainder, times(scale, Sum(pair * kernel, i, k))])
-            for kernel in (inner_product, gram[i, k])
-        )
-        return KernelForm(part, i, weight, written_out, named, remainder)
-    return None
+        written_out = added([others, times(scale, Sum(pair * inner_product, i, k))])
+        square = Sum(pair * gram[i, k], i, k)
+
+    objective = added([_with_diagonal(others, row, i, gram), times(scale, square)])
+    data = [each for each in free(row) if isinstance(each, t.Variable) and not each.is_scalar]
+    beside = substitute(objective, {gram: t.Ones(gram.shape)}), *dual.constraints
+    if any(involves(term, data) for term in beside):
+        return None
+    return KernelForm(part, i, weight, gram, written_out, objective)
 
 
-def _combination(part: Part, dual: Dual) -> tuple[t.Index, Term, Term] | None:
+def _with_diagonal(term: Term, row: Term, index: t.Index, gram: Term) -> Term:
+    """The term with each row's squared norm written as Kᵢᵢ."""
+    if term == norm(row) ** 2:
+        return gram[index, index]
+    return term.map_children(lambda child: _with_diagonal(child, row, index, gram))
+
+
+def _combination(part: Part, dual: Reduction) -> tuple[t.Index, Term, Term] | None:
     """The index, the weight and the row, if the part's solution is Σᵢ weightᵢ rowᵢ."""
     (j,) = part.indices
-    solution = dual.simplify(-part.pull / part.curvature)
-    outside, total = _factors_and_last(solution)
-    if not isinstance(total, t.Reduce):
+    solution = factors(dual.simplify(-part.pull / part.curvature))
+    totals = [each for each in solution if involves(each, [j])]
+    if len(totals) != 1 or not isinstance(total := totals[0], t.Reduce):
         return None
-    inside, feature = _factors_and_last(total.body)
-    weight, row = dual.simplify(outside * inside), as_array(feature, part.indices)
+    features = [each for each in factors(total.body) if involves(each, [j])]
+    if len(features) != 1:
+        return None
+    rest = (each for each in (*solution, *factors(total.body)) if not involves(each, [j]))
+    weight, row = dual.simplify(times(*rest)), as_array(features[0], part.indices)
     is_row = total.index in free(row) and not isinstance(row, t.Array)
-    if not is_row or j in free(weight) or involves(row, dual.multipliers):
-        return None
-    return total.index, weight, row
-
-
-def _factors_and_last(term: Term) -> tuple[Term, Term]:
-    if isinstance(term, t.Negation):
-        others, last = _factors_and_last(term.operand)
-        return negated(others), last
-    if isinstance(term, t.Multiply):
-        return t.Multiply((t.ONE, *term.factors[:-1])), term.factors[-1]
-    return t.ONE, term
+    return (total.index, weight, row) if is_row and not involves(row, dual.multipliers) else None
 
 
 def _pair(first: Term, second: Term) -> Term:
     """The product of two weights, with like factors side by side: αᵢ αₖ yᵢ yₖ."""
-    if isinstance(first, t.Negation) and isinstance(second, t.Negation):
-        return _pair(first.operand, second.operand)
-    if isinstance(first, t.Multiply) and isinstance(second, t.Multiply):
-        return t.Multiply(sum(zip(first.factors, second.factors, strict=True), ()))
-    return first * second
+    return times(*sum(zip(factors(first), factors(second), strict=True), ()))

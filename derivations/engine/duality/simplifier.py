@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import reduce
 from operator import add, mul
+from typing import Any
 
 from derivations.engine.algebra.entries import Delta, Entry
 from derivations.engine.algebra.factoring import divided, lowest_powers
@@ -15,7 +18,9 @@ from derivations.engine.algebra.normalise import normal_form, normal_form_with_p
 from derivations.engine.algebra.polynomial import Atom, Monomial, Polynomial, Position, add_all
 from derivations.engine.algebra.powers import Base
 from derivations.engine.algebra.sums import Total, pulled_outward
+from derivations.engine.duality.matrix_form import MatrixForm
 from derivations.engine.duality.placeholders import Placeholders
+from derivations.engine.duality.tools import added, involves
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.shapes import UnsupportedError
@@ -30,7 +35,8 @@ class Simplifier:
     def __init__(self, problem: Sequence[Term], unknowns: Sequence[t.Variable]) -> None:
         nodes = walk(*problem, *unknowns)
         self._unknowns = list(unknowns)
-        self._placeholders = Placeholders(unknowns)
+        self._placeholders = Placeholders(self._unknowns)
+        self.written = MatrixForm(problem, self._unknowns)
         self._indices = [node for node in nodes if isinstance(node, t.Index)]
         self._names = {getattr(node, "name", "") for node in nodes}
         sizes = {size for node in nodes if isinstance(node, Term) for size in node.shape}
@@ -42,10 +48,35 @@ class Simplifier:
         names = {place: index for place, index in meanings.items() if isinstance(index, t.Index)}
         return self._placeholders.restore(self._sum(form, names))
 
-    def form(self, term: Term) -> Polynomial:
-        return normal_form(self._placeholders.hide(term))
+    def inside(self, term: Any) -> Any:
+        """Simplify the polynomial parts of a term that has functions of the unknowns in it."""
+        if not involves(term, self._unknowns) or isinstance(term, t.Named | t.Call):
+            return term
+        if term.is_scalar and not any(map(self._is_beyond_polynomials, walk(term))):
+            with suppress(UnsupportedError):
+                return self(term)
+        term = term.map_children(self.inside)
+        return added(term.terms) if isinstance(term, t.Add) else term
 
-    def unused_name(self, wanted: str) -> str:
+    def degree(self, term: Term, variables: Collection[t.Variable]) -> float:
+        """The degree in the variables; infinite if it is not a polynomial in them."""
+        if not involves(term, variables):
+            return 0
+        try:
+            return _degree(normal_form(self._placeholders.hide(term)), variables)
+        except UnsupportedError:
+            return math.inf
+
+    def declare(self, unknown: t.Variable) -> None:
+        """Add an unknown that the author did not write."""
+        self._unknowns.append(unknown)
+        self._names.add(unknown.name)
+
+    def _is_beyond_polynomials(self, node: Any) -> bool:
+        return isinstance(node, t.Apply | t.Inverse) and involves(node, self._unknowns)
+
+    def unused_name(self, *choices: str) -> str:
+        wanted = next((name for name in choices if name not in self._names), choices[0])
         while wanted in self._names:
             wanted += "'"
         return wanted
@@ -163,6 +194,17 @@ class Simplifier:
         if self._is_unknown(atom):
             return 1, self._unknowns.index(atom.variable), atom.key
         return 2 * len(atom.arguments), 0, atom.key
+
+
+def _degree(form: Polynomial, variables: Collection[t.Variable]) -> float:
+    def of_power(atom: Atom, power: Rational) -> float:
+        inside = max((_degree(part, variables) for part in atom.arguments), default=0)
+        if isinstance(atom, Entry):
+            inside = atom.variable in variables
+        is_polynomial = isinstance(atom, Entry | Total) and power > 0 and power.denominator == 1
+        return inside and inside * (int(power) if is_polynomial else math.inf)
+
+    return max((sum(of_power(*pair) for pair in term) for term in form.terms), default=0)
 
 
 def _content(form: Polynomial) -> Rational:

@@ -50,7 +50,7 @@ def residuals(primal: Primal, **given: Any) -> dict[str, float]:
     """
     dual, values = primal.dual, dict(given)
     for elimination in dual.eliminations:
-        eliminated = elimination.constraint.multiplier
+        eliminated = elimination.source.multiplier
         values[eliminated.name] = _value(dual.reduced(elimination.value), values)
     for variable, term in dual.way_back.items():
         values[variable.name] = _value(term, values)

@@ -49,7 +49,7 @@ def test_the_dual_of_a_linear_programme():
     primal, _ = problems.WITHOUT_A_SOLVER["linear programme"]
     alpha = primal.multipliers["alpha"]
     assert check_claim(Eq(primal.dual.objective, t.T @ alpha)).verdict == Verdict.PROVED
-    assert repr(primal.dual.constraints[-1]) == "Σᵢ αᵢ xᵢⱼ ≤ rⱼ"
+    assert repr(primal.dual.constraints[-1]) == "Xᵀ α ≤ r"
 
 
 def test_the_boxes_match_the_hand_derived_ones():
@@ -90,9 +90,9 @@ def test_an_offset_that_a_kernel_cannot_express_is_refused():
     [
         (-ridge, [w], {"a": X @ w >= t}, "curves downward"),
         (b * (r.T @ w), [w, b], {"a": score >= 1}, "not convex"),
-        (norm(w), [w], {"a": X @ w >= t}, "not quadratic"),
-        (ridge + Sum(maximum(0, 1 - y[i] * score), i), [w, b], {}, "slack variable"),
-        (ridge, [w], {"a": norm(w) ** 2 <= 1}, "not linear"),
+        (norm(w), [w], {"a": X @ w >= t}, "square it"),
+        (ridge - Sum(maximum(0, 1 - y[i] * score), i), [w, b], {}, "minimise its negative"),
+        (ridge, [w], {"a": Eq(norm(w) ** 2, 1)}, "not linear"),
         (ridge, [w], {"a": w[j] > 0}, ">=, <= or Eq"),
         (ridge, [w], {"a": w[j] == 0}, ">=, <= or Eq"),
         (ridge, [w], [w[j] >= 0], "name the multipliers"),

@@ -1,0 +1,43 @@
+"""Random primals beside CVXPY: the dual's value, and all that comes back from it."""
+
+import numpy as np
+import pytest
+
+from derivations.engine import Chapter, NoSolverError, Verdict
+from numerics.svm import solve
+from numerics.svm.declarations import declared_data
+from tests.derivations.engine import peer, random_primals
+
+QUICK, THOROUGH = 8, 70
+
+
+def pytest_generate_tests(metafunc):
+    metafunc.parametrize("seed", range(THOROUGH if metafunc.config.option.exhaustive else QUICK))
+
+
+def test_a_random_primal(seed):
+    primal, data = random_primals.primal(seed), random_primals.data(seed)
+    translation = peer.Translation(primal, data)
+    least = translation.minimum()
+    given = {name: data[name] for name in declared_data(primal)}
+    if not np.isfinite(least):
+        with pytest.raises(ValueError):
+            solve(primal, **given)
+        return
+
+    value, multipliers = peer.NumericDual(primal, data).maximum()
+    assert value == pytest.approx(least, abs=1e-6)
+    returned = [peer.recovered(primal, multipliers)]
+    try:
+        optimum = solve(primal, **given)
+    except NoSolverError:
+        pass
+    else:
+        assert optimum.objective == pytest.approx(least, abs=1e-6)
+        returned.append(optimum.variables)
+    for variables in returned:
+        # What is left out is free to adapt, so only a wrong value can raise the minimum.
+        assert translation.minimum_given(variables, 1e-4) == pytest.approx(least, abs=1e-5)
+
+    verdicts = {report.outcome.verdict for report in Chapter.of({"p": primal}, "p").verify()}
+    assert verdicts == {Verdict.PROVED, Verdict.CITED}
