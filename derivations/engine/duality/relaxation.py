@@ -14,7 +14,7 @@ from derivations.engine.duality.minimisation import minimise
 from derivations.engine.duality.pieces import Piece, Reader, highest_part
 from derivations.engine.duality.problem import Problem, ProblemError
 from derivations.engine.duality.tangents import Line
-from derivations.engine.duality.tools import added, entry, involves, only_through, summed, times
+from derivations.engine.duality.tools import added, entry, involves, summed, times
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import NONNEGATIVE, POSITIVE, REAL
 from derivations.engine.notation.nodes import walk
