@@ -39,6 +39,7 @@ nav:
       - reference/duals.md
       - reference/linear-models.md
       - reference/kernel-machines.md
+      - reference/check-command.md
       - reference/check.md
       - reference/benchmarks.md
   - Project:
