@@ -28,6 +28,7 @@ from derivations.engine import (
     scalar,
     sizes,
     sqrt,
+    substitute,
     unknown,
     vector,
 )
@@ -99,11 +100,11 @@ soft = Primal(
     subject_to=_margins,
 )
 
-# The solver is lambdified from this one, so that each row can have a weight.
+# The solver is lambdified from this one: the problem above, with a weight for each row.
 c = vector("c", n, POSITIVE)
 weighted = Primal(
-    minimise=half * norm(w) ** 2 + Sum(c[i] * xi[i], i),
-    over=[w, b, xi],
+    minimise=substitute(soft.objective, {C * Sum(xi[i], i): Sum(c[i] * xi[i], i)}),
+    over=soft.variables,
     subject_to=_margins,
     shown=["problem", "dual_function", "dual_problem"],
 )

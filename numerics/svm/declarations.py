@@ -28,34 +28,13 @@ def dimensions(variable: Any) -> list[Any]:
 
 def check_declaration(variable: Any, value: Array) -> None:
     """Refuse a value whose rank, entries or structure are not as declared."""
+    from numerics.codegen.declarations import check_domain, check_structure
+
     name, rank = variable.name, len(dimensions(variable))
-    domain = variable.domain
     if value.ndim != rank:
         kind = ("a number", "a vector", "a matrix")[rank]
         raise ValueError(f"The primal declares {name} as {kind}, but it has shape {value.shape}.")
-    allowed = ~np.isnan(value)
-    if domain.values:
-        allowed &= np.isin(value, np.array(domain.values, float))
-    if domain.integer:
-        allowed &= value == value.round()
-    if domain.lower is not None:
-        allowed &= (np.greater if domain.open_below else np.greater_equal)(
-            value, float(domain.lower)
-        )
-    if domain.upper is not None:
-        allowed &= (np.less if domain.open_above else np.less_equal)(value, float(domain.upper))
-    if not allowed.all():
-        stray = value[~allowed].flat[0]
-        raise ValueError(f"{name} holds {stray:g}, which is outside its domain in the primal.")
-    if variable.structure != "general" and not _has_structure(value, variable.structure):
-        raise ValueError(f"The primal declares {name} as {variable.structure}, and it is not.")
-
-
-def _has_structure(matrix: Array, structure: str) -> bool:
-    rounding = 1e-12 * np.abs(matrix).max()
-    if np.abs(matrix - matrix.T).max() > rounding:
-        return False
-    if structure == "symmetric":
-        return True
-    lowest = np.linalg.eigvalsh(matrix)[0]
-    return bool(lowest > (-rounding if structure == "semidefinite" else 0))
+    if np.isnan(value).any():
+        raise ValueError(f"{name} holds nan, which is outside its domain.")
+    check_domain(name, variable.domain, value, {})
+    check_structure(name, variable.structure, value)

@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from numerics.codegen import Formula, Stated, generate
-from numerics.solvers.smo import BoxProblem
+from numerics.solvers.smo import BoxProblem, KernelGram
 from numerics.svm.declarations import check_declaration, declared_data
+from numerics.svm.kernels import Kernel
+from numerics.validation import Array
 
 _BLOCK_FIELDS = ("expansion", "diagonal", "linear", "equality", "lower", "upper")
 
@@ -30,6 +32,15 @@ class KernelDual:
         #: What the dual depends on: data with a value for each row, and parameters.
         self.names: list[str] = self.generated.facts["names"]
         self.depends_on_size = self.generated.facts["rows"] in self.names
+        #: The weight of K(x, x) in the decision function. An enclosing ball has one.
+        self.self_weight: float = self.generated.facts["self_weight"]
+
+    def own_kernel(self, kernel: Kernel | None, X: Array) -> dict[str, Array]:
+        """Each row's kernel with itself, if the dual needs it. With no kernel, X is its matrix."""
+        if not self.self_weight:
+            return {}
+        values = X.diagonal() if kernel is None else kernel_diagonal(kernel, X)
+        return {self.generated.facts["own_kernel"]: values}
 
     def state(self, n_rows: int, given: Mapping[str, Any]) -> DualProblem:
         """The dual for these values of the primal's data."""
@@ -59,14 +70,17 @@ class KernelDual:
         return DualProblem(box, float(shift), float(sign))
 
 
+def kernel_diagonal(kernel: Kernel, X: Array) -> Array:
+    """K(x, x) for each row."""
+    return KernelGram(kernel.function(), X).diagonal()
+
+
 def _recipe(primal: Any) -> dict[str, Any]:
     import sympy
 
-    from derivations.engine import NoSolverError
+    from derivations.engine.duality.box import OWN_KERNEL
 
     box = primal.dual.box
-    if box.self_weight != 0:
-        raise NoSolverError("This dual needs each row's kernel with itself. Use `solve`.")
     terms = [getattr(block, field) for field in _BLOCK_FIELDS for block in box.blocks]
     scalars = box.total or 0, box.constant, box.scale, box.kernel_shift, box.intercept_sign
     parts = sympy.Tuple(*terms, *scalars)
@@ -75,5 +89,7 @@ def _recipe(primal: Any) -> dict[str, Any]:
         "dual": Formula({f"value{k}": symbol for k, symbol in enumerate(symbols)}, parts.args),
         "names": [symbol.name for symbol in symbols],
         "rows": str(primal.dual.kernel_form.index.last),
+        "own_kernel": OWN_KERNEL,
+        "self_weight": float(box.self_weight),
         "has_equality": box.total is not None,
     }

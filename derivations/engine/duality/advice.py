@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derivations.engine.duality.tools import involves
+from derivations.engine.duality.tools import involves, negated
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.terms import Relation, Term
@@ -35,46 +35,48 @@ def wrong_sign(core: Term, weight: Term, is_concave: bool, constraint: Relation 
         if constraint is None
         else "a convex function can be bounded only from above, and a concave one from below"
     )
-    return f"{_subject(constraint)} is not convex: {core} enters with a minus sign; {remedy}"
+    return f"{_subject(constraint)} is not convex: {negated(core)} curves the wrong way; {remedy}"
 
 
 def curved_argument(core: Term, argument: Term) -> str:
     return f"{core} need not be convex, because {argument} is not linear in the variables"
 
 
-def not_visibly_convex(
-    cores: Sequence[Term], constraint: Relation | None, variables: Sequence[t.Variable]
-) -> str:
-    """For quadratic terms that are not known to curve upward."""
+def not_visibly_convex(core: Term, is_concave: bool, constraint: Relation | None) -> str:
+    """For a quadratic term that is not known to curve upward."""
     subject = _subject(constraint)
-    for core in cores:
-        match core:
-            case t.Power(t.Variable() as root, t.Number(2)):
-                return (
-                    f"{subject} is not convex in {root}; "
-                    f"if only {core} matters, make that a variable in its place"
-                )
-            case t.MatrixProduct(t.MatrixProduct(_, t.Variable() as middle), _):
-                if "definite" not in middle.structure and middle not in variables:
-                    return (
-                        f"{subject} is convex only if {middle} is positive semidefinite; "
-                        'declare it with structure="semidefinite"'
-                    )
+    match core:
+        case t.Power(t.Variable() as root, t.Number(2)) if constraint is not None:
+            return (
+                f"{subject} is not convex in {root}; "
+                f"if only {core} matters, make that a variable in its place"
+            )
+        case _ if is_concave:
+            return wrong_sign(core, -t.ONE, is_concave, constraint)
+        case t.MatrixProduct(t.MatrixProduct(_, t.Variable() as middle), _):
+            return (
+                f"{subject} is convex only if {middle} is positive semidefinite; "
+                'declare it with structure="semidefinite"'
+            )
     return (
-        f"{subject} is not visibly convex; write its quadratic terms as squares with "
-        "non-negative weights, on the smaller side"
+        f"{subject} is not visibly convex, because of {core}; write its quadratic terms as "
+        "squares, with weights that are declared POSITIVE or NONNEGATIVE"
     )
 
 
 def unknown_function(core: Term, variables: Sequence[t.Variable]) -> str:
     """For a term that no tangent is known for."""
     match core:
-        case t.Norm() | t.Apply("sqrt"):
+        case t.Norm():
             remedy = "square it, or square both sides of its constraint"
+        case t.Apply("sqrt", (u,)):
+            remedy = f"square it or, to maximise it, put a variable s with s² ≤ {u} in its place"
         case t.Cases() | t.Indicator():
             remedy = "write a convex function with several pieces as a maximum or a sum of maxima"
         case t.Quotient(_, bottom) if involves(bottom, variables):
-            remedy = f"multiply its constraint through by {bottom}, or make the quotient a variable"
+            remedy = f"if {bottom} is positive, write its reciprocal as exp(−log({bottom}))"
+        case t.Multiply((_, t.Apply("log"))):
+            remedy = "an entropy must be u log(u/q), where q is positive data"
         case t.Multiply() | t.MatrixProduct():
             remedy = "a product of variables is seldom convex; try their logarithms as variables"
         case _ if any(isinstance(node, t.Unknown) for node in walk(core)):

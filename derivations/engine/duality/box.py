@@ -20,16 +20,16 @@ from derivations.engine.algebra.prover import prove
 from derivations.engine.duality.kernel_form import KernelForm
 from derivations.engine.duality.simplifier import Simplifier
 from derivations.engine.duality.standard import Family, NoSolverError, StandardDual
-from derivations.engine.duality.tools import added, at_zero, involves
+from derivations.engine.duality.tools import added, at_zero, involves, replaced
 from derivations.engine.duality.way_back import WayBack
 from derivations.engine.notation import terms as t
-from derivations.engine.notation.scope import free_indices, substitute
+from derivations.engine.notation.scope import free, free_indices, substitute
 from derivations.engine.notation.shapes import UnsupportedError
 from derivations.engine.notation.terms import ZERO, Term
 from derivations.engine.notation.to_sympy import to_sympy
 from derivations.engine.notation.words import Eq, Ne, Sum, at, diff, half, vector
 
-#: The symbol for a row's kernel with itself. No name of a user's has a space in it.
+#: The name of each row's kernel with itself.
 OWN_KERNEL = "K(x, x)"
 
 
@@ -72,7 +72,7 @@ def box_form(standard: StandardDual, kernel: KernelForm | None, way_back: WayBac
     if standard.free_variable and standard.free_variable not in way_back.multipliers:
         raise _refusal(f"the way back to {standard.free_variable} could not be proved")
 
-    objective = substitute(standard.objective, {kernel.gram[i, i]: own_kernel[i]})
+    objective = replaced(standard.objective, kernel.gram[i, i], own_kernel[i])
     rest = substitute(objective, {kernel.gram: 0 * t.Ones(kernel.gram.shape)})
     problem = _Problem(simplify, families, i, kernel.weight, rest, standard.balance or ZERO)
     scale = problem.scale(objective - rest, kernel.gram)
@@ -200,7 +200,7 @@ class _Problem:
         """The weight of K(x, x) in the score, which a distance in feature space has."""
         linear = [-self.slope(self.rest, family) for family in self.families]
         ratio = self._per_weight([self.simplify(diff(q, own_kernel[self.row])) for q in linear])
-        if ratio is None:
+        if ratio is None or free(ratio):
             raise _refusal("the rows' own norms are no part of one score")
         return ratio
 

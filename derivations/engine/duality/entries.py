@@ -17,11 +17,12 @@ from derivations.engine.derivation import (
 from derivations.engine.duality import roles
 from derivations.engine.duality.kernel_form import KernelForm
 from derivations.engine.duality.lower_bound import dual_function, gap, tangent_bound
+from derivations.engine.duality.minimisation import Part
 from derivations.engine.duality.problem import Constraint
 from derivations.engine.duality.reduction import DualProblem, Reduction, bounds
 from derivations.engine.duality.standard import NoSolverError, standard_form
 from derivations.engine.duality.stationarity import gradient, stationary
-from derivations.engine.duality.tools import added, balanced, entry, involves, summands
+from derivations.engine.duality.tools import added, balanced, entry, involves, negated, summands
 from derivations.engine.duality.way_back import WayBack
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.terms import Relation, Term
@@ -155,22 +156,24 @@ def _way_back(dual: Reduction, way_back: WayBack) -> Iterator[tuple[str, Entry]]
 
 def _roles(dual: Reduction) -> Iterator[tuple[t.Variable, tuple[str, Term]]]:
     """For each linear variable, which of the dual's constraints it is the multiplier of."""
+
+    def line(part: Part, role: Term, of: str, shown: Term) -> tuple[t.Variable, tuple[str, Term]]:
+        whole = part.indices if dual.written.is_whole(part.indices) else ()
+        return part.variable, (f"the quantity {dual.written.array(role, whole)} is {of}", shown)
+
     for part in dual.equations:
-        role = dual.written.array(roles.of_equation(dual, part), part.indices)
-        equation = dual.written.relation(balanced(part.pull), part.indices)
-        yield part.variable, (f"the quantity {role} is the multiplier of", equation)
+        yield line(part, roles.of_equation(dual, part), "the multiplier of", dual.equation(part))
     for each in dual.eliminations:
-        role, value = roles.of_bound(dual, each), dual.reduced(each.value)
-        if not involves(role, [each.part.variable]) or not bounds(each.source):
+        part, role, value = each.part, roles.of_bound(dual, each), dual.reduced(each.value)
+        if not involves(role, [part.variable]) or not bounds(each.source):
             continue
-        indices = each.part.indices
-        shown: Term = dual.written.relation(balanced(value, "≥"), indices)
-        label = "is the multiplier of"
-        if not isinstance(each.source, Constraint):
-            shown, label = dual.written.array(value, indices), "is the multiplier of the bounds on"
-        is_whole = dual.written.is_whole(indices)
-        role = dual.written.array(role, indices) if is_whole else dual.written(role)
-        yield each.part.variable, (f"the quantity {role} {label}", shown)
+        if isinstance(each.source, Constraint):
+            bound = dual.written.relation(balanced(value, "≥"), part.indices)
+            yield line(part, role, "the multiplier of", bound)
+        else:
+            whole = part.indices if dual.written.is_whole(part.indices) else ()
+            difference = "the upper bound's multiplier less the lower's, for"
+            yield line(part, negated(role), difference, dual.written.array(value, whole))
 
 
 def _is(variable: Term, value: Term) -> Relation:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from derivations.engine.duality.matrix_form import as_array
 from derivations.engine.duality.minimisation import Part
 from derivations.engine.duality.reduction import Reduction
-from derivations.engine.duality.tools import added, factors, involves, summands, times
+from derivations.engine.duality.tools import added, factors, involves, replaced, summands, times
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import free, substitute
 from derivations.engine.notation.terms import ONE, Term
@@ -53,19 +53,12 @@ def _in_kernel(dual: Reduction, part: Part) -> KernelForm | None:
         written_out = added([others, times(scale, Sum(pair * inner_product, i, k))])
         square = Sum(pair * gram[i, k], i, k)
 
-    objective = added([_with_diagonal(others, row, i, gram), times(scale, square)])
+    objective = added([replaced(others, norm(row) ** 2, gram[i, i]), times(scale, square)])
     data = [each for each in free(row) if isinstance(each, t.Variable) and not each.is_scalar]
     beside = substitute(objective, {gram: t.Ones(gram.shape)}), *dual.constraints
     if any(involves(term, data) for term in beside):
         return None
     return KernelForm(part, i, weight, gram, written_out, objective)
-
-
-def _with_diagonal(term: Term, row: Term, index: t.Index, gram: Term) -> Term:
-    """The term with each row's squared norm written as Kᵢᵢ."""
-    if term == norm(row) ** 2:
-        return gram[index, index]
-    return term.map_children(lambda child: _with_diagonal(child, row, index, gram))
 
 
 def _combination(part: Part, dual: Reduction) -> tuple[t.Index, Term, Term] | None:

@@ -25,7 +25,7 @@ from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.scope import free, free_indices
 from derivations.engine.notation.terms import ONE, ZERO, Relation, Term
-from derivations.engine.notation.words import diag, identity, norm, ones
+from derivations.engine.notation.words import diag, identity, norm, ones, trace
 
 
 class MatrixForm:
@@ -95,10 +95,17 @@ class MatrixForm:
 
     def _product(self, parts: list[Any], index: t.Index) -> Term | None:
         """The sum over one index of a product, as a matrix product."""
+        match parts:
+            case [t.Subscript(square, (row, column))] if row == column:
+                return trace(square)
+            case [t.Power(t.Norm(t.Subscript(matrix, (row,)), 2), t.Number(2))] if row == index:
+                return norm(matrix) ** 2
         entries = [part for part in parts if self._is_matrix_entry(part)]
         vectors = [as_array(part, [index]) for part in parts if part not in entries]
         if not parts or len(entries) > 2 or any(isinstance(v, t.Array) for v in vectors):
             return None
+        if len(free_indices(t.Add(tuple(vectors)))) > 1:
+            return None  # a vector for each pair of indices reads worse than the sum
         if not entries:
             is_plain = not any(isinstance(node, t.Apply) for node in walk(*vectors))
             return self._inner_product(vectors, index) if is_plain else None
@@ -131,6 +138,8 @@ def _summed_along_columns(element: t.Subscript, index: t.Index) -> tuple[Term, T
 def _transposed(matrix: Term) -> Term:
     if isinstance(matrix, t.Variable) and matrix.structure != "general":
         return matrix
+    if isinstance(matrix, t.MatrixProduct):
+        return _transposed(matrix.right) @ _transposed(matrix.left)
     return matrix.operand if isinstance(matrix, t.Transpose) else matrix.T
 
 

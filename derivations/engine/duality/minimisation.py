@@ -21,6 +21,7 @@ from derivations.engine.duality.tools import (
     has_sum,
     involves,
     only_through,
+    over,
     summands,
     summed,
     times,
@@ -69,9 +70,12 @@ class Part:
     @property
     def solution(self) -> Term:
         """Where the gradient is zero."""
-        if self.is_diagonal:
-            return self._array(self.simplify(-self.pull / self.curvature))
-        return inverse(self.curvature) @ self._array(self.simplify(-self.pull))
+        if not self.is_diagonal:
+            sign, size = self._signed_push
+            return times(sign, inverse(self.curvature) @ self._array(size))
+        if isinstance(self.pull, t.Add):
+            return self._array(over(self.simplify(-self.pull), self.curvature))
+        return self._array(self.simplify(-self.pull / self.curvature))
 
     def square(self, of: Term) -> Term:
         """Half the curvature, times the square of an array."""
@@ -118,11 +122,17 @@ class Part:
     @property
     def scale_and_size(self) -> tuple[Term, Term]:
         """The pull as a product, but for its sign: factors that all entries share, and the rest."""
-        parts = [part for part in factors(self.simplify(-self.pull)) if part != -ONE]
+        parts = factors(self._signed_push[1])
         shared = [p for p in parts if self.indices and not involves(p, self.indices)]
         if len(shared) == len(parts):
             shared = []
         return times(*shared), times(*(part for part in parts if part not in shared))
+
+    @property
+    def _signed_push(self) -> tuple[Term, Term]:
+        """Minus the pull, as a sign times a term that does not begin with a minus sign."""
+        push = self.simplify(-self.pull)
+        return (-ONE, self.pull) if isinstance(summands(push)[0], t.Negation) else (ONE, push)
 
     @property
     def _hessian(self) -> Term:

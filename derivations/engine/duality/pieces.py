@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -21,6 +21,7 @@ from derivations.engine.duality.tools import (
     summands,
     summed,
     times,
+    written_out,
 )
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import walk
@@ -104,7 +105,7 @@ class Reader:
             case t.Named(_, part) | t.Transpose(part):
                 return [piece.of(part)]
             case t.Call() as call:
-                return [piece.of(_written_out(call))]
+                return [piece.of(written_out(call))]
             case t.Multiply() as product if not all(map(self._varies, factors(product))):
                 varying = [part for part in factors(product) if self._varies(part)]
                 constant = [part for part in factors(product) if not self._varies(part)]
@@ -120,19 +121,30 @@ class Reader:
                 return [self._over_entries(piece, operand, lambda each: each**2)]
             case t.MatrixProduct(t.Transpose(left), right) if left == right:
                 return [self._over_entries(piece, left, lambda each: each**2)]
-            case t.MatrixProduct(left, right) if self._varies(left) != self._varies(right):
-                (k,) = self._simplify.indices(right.shape, self._taken(piece)) or (None,)
-                inner = [k] if k else []
-                return [piece.of(summed(entry(left, inner) * entry(right, inner), inner))]
+            case t.MatrixProduct() as product if not self._is_bilinear(product):
+                return [piece.of(self._entry_of_product(product, (), piece))]
             case t.MatrixProduct() as product if (pair := _scalars_out(product))[0] != ONE:
                 return [piece.of(times(*pair))]
+            case t.Subscript(t.MatrixProduct() as product, subscripts):
+                return [piece.of(self._entry_of_product(product, subscripts, piece))]
             case t.Subscript(t.Named(_, definition), subscripts):
                 return [piece.of(entry(definition, subscripts))]
             case t.Subscript(t.Call() as call, subscripts):
-                return [piece.of(entry(_written_out(call), subscripts))]
+                return [piece.of(entry(written_out(call), subscripts))]
             case t.Subscript(base, subscripts) if entry(base, subscripts) != piece.core:
                 return [piece.of(entry(base, subscripts))]
         return None
+
+    def _is_bilinear(self, product: t.MatrixProduct) -> bool:
+        return self.degree(product.left) == self.degree(product.right) == 1
+
+    def _entry_of_product(
+        self, product: t.MatrixProduct, place: Sequence[Term], piece: Piece
+    ) -> Term:
+        left, right = product.left, product.right
+        inner = self._simplify.indices(left.shape[1:], self._taken(piece))
+        row, column = (place[:1], place[1:]) if left.shape[0] != ONE else ((), place)
+        return summed(entry(left, (*row, *inner)) * entry(right, (*inner, *column)), inner)
 
     def _taken(self, piece: Piece) -> list[t.Index]:
         return [*piece.indices, *free_indices(piece.core)]
@@ -160,6 +172,10 @@ class Reader:
                 return [piece.known(tangents.EXPONENTIAL, argument)]
             case t.Apply("log", (argument,)):
                 return self._logarithm(piece, argument)
+            case t.Power(t.Apply("max", (t.ZERO, u) | (u, t.ZERO)), t.Number(2)):
+                return [piece.known(tangents.SQUARED_HINGE, u)]
+            case t.Power(base, t.Number(4)):
+                return [piece.of((base**2) ** 2)]
             case t.Power(base, t.Number(2)) if self.degree(base) == 1:
                 return [piece.known(tangents.SQUARE, base)]
             case t.Power(base, t.Number(2)) if self.degree(piece.core) > 2 and prove(base >= 0):
@@ -210,11 +226,6 @@ class Reader:
         return None
 
 
-def _written_out(call: t.Call) -> Term:
-    values = dict(zip(call.function.parameters, call.arguments, strict=True))
-    return substitute(call.function.body, values)
-
-
 def _unnamed(term: Any, variables: tuple[t.Variable, ...]) -> Any:
     """The term with the names and functions that hide a variable written out."""
     if not involves(term, variables):
@@ -223,7 +234,7 @@ def _unnamed(term: Any, variables: tuple[t.Variable, ...]) -> Any:
         case t.Named(_, definition):
             return _unnamed(definition, variables)
         case t.Call():
-            return _unnamed(_written_out(term), variables)
+            return _unnamed(written_out(term), variables)
         case t.Subscript(base, subscripts) if term.is_scalar:
             return entry(_unnamed(base, variables), subscripts)
     return term.map_children(lambda child: _unnamed(child, variables))

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 from derivations.engine.algebra.prover import prove
+from derivations.engine.duality.tools import written_out
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import POSITIVE, REAL
 from derivations.engine.notation.nodes import walk
@@ -27,8 +28,10 @@ class Placeholders:
         is_kept = isinstance(term, _KEPT) or (
             isinstance(term, t.Power) and not isinstance(term.exponent, t.Number)
         )
-        if not is_kept or any(part in self._unknowns for part in walk(term)):
+        if not is_kept:
             return term.map_children(self.hide)
+        if any(part in self._unknowns for part in walk(term)):
+            return self._inside(term)
         indices = tuple(free_indices(term))
         # The same datum under another index, φ(xᵢ) and φ(xₖ), must share one placeholder.
         standard = tuple(t.Index(f"#{place}", index.last) for place, index in enumerate(indices))
@@ -36,6 +39,14 @@ class Placeholders:
         variable = self._variable(t.Array(body, standard) if indices else body)
         part = variable[indices] if indices else variable
         return part if part.shape == term.shape else part.T
+
+    def _inside(self, term: Term) -> Term:
+        if not isinstance(term, t.Call) or set(term.function.parameters) <= set(self._unknowns):
+            return term.map_children(self.hide)
+        # In a function's body, a part that involves a parameter would be mistaken for data.
+        if any(isinstance(node, t.Derivative) for node in walk(term.function)):
+            return t.Call(term.function, tuple(map(self.hide, term.arguments)))
+        return self.hide(written_out(term))
 
     def restore(self, term: Any) -> Any:
         original = self._originals.get(term.base) if isinstance(term, t.Subscript) else None

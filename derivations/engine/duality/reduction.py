@@ -12,24 +12,29 @@ from functools import cached_property
 
 from derivations.engine.algebra.prover import prove
 from derivations.engine.duality.minimisation import Part, minimise
-from derivations.engine.duality.problem import Constraint, Problem
+from derivations.engine.duality.problem import Constraint, Problem, ProblemError
 from derivations.engine.duality.relaxation import Relaxation, Tangent
 from derivations.engine.duality.tools import (
     added,
     at_zero,
     balanced,
     entry,
+    factors,
     has_sum,
     inserted,
     involves,
+    negated,
     only_through,
     surplus,
+    times,
 )
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import POSITIVE, REAL
 from derivations.engine.notation.scope import free_indices
 from derivations.engine.notation.terms import ZERO, Relation, Term
-from derivations.engine.notation.words import diff
+from derivations.engine.notation.words import Ne, diff
+
+_MIRRORED: dict[str, t.Comparison] = {"=": "=", "<": ">", "≤": "≥", ">": "<", "≥": "≤"}
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,11 @@ class Reduction:
         self.eliminations: list[Elimination] = []
         for part in self.linear:
             self._eliminate(part)
+        for part in self.equations:
+            if not involves(part.pull, [s.multiplier for s in self.sources]) and prove(
+                Ne(part.pull, 0)
+            ):
+                raise ProblemError(f"the objective has no minimum: nothing bounds {part.variable}")
         gone = [elimination.source for elimination in self.eliminations]
         self.multipliers = [source.multiplier for source in self.sources if source not in gone]
 
@@ -86,7 +96,7 @@ class Reduction:
         if not self.tangents:
             return self.primal.lagrangian
         terms = self.written(added([self.relaxation.polynomial, *self._offsets]))
-        return t.Named(self.simplify.unused_name(r"\tilde{\mathcal{L}}"), terms)
+        return t.Named(self.simplify.unused_name(r"\mathcal{M}"), terms)
 
     @cached_property
     def constant(self) -> Term:
@@ -125,14 +135,26 @@ class Reduction:
     @cached_property
     def restrictions(self) -> list[Restriction]:
         """The equations, then the bounds on the multipliers that stay, then on those that left."""
-        found = [self._restriction(balanced(p.pull), p.indices, p) for p in self.equations]
+        found = [Restriction(self.equation(part), part.indices, part) for part in self.equations]
         staying = [source for source in self.sources if source.multiplier in self.multipliers]
         for source in [*staying, *(elimination.source for elimination in self.eliminations)]:
             for bound in bounds(source):
                 found.append(self._restriction(self._reduced_relation(bound), source.indices))
         for relation, indices in self.relaxation.weights:
             found.append(self._restriction(self._reduced_relation(relation), indices))
-        return [each for each in found if not self._is_idle(each.relation)]
+        for part in self.reduced_parts:
+            if self._is_restricted(part):
+                found.append(self._restriction(_without_scale(part.curvature) > 0, part.indices))
+        strict = [each.slack for each in found if each.relation.kind in "<>"]
+
+        def is_idle(each: Restriction) -> bool:
+            if involves(each.relation, self.multipliers):
+                return each.relation.kind in "≤≥" and any(
+                    prove(each.slack > 0, [s > 0]) for s in strict
+                )
+            return prove(each.relation)
+
+        return [each for each in dict.fromkeys(found) if not is_idle(each)]
 
     @cached_property
     def constraints(self) -> list[Relation]:
@@ -141,7 +163,8 @@ class Reduction:
     @cached_property
     def provisos(self) -> list[Part]:
         """The parts whose curvature the dual has to assume positive, or positive definite."""
-        return [part for part in self.reduced_parts if not part.is_known_convex]
+        unsigned = (part for part in self.reduced_parts if not part.is_known_convex)
+        return [part for part in unsigned if not self._is_restricted(part)]
 
     def reduced(self, term: Term) -> Term:
         """The term without the eliminated multipliers."""
@@ -163,21 +186,33 @@ class Reduction:
     def _offsets(self) -> list[Term]:
         return [self.simplify.inside(offset) for offset in self.relaxation.offsets]
 
-    def _is_idle(self, relation: Relation) -> bool:
-        return not involves(relation, self.multipliers) and prove(relation)
+    def _is_restricted(self, part: Part) -> bool:
+        """Whether a positive curvature is up to the multipliers, and so a constraint on them."""
+        is_variable = part.is_diagonal and involves(part.curvature, self.multipliers)
+        return is_variable and not part.is_known_convex
 
     def _reduced_relation(self, relation: Relation) -> Relation:
-        term = self.reduced(surplus(relation))
-        if term == surplus(relation):
+        left, right = self.reduced(relation.left), self.reduced(relation.right)
+        if (left, right) == (relation.left, relation.right):
             return relation
-        return balanced(term, {"<": ">", "≤": "≥"}.get(relation.kind, relation.kind))  # type: ignore[arg-type]
+        if right == ZERO or (isinstance(left, t.Add) and relation.kind != "="):
+            kind = _MIRRORED[relation.kind] if relation.kind in "<≤" else relation.kind
+            return balanced(_without_scale(self.reduced(surplus(relation))), kind)
+        if isinstance(left, t.Negation):
+            return Relation(_MIRRORED[relation.kind], left.operand, negated(right))
+        return Relation(relation.kind, left, right)
 
-    def _restriction(
-        self, relation: Relation, indices: Sequence[t.Index], part: Part | None = None
-    ) -> Restriction:
+    def equation(self, part: Part) -> Relation:
+        """That a linear variable's coefficient is zero, with the multipliers on the left."""
+        relation = balanced(part.pull)
+        if not involves(relation.left, [source.multiplier for source in self.sources]):
+            relation = Relation("=", relation.right, relation.left)
+        return self.written.relation(relation, part.indices)
+
+    def _restriction(self, relation: Relation, indices: Sequence[t.Index]) -> Restriction:
         own = tuple(free_indices(relation))
         own = tuple(indices) if set(own) == set(indices) else own
-        return Restriction(self.written.relation(relation, own), own, part)
+        return Restriction(self.written.relation(relation, own), own)
 
     def _alone(self, part: Part) -> Part:
         return replace(part, pull=self.simplify(at_zero(part.pull, self.primal.variables)))
@@ -203,6 +238,12 @@ class Reduction:
                     value = self.simplify(-at_zero(pull, [multiplier]) / slope)
                     self.eliminations.append(Elimination(part, source, value))
                     return
+
+
+def _without_scale(term: Term) -> Term:
+    """The term without the positive factors that do not change its sign."""
+    top = term.numerator if isinstance(term, t.Quotient) and prove(term.denominator > 0) else term
+    return times(*(each for each in factors(top) if not prove(each > 0)))
 
 
 def bounds(source: Constraint | Tangent) -> list[Relation]:

@@ -6,7 +6,7 @@ The tangent's argument may be convex itself, as in max(0, |r| − ε), and is th
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derivations.engine.algebra.prover import prove
 from derivations.engine.duality import advice
@@ -20,7 +20,7 @@ from derivations.engine.notation.domains import NONNEGATIVE, POSITIVE, REAL
 from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.scope import substitute
 from derivations.engine.notation.terms import ONE, ZERO, Relation, Term
-from derivations.engine.notation.words import Eq
+from derivations.engine.notation.words import Eq, define
 
 
 @dataclass(frozen=True)
@@ -133,6 +133,7 @@ class Relaxation:
         multiplier = self._problem.new_multiplier(name, indices, rule.domain)
         whole = (piece.inner, piece.core) if piece.inner else ()
         line = rule.line(weight, entry(multiplier, indices), *piece.arguments, *whole)
+        line = replace(line, gap=self._with_names(line.gap, indices))
         self.tangents.append(Tangent(piece, multiplier, indices, line))
         terms = []
         for slope, argument in line.slopes:
@@ -140,6 +141,17 @@ class Relaxation:
                 raise ProblemError(advice.curved_argument(piece.core, argument))
             terms += self._bounded(Piece(slope, argument, indices), constraint)
         return terms
+
+    def _with_names(self, gap: Term, indices: tuple[t.Index, ...]) -> Term:
+        """The gap with a name for each long term that it repeats, as t in exp(t) − 1 − t."""
+        for node in walk(gap):
+            match node:
+                case t.Add((t.Apply("exp", (part,)), t.Negation(t.ONE), t.Negation(again))) | t.Add(
+                    (part, t.Negation(t.ONE), t.Negation(t.Apply("log", (again,))))
+                ) if part == again:
+                    name = self._problem.simplify.new_name("s", "t", "u", "r", "h")
+                    gap = substitute(gap, {part: entry(define(name, part, *indices), indices)})
+        return gap
 
     def _holds(self, claim: Relation) -> bool:
         return prove(claim, self.limits)
@@ -153,8 +165,10 @@ class Relaxation:
             Piece(p.weight, p.core, tuple(i for i in p.indices if i not in shared)) for p in curved
         ]
         if not self._holds(added(piece.term for piece in own) >= 0):
-            cores = [piece.core for piece in pieces if not self._holds(piece.term >= 0)]
-            raise ProblemError(advice.not_visibly_convex(cores, constraint, variables))
+            pairs = zip(pieces, own, strict=True)
+            stated, bad = next(pair for pair in pairs if not self._holds(pair[1].term >= 0))
+            is_concave = self._holds(bad.term <= 0)
+            raise ProblemError(advice.not_visibly_convex(stated.core, is_concave, constraint))
 
     def _require_free_variables(self) -> None:
         """A declared bound would be ignored, unless a logarithm imposes it in any case."""

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from derivations.engine.algebra.prover import prove
 from derivations.engine.derivation import Derivation, equals
 from derivations.engine.duality.minimisation import Part
 from derivations.engine.duality.problem import Constraint
@@ -50,12 +51,13 @@ def proofs(dual: Reduction, known: Sequence[Relation]) -> list[Derivation]:
         bound = times(of_bound(dual, each), dual.reduced(each.value))
         weighted.append(summed(bound, each.part.indices))
     lagrangian = added([dual.objective, *map(dual.written, weighted)])
+    inside = [each for each in dual.constraints if each.kind in "<>" and not prove(each)]
     return [
         Derivation(
             f"The dual's own Lagrangian has the primal's slope in {source.price}",
             diff(lagrangian, source.price),
             equals(dual.written(_slope(dual, source)), "differentiate, and insert the way back"),
-            assuming=known,
+            assuming=[*known, *inside],
         )
         for source in dual.sources
         if source.multiplier in dual.multipliers
@@ -64,9 +66,14 @@ def proofs(dual: Reduction, known: Sequence[Relation]) -> list[Derivation]:
 
 def _slope(dual: Reduction, source: Constraint | Tangent) -> Term:
     """The derivative of the Lagrangian by one multiplier."""
-    variables = dual.primal.variables
-    if isinstance(source, Constraint) and dual.simplify.degree(source.slack, variables) <= 2:
+    has_tangent = any(involves(each.piece.weight, [source.multiplier]) for each in dual.tangents)
+    if isinstance(source, Constraint) and not has_tangent:
         return negated(source.slack)
+    if isinstance(source, Tangent) and not has_tangent and source.line.contact is not None:
+        ((slope, argument),) = source.line.slopes
+        if dual.simplify.degree(argument, dual.primal.variables) <= 1:
+            sign = dual.simplify(diff(slope, source.price))
+            return times(sign, argument - dual.reduced(source.line.contact))
     offsets = [each for each in dual.relaxation.offsets if involves(each, [source.multiplier])]
     slopes: list[Term] = [t.Derivative(offset, source.price) for offset in offsets]
     polynomial = dual.simplify(diff(dual.relaxation.polynomial, source.price))

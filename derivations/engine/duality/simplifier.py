@@ -81,6 +81,11 @@ class Simplifier:
             wanted += "'"
         return wanted
 
+    def new_name(self, *choices: str) -> str:
+        """An unused name, which is taken from now on."""
+        self._names.add(name := self.unused_name(*choices))
+        return name
+
     def indices(
         self, sizes: Sequence[Term], avoiding: Sequence[t.Index] = ()
     ) -> tuple[t.Index, ...]:

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from derivations.engine.derivation import Derivation, equals
 from derivations.engine.duality.minimisation import Part
 from derivations.engine.duality.recovery import Recovery
 from derivations.engine.duality.reduction import Reduction
-from derivations.engine.duality.relaxation import Tangent
 from derivations.engine.duality.tools import balanced, entry, involves, less, over
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import substitute
-from derivations.engine.notation.shapes import UnsupportedError
 from derivations.engine.notation.terms import ZERO, Relation, Term
 from derivations.engine.notation.words import Eq, diff
 
@@ -65,7 +62,7 @@ def from_square(dual: Reduction, part: Part) -> Iterator[Recovery]:
 
 def from_tangent(dual: Reduction, part: Part) -> Iterator[Recovery]:
     """Where a tangent touches a strictly convex function of one entry of the variable."""
-    variable, indices = part.variable, part.indices
+    variable = part.variable
     for tangent in dual.tangents:
         line, argument = tangent.line, tangent.line.slopes[0][1]
         if line.contact is None or tangent.multiplier.shape != variable.shape:
@@ -74,26 +71,11 @@ def from_tangent(dual: Reduction, part: Part) -> Iterator[Recovery]:
         rest = substitute(argument, {own: ZERO})
         if involves(rest, [variable]) or dual.simplify.degree(argument, [variable]) != 1:
             continue
-        with suppress(UnsupportedError):
-            rate, rest = dual.simplify(diff(argument, own)), dual.simplify(rest)
-            value = over(less(line.contact, rest), rate)
-            proofs = _touching(dual, tangent, own, value)
-            result = substitute(proofs[-1].result, dict(zip(tangent.indices, indices, strict=True)))
-            yield Recovery(variable, dual.written.array(result, indices), proofs)
-
-
-def _touching(dual: Reduction, tangent: Tangent, own: Term, value: Term) -> tuple[Derivation, ...]:
-    def whole(term: Term) -> Relation:
-        return Eq(tangent.multiplier, dual.written.array(term, tangent.indices))
-
-    touching = Derivation(
-        f"The way back to {own}",
-        own,
-        equals(value, "the tangent touches: solve for the argument"),
-        assuming=[*tangent.line.needs, whole(tangent.touches.right)],
-    )
-    if (reduced := dual.reduced(value)) == value:
-        return (touching,)
-    step = equals(dual.written(reduced), "stationarity")
-    title = f"The way back to {own}, in the multipliers that remain"
-    return touching, Derivation(title, value, step, assuming=dual.conditions)
+        rate = dual.simplify(diff(argument, own))
+        value = dual.reduced(over(less(line.contact, dual.simplify(rest)), rate))
+        # The function is strictly convex, so no other point has the same slope.
+        slope = substitute(tangent.touches.right, {own: dual.written(value)})
+        wanted = dual.written(dual.reduced(tangent.price))
+        step = equals(wanted, "which is the slope that stationarity asks for")
+        proof = Derivation(f"At the way back to {variable}, the tangent touches", slope, step)
+        yield Recovery(variable, dual.written.array(value, tangent.indices), (proof,))

@@ -70,6 +70,13 @@ def _square(c: Term, a: Term, u: Term) -> Line:
     return Line(((a, u),), gap, offset, derivative=times(curvature, u), contact=contact)
 
 
+def _squared_hinge(c: Term, a: Term, u: Term) -> Line:
+    """Of max(0, u)²."""
+    square = _square(c, a, maximum(0, u))
+    gap = square.gap + a * maximum(0, negated(u))
+    return Line(((a, u),), gap, square.offset, derivative=square.derivative)
+
+
 def _exponential(c: Term, a: Term, u: Term) -> Line:
     contact = log(over(a, c))
     gap, offset = a * _above_exp(u - contact), a - a * contact
@@ -99,7 +106,7 @@ def _softplus(c: Term, a: Term, u: Term) -> Line:
     gap = a * _above_exp(u - value - heads) + rest * _above_exp(-value - tails)
     offset = -(a * heads + rest * tails)
     derivative = c / (1 + exp(negated(u)))
-    return Line(((a, u),), gap, offset, (a < c,), (), derivative, log(a / rest))
+    return Line(((a, u),), gap, offset, (a < c,), (), derivative, heads - tails)
 
 
 def _log_sum_exp(c: Term, a: Term, u: Term, index: t.Index, value: Term) -> Line:
@@ -119,6 +126,7 @@ LARGEST = Rule(_largest, NONNEGATIVE, divides_by_weight=False)
 ABSOLUTE = Rule(_absolute, REAL, ("v", "z", "gamma", "omega", "zeta"), divides_by_weight=False)
 SQUARE = Rule(_square, REAL, ("theta", "u", "gamma", "omega", "zeta"))
 SQUARE_OF_NONNEGATIVE = Rule(_square, NONNEGATIVE, SQUARE.letters)
+SQUARED_HINGE = Rule(_squared_hinge, NONNEGATIVE)
 EXPONENTIAL = Rule(_exponential, POSITIVE)
 MINUS_LOG = Rule(_minus_log, POSITIVE)
 ENTROPY = Rule(_entropy, REAL)

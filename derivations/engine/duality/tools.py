@@ -73,6 +73,17 @@ def inserted(term: Any, variable: t.Variable, indices: Sequence[t.Index], value:
     return opened(substitute(term, {variable: array}))
 
 
+def replaced(term: Any, old: Term, new: Term) -> Any:
+    """Like `substitute`, but also inside a sum over one of the indices of `old`."""
+    return new if term == old else term.map_children(lambda child: replaced(child, old, new))
+
+
+def written_out(call: t.Call) -> Term:
+    """The function's body at its arguments."""
+    values = dict(zip(call.function.parameters, call.arguments, strict=True))
+    return substitute(call.function.body, values)
+
+
 def summands(term: Term) -> tuple[Term, ...]:
     return term.terms if isinstance(term, t.Add) else (term,)
 

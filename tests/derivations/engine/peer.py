@@ -8,7 +8,7 @@ import cvxpy as cp
 import numpy as np
 from scipy.optimize import minimize
 
-from derivations.engine.duality.tools import involves, surplus
+from derivations.engine.duality.tools import factors, involves, surplus, times
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import free, free_indices
 from numerics.codegen import Formula, to_function
@@ -55,6 +55,8 @@ class Translation:
                 return self.variables[term]
             case t.Named(_, definition):
                 return here(definition)
+            case t.Subscript(t.Named(_, t.Array(body, (index,))), (row,)):
+                return self.value(body, at | {index: at[row]})
             case t.Subscript(base, (row,)):
                 return here(base)[at[row] : at[row] + 1, :].T
             case t.Subscript(base, (row, column)):
@@ -76,8 +78,11 @@ class Translation:
                 return cp.reshape(cp.norm(cp.vec(here(operand), "C"), order), (1, 1), "C")
             case t.Power(base, t.Number(exponent)):
                 return here(base) ** float(exponent)
-            case t.MatrixProduct(t.MatrixProduct(t.Transpose(v), middle), u) if u == v:
-                return cp.reshape(cp.quad_form(here(v), here(middle)), (1, 1), "C")
+            case t.MatrixProduct(t.MatrixProduct(left, middle), v) if factors(left)[-1] == v.T:
+                form = cp.reshape(cp.quad_form(here(v), here(middle)), (1, 1), "C")
+                return cp.multiply(here(times(*factors(left)[:-1])), form)
+            case t.MatrixProduct(t.Transpose(left), right) if left == right:
+                return cp.sum(cp.square(here(left)), keepdims=True)
             case t.MatrixProduct(left, right):
                 return here(left) @ here(right)
             case t.Reduce(kind, body, index):

@@ -1,4 +1,4 @@
-"""Seeded quadratic and linear programmes, which differ in their structure as well as their data."""
+"""Seeded primal problems, which differ in their structure as well as their data."""
 
 import random
 
@@ -10,9 +10,13 @@ from derivations.engine import (
     Eq,
     Primal,
     Sum,
+    exp,
     half,
     indices,
+    log,
     matrix,
+    maximum,
+    minimum,
     norm,
     scalar,
     sizes,
@@ -41,7 +45,7 @@ def data(seed):
     return values | {"y": draw.permutation([-1.0, 1.0] * 3)}
 
 
-def primal(seed):
+def programme(seed):
     """A penalty, an intercept, a loss and side constraints, each in one of several spellings."""
     draw = random.Random(seed)
     pick = lambda *choices: draw.choice(choices)  # noqa: E731
@@ -61,6 +65,41 @@ def primal(seed):
         constraints += pick([], [], [t >= 0], [t[j] <= U])
     if 2 <= side < 6:
         constraints += pick([w >= 0], [A @ w <= e], [Eq(Sum(w[j], j), 1)], [w[j] <= U, w[j] >= -U])
+    return _stated(draw, terms, constraints)
+
+
+def convex(seed):
+    """A loss, a penalty and a constraint, with their functions as a user would write them."""
+    draw = random.Random(seed)
+    pick = lambda *choices: draw.choice(choices)  # noqa: E731
+    score = pick(w.T @ X[i], w.T @ X[i] + b, (X @ w)[i] - b)
+    margin, error = y[i] * score, z[i] - score
+    losses = [
+        maximum(0, 1 - margin),
+        maximum(1 - margin, 0) ** 2,
+        -minimum(margin, U),
+        abs(error),
+        maximum(abs(error) - U / 4, 0),
+        maximum(D * error, -error),
+        maximum(error, -error, error / 2 + U),
+        error**2,
+        log(1 + exp(-margin)),
+        exp(-margin / 2),
+        exp(score) - c[i] * score,
+    ]
+    terms = [pick(C, c[i], 1 / n) * each for each in draw.sample(losses, pick(1, 1, 2))]
+    terms = [Sum(each, i) for each in terms]
+    terms.append(
+        pick(half * norm(w) ** 2, D * norm(w - r) ** 2, w.T @ Q @ w, Sum(w[j] ** 2 / q[j], j))
+    )
+    terms.append(
+        pick(None, D * norm(w, 1) / 4, norm(A @ w - e, 1), Sum(w[j] * log(w[j] / q[j]), j))
+    )
+    sides = [norm(w, 1) <= U, norm(w) ** 2 <= U / 9, abs(w[j]) <= q[j] / 4, Eq(Sum(w[j], j), 1)]
+    return _stated(draw, terms, draw.sample(sides[:3], pick(0, 1)) or sides[3:] * pick(0, 1))
+
+
+def _stated(draw, terms, constraints):
     draw.shuffle(constraints)
     objective = sum((term for term in terms[1:] if term is not None), terms[0])
     everything = [objective, *constraints]

@@ -1,5 +1,9 @@
 """Duals of problems that no chapter states, and the refusals."""
 
+import ast
+from graphlib import TopologicalSorter
+from pathlib import Path
+
 import pytest
 import sympy
 
@@ -11,17 +15,43 @@ from derivations.engine import (
     Primal,
     Sum,
     Verdict,
+    cases,
     check_claim,
+    duality,
+    exp,
+    function,
     half,
+    log,
+    matrix,
     maximum,
     norm,
     scalar,
+    sqrt,
     vector,
 )
 from derivations.engine.duality.primal import ProblemError
 from derivations.engine.duality.standard import NoSolverError
 from tests.derivations.engine import problems
-from tests.derivations.engine.problems import C, X, b, hinge, i, j, n, r, ridge, score, t, w, xi, y
+from tests.derivations.engine.problems import (
+    C,
+    X,
+    b,
+    hinge,
+    i,
+    j,
+    n,
+    p,
+    r,
+    rho,
+    ridge,
+    score,
+    t,
+    w,
+    xi,
+    y,
+)
+
+SIGMOID, UNSIGNED = function("sigma", [rho], 1 / (1 + exp(-rho))), vector("v", n, NONNEGATIVE)
 
 
 @pytest.mark.parametrize("name", problems.ALL)
@@ -89,10 +119,25 @@ def test_an_offset_that_a_kernel_cannot_express_is_refused():
     ("objective", "over", "constraints", "cause"),
     [
         (-ridge, [w], {"a": X @ w >= t}, "curves downward"),
+        (-ridge, [w], {"a": norm(w) ** 2 <= 1}, "curves downward"),
         (b * (r.T @ w), [w, b], {"a": score >= 1}, "not convex"),
-        (norm(w), [w], {"a": X @ w >= t}, "square it"),
+        (b, [b], {}, "no minimum"),
         (ridge - Sum(maximum(0, 1 - y[i] * score), i), [w, b], {}, "minimise its negative"),
-        (ridge, [w], {"a": Eq(norm(w) ** 2, 1)}, "not linear"),
+        (-Sum(w[j] * log(w[j]), j), [w], {}, "minimise its negative"),
+        (exp(-(b**2)), [b], {}, "curves the wrong way"),
+        (ridge + b * norm(w, 1), [w], {}, "declare the data in it POSITIVE"),
+        (abs(b**2 - 1), [b], {}, "not linear in the variables"),
+        (ridge, [w], {"a": Eq(norm(w) ** 2, 1)}, "write it as an inequality"),
+        (ridge, [w], {"a": norm(w, 1) >= 1}, "bounded only from above"),
+        (r.T @ w, [w], {"a": norm(w) ** 2 >= 1}, "bounded only from above"),
+        (b**2, [b, w], {"a": norm(X[i] - w) ** 2 <= b**2}, "make that a variable"),
+        (r.T @ w, [w], {"a": w.T @ matrix("G", p, p) @ w <= 1}, 'structure="semidefinite"'),
+        (b + rho, [b, rho], {"a": b * rho >= 1}, "not visibly convex"),
+        (b - sqrt(b), [b], {}, "a variable s with s² ≤ b"),
+        (b + 1 / b, [b], {}, "reciprocal"),
+        (b * log(b / rho), [b, rho], {}, "positive data"),
+        (cases((b**2, b > 0), otherwise=-b), [b], {}, "as a maximum"),
+        (Sum((t[i] - SIGMOID(score)) ** 2, i), [w, b], {}, "the known convex terms"),
         (ridge, [w], {"a": w[j] > 0}, ">=, <= or Eq"),
         (ridge, [w], {"a": w[j] == 0}, ">=, <= or Eq"),
         (ridge, [w], [w[j] >= 0], "name the multipliers"),
@@ -100,16 +145,27 @@ def test_an_offset_that_a_kernel_cannot_express_is_refused():
         (ridge, [w], {"a": C >= 1}, "none of the variables"),
         (ridge, [w, scalar("z")], {"a": w[j] >= 0}, "not a variable of"),
         (xi[i] ** 2, [xi], {"a": xi[i] >= 0}, "one number"),
-        (
-            norm(vector("v", n, NONNEGATIVE)) ** 2,
-            [vector("v", n, NONNEGATIVE)],
-            {},
-            "as constraints",
-        ),
+        (norm(UNSIGNED) ** 2, [UNSIGNED], {}, "as constraints"),
+        (norm(w), [w], {"a": X @ w >= t}, "square it"),
     ],
 )
-def test_a_problem_that_has_no_such_dual_is_refused_by_its_cause(
+def test_a_problem_that_has_no_such_dual_is_refused_with_advice(
     objective, over, constraints, cause
 ):
     with pytest.raises(ProblemError, match=cause):
         _ = Primal(objective, over, constraints).dual
+
+
+def test_the_package_has_no_import_circle():
+    folder, prefix = Path(duality.__file__).parent, duality.__name__
+    imports = {
+        path.stem: {
+            name.removeprefix(f"{prefix}.")
+            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+            if isinstance(node, ast.ImportFrom)
+            for name in (node.module, *(f"{node.module}.{each.name}" for each in node.names))
+        }
+        for path in folder.glob("*.py")
+    }
+    assert "dual" in imports["primal"]
+    TopologicalSorter(imports).prepare()

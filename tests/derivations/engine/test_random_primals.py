@@ -8,15 +8,16 @@ from numerics.svm import solve
 from numerics.svm.declarations import declared_data
 from tests.derivations.engine import peer, random_primals
 
-QUICK, THOROUGH = 8, 70
+QUICK, THOROUGH = 5, 200
 
 
 def pytest_generate_tests(metafunc):
     metafunc.parametrize("seed", range(THOROUGH if metafunc.config.option.exhaustive else QUICK))
 
 
-def test_a_random_primal(seed):
-    primal, data = random_primals.primal(seed), random_primals.data(seed)
+@pytest.mark.parametrize("kind", [random_primals.programme])
+def test_a_random_primal(kind, seed):
+    primal, data = kind(seed), random_primals.data(seed)
     translation = peer.Translation(primal, data)
     least = translation.minimum()
     given = {name: data[name] for name in declared_data(primal)}

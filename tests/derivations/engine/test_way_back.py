@@ -1,5 +1,6 @@
 """Each way back is proved or left out, and the solvers read the dual that is printed."""
 
+import inspect
 from dataclasses import replace
 
 import pytest
@@ -76,7 +77,7 @@ def lines(primal):
             ["u = max(w, −w)"],
         ),
         (KERNEL_MACHINES["quantile"], ["ξᵢ = max(0, tᵢ − wᵀ xᵢ − b)"]),
-        (Primal((rho - s) ** 2 + s, [rho, s], {"mu": rho >= 1}), ["ρ = ½ + s"]),
+        (Primal((rho - s) ** 2 + s, [rho, s], {"mu": rho >= 1}), ["ρ = (1 + 2 s)/2"]),
     ],
     ids=["floor", "cap", "capped", "two slacks", "absolute value", "split residual", "coupled"],
 )
@@ -185,6 +186,24 @@ def test_changing_any_part_of_the_printed_dual_changes_the_fit(chapter, monkeypa
         monkeypatch.setattr(module, name, mutant)
         assert mutant.entries["dual_problem"].terms != printed
         assert fit().dual_objective_ != pytest.approx(before, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("chapter", "old", "new"),
+    [
+        ("svm", "minimise=half * norm(w) ** 2 + C", "minimise=norm(w) ** 2 + C"),
+        ("svm", "score >= 1 - xi[i]", "score >= 2 - xi[i]"),
+        ("svr", "score - y[i] <= epsilon", "score - y[i] <= 3 * epsilon"),
+        ("one_class", "- s * rho", "- s * rho / 2"),
+    ],
+)
+def test_a_slip_in_a_chapters_text_changes_the_fit(chapter, old, new, monkeypatch):
+    module, _, fit = CHAPTERS[chapter]
+    before, source, mutant = fit().dual_objective_, inspect.getsource(module), {"__name__": ""}
+    assert source.count(old) == 1
+    exec(source.replace(old, new), mutant)
+    monkeypatch.setattr(module, "weighted", mutant["weighted"])
+    assert fit().dual_objective_ != pytest.approx(before, rel=1e-4)
 
 
 def statement(primal):

@@ -34,6 +34,7 @@ from numerics.svm import (
     PrecisionError,
     solve,
 )
+from tests.derivations.engine.convex_problems import PROBLEMS
 from tests.numerics.svm.reference import noisy_plane
 
 ROWS, TARGET, LABELS = noisy_plane(40, 3)
@@ -210,3 +211,8 @@ def test_a_machine_refuses_what_its_primal_cannot_use():
         KernelClassifier(squared_slack.primal).fit(ROWS, LABELS, np.arange(1, 41))
     with pytest.raises(ValueError, match="outside its domain"):
         KernelRegressor(squared_slack.primal).fit(ROWS, TARGET)
+
+
+def test_solve_gives_the_centre_and_the_squared_radius_of_a_ball():
+    found = solve(PROBLEMS["ball"], X=[[5, 1], [9, 1], [7, 2], [8, 0]]).variables
+    assert_allclose([*found["c"], found["R"]], [7, 1, 4], atol=1e-6)
