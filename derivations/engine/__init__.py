@@ -68,6 +68,7 @@ from derivations.engine.notation.words import (
     unknown,
     vector,
 )
+from derivations.engine.printing import export as _export  # noqa: F401 (registers the writers)
 from derivations.engine.printing import latex, text
 from derivations.engine.verdicts import Outcome, Verdict
 

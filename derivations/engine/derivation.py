@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, singledispatch
 from typing import Literal
 
 from derivations.engine.checking import check_claim
@@ -46,14 +46,18 @@ def less_than(term: Operand, reason: str) -> Step:
     return Step("<", as_term(term), reason)
 
 
+@singledispatch
+def exported(subject: object, format: str) -> str:
+    """The document for an entry or a chapter. `printing.export` registers the writers."""
+    raise TypeError(f"a {type(subject).__name__} cannot be exported")
+
+
 class Displayable:
     """Shown as text in a terminal, and as typeset maths in Jupyter."""
 
     def export(self, format: Literal["text", "latex", "markdown"] = "text") -> str:
         """A document, with the verdict on each step."""
-        from derivations.engine.printing.export import export
-
-        return export(self, format)
+        return exported(self, format)
 
     def __str__(self) -> str:
         return self.export("text")

@@ -10,7 +10,7 @@ from typing import Any
 import sympy
 
 from derivations.engine.losses.functions import as_computed
-from derivations.engine.notation.from_sympy import Embedded
+from derivations.engine.notation.embedding import Embedded
 from derivations.engine.notation.terms import Term, as_term
 from numerics.codegen.formula import Formula, Source
 from numerics.codegen.functions import ELEMENTARY

@@ -14,7 +14,7 @@ import sympy
 
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.elementary import FUNCTIONS
-from derivations.engine.notation.from_sympy import Embedded
+from derivations.engine.notation.embedding import Embedded
 from derivations.engine.notation.nodes import Node
 from derivations.engine.notation.scope import free_indices, substitute
 from derivations.engine.notation.shapes import range_of

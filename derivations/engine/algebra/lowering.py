@@ -14,7 +14,7 @@ from derivations.engine.algebra.index_form import Above, Slot, Vanishes, guarded
 from derivations.engine.limits import LimitError, check_time
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.elementary import FUNCTIONS
-from derivations.engine.notation.from_sympy import Embedded
+from derivations.engine.notation.embedding import Embedded
 from derivations.engine.notation.shapes import (
     UnsupportedError,
     differentiated,

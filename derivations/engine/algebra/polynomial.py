@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import cached_property, lru_cache, reduce
+from functools import cached_property, lru_cache, reduce, singledispatch
 from itertools import count
 from operator import add, mul
 from typing import TypeAlias
@@ -224,8 +224,6 @@ class Polynomial:
 
     def map_atoms(self, change: Callable[[Atom], Polynomial]) -> Polynomial:
         """Replace each atom at the top level."""
-        from derivations.engine.algebra.powers import power
-
         new = {atom: change(atom) for atom in self.atoms}
         changed = {atom for atom in new if new[atom].atom != atom}
         if not changed:
@@ -233,7 +231,7 @@ class Polynomial:
         return add_all(
             multiply_all(
                 [Polynomial({tuple(pair for pair in factors if pair[0] not in changed): number})]
-                + [power(new[atom], exponent) for atom, exponent in factors if atom in changed]
+                + [raised(new[atom], exponent) for atom, exponent in factors if atom in changed]
             )
             for factors, number in self
         )
@@ -249,6 +247,12 @@ class Polynomial:
 
     def renamed(self, old: Iterable[Position], new: Iterable[Position]) -> Polynomial:
         return self.substituted({a: b.polynomial for a, b in zip(old, new, strict=True)})
+
+
+@singledispatch
+def raised(form: object, exponent: Rational) -> Polynomial:
+    """Any rational power. `powers` registers it, as it needs the atoms that are defined there."""
+    raise TypeError(f"a {type(form).__name__} cannot be raised to a power")
 
 
 def constant(number: Rational) -> Polynomial:

@@ -30,6 +30,7 @@ from derivations.engine.algebra.polynomial import (
     merged,
     monomial,
     multiply_all,
+    raised,
     scaled,
 )
 from derivations.engine.algebra.steps import absolute
@@ -85,6 +86,7 @@ class Base(Atom):
         return chosen if divides else None
 
 
+@raised.register(Polynomial)
 @memoised
 def power(form: Polynomial, exponent: Rational) -> Polynomial:
     """Any rational power."""

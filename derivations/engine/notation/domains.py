@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import Any, TypeAlias
 
-if TYPE_CHECKING:
-    from derivations.engine.notation.terms import Term
+Size: TypeAlias = Any  # a term, which is built on domains
 
 
 @dataclass(frozen=True)
@@ -20,7 +19,7 @@ class Domain:
     open_above: bool = False
     integer: bool = False
     values: tuple[Fraction, ...] = ()
-    classes: Term | None = None
+    classes: Size | None = None
 
     def __contains__(self, value: Fraction) -> bool:
         if self.values:
@@ -46,7 +45,7 @@ def between(lower: int | Fraction, upper: int | Fraction, *, strictly: bool = Fa
     return Domain(Fraction(lower), Fraction(upper), strictly, strictly)
 
 
-def labels(classes: Term) -> Domain:
+def labels(classes: Size) -> Domain:
     """The class labels 1 to `classes`. A label can be used as a subscript."""
     return Domain(Fraction(1), integer=True, classes=classes)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from functools import lru_cache, reduce
+from functools import reduce
 from operator import add, mul
 from typing import Any
 
@@ -13,10 +13,11 @@ from sympy.core.function import AppliedUndef
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import Domain
 from derivations.engine.notation.elementary import FUNCTIONS
+from derivations.engine.notation.embedding import Embedded
+from derivations.engine.notation.operations import converted
 from derivations.engine.notation.shapes import UnsupportedError
 
 _NAMES = {function: name for name, function in FUNCTIONS.items()}
-_spelling = lru_cache(maxsize=10_000)(repr)
 _COMPARISONS: dict[str, t.Comparison] = {
     "==": "=",
     "!=": "≠",
@@ -27,30 +28,9 @@ _COMPARISONS: dict[str, t.Comparison] = {
 }
 
 
-class Embedded(sympy.AtomicExpr):
-    """A term inside a SymPy expression, as in `sympy.exp(x[i])` or `loss(y[i], z[i])`."""
-
-    is_commutative = True
-    is_real = True
-    term: t.Term
-
-    def __new__(cls, term: t.Term) -> Embedded:
-        embedded = super().__new__(cls)
-        embedded.term = term
-        return embedded
-
-    def _hashable_content(self) -> tuple[Any, ...]:
-        # SymPy orders arguments by this tuple, and `<` on terms builds a relation.
-        return _spelling(self.term), id(self.term)
-
-    def _sympystr(self, _printer: Any) -> str:
-        return f"({self.term})"
-
-
+@converted.register(sympy.Basic)
 def from_sympy(expression: Any) -> t.Term:
     """The term for a scalar expression. A symbol is real, and keeps its sign assumption."""
-    if not isinstance(expression, sympy.Basic):
-        raise TypeError(f"expected a term, a number or a SymPy expression, not {expression!r}")
     parts = expression.args
     match expression:
         case Embedded():

@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import walk
+from derivations.engine.notation.operations import shape_of
 from derivations.engine.notation.terms import ONE, SCALAR, Shape, Term
 
 
@@ -24,7 +25,8 @@ def describe(term: Term) -> str:
     return f"{term} is a scalar" if term.is_scalar else f"{term} is {rows} × {columns}"
 
 
-def shape_of(term: Term) -> Shape:
+@shape_of.register(Term)
+def _shape(term: Term) -> Shape:
     match term:
         case t.Variable() | t.Ones() | t.Unknown():
             return term.dimensions

@@ -12,7 +12,9 @@ from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 from derivations.engine.notation.domains import REAL, Domain
+from derivations.engine.notation.embedding import Embedded
 from derivations.engine.notation.nodes import Node
+from derivations.engine.notation.operations import converted, shape_of, spelled
 
 Operand: TypeAlias = Any  # a Term, a number or a scalar SymPy expression
 Shape: TypeAlias = "tuple[Term, Term]"
@@ -28,8 +30,6 @@ class Term(Node):
     @cached_property
     def shape(self) -> Shape:
         """Rows and columns. Raises `ShapeError` if the parts do not fit together."""
-        from derivations.engine.notation.shapes import shape_of
-
         return shape_of(self)
 
     @property
@@ -106,18 +106,12 @@ class Term(Node):
         return Relation("≥", self, as_term(other))
 
     def __repr__(self) -> str:
-        from derivations.engine.printing import text
-
-        return text(self)
+        return spelled(self, "text")
 
     def _repr_latex_(self) -> str:
-        from derivations.engine.printing import latex
-
-        return f"${latex(self)}$"
+        return f"${spelled(self, 'latex')}$"
 
     def _sympy_(self) -> Any:
-        from derivations.engine.notation.from_sympy import Embedded
-
         return Embedded(self)
 
 
@@ -128,9 +122,7 @@ def as_term(value: Operand) -> Term:
     if isinstance(value, int | float | Fraction):
         number = Fraction(str(value)) if isinstance(value, float) else Fraction(value)
         return Number(number) if number >= 0 else Negation(Number(-number))
-    from derivations.engine.notation.from_sympy import from_sympy
-
-    return from_sympy(value)
+    return converted(value)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,5 +1,6 @@
 """Formulas as a textbook prints them: in the author's order, with names kept as names."""
 
+from derivations.engine.notation.operations import spelled
 from derivations.engine.notation.terms import Term
 from derivations.engine.printing.context import context
 from derivations.engine.printing.latex_printer import LatexPrinter
@@ -18,6 +19,11 @@ def text(term: Term) -> str:
 def latex(term: Term) -> str:
     """The term in LaTeX, without delimiters."""
     return LATEX.show(term)
+
+
+@spelled.register(Term)
+def _spelled(term: Term, language: str) -> str:
+    return latex(term) if language == "latex" else text(term)
 
 
 def latex_terms(term: Term) -> list[str]:

@@ -9,7 +9,16 @@ from collections.abc import Iterator
 from typing import Any, Literal
 
 from derivations.engine.chapter import Chapter
-from derivations.engine.derivation import Cited, Derivation, Entry, Exercise, Mistake, Statement
+from derivations.engine.derivation import (
+    Cited,
+    Derivation,
+    Displayable,
+    Entry,
+    Exercise,
+    Mistake,
+    Statement,
+    exported,
+)
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import Node
 from derivations.engine.printing import LATEX, TEXT
@@ -21,6 +30,7 @@ Format = Literal["text", "latex", "markdown"]
 _LABELS = {Exercise: "Exercise: ", Mistake: "Mistake: ", Cited: "Cited: "}
 
 
+@exported.register(Displayable)
 def export(subject: Any, format: Format = "text") -> str:
     """A chapter, an entry or anything that has `entries`, with the verdict on each step."""
     writer = _WRITERS[format]()
