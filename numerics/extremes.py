@@ -12,6 +12,15 @@ from numerics.validation import Array, name_columns
 #: An entry is extreme if it is this many times further from the centre than is typical.
 FAR_OUT = 1e5
 _ENTRIES_AT_ONCE = 4_000_000
+ADVICE = "If it stands for a missing value, impute it or drop the row."
+
+
+def beyond_float64(place: str) -> str:
+    """The message for an entry that hides the optimum."""
+    return (
+        f"{place}, which is so far from the other values that float64 cannot resolve the "
+        f"optimum. {ADVICE}"
+    )
 
 
 @dataclass(frozen=True)
@@ -82,4 +91,4 @@ def find_extremes(
 def is_ordinary(values: Array) -> NDArray[np.bool_] | None:
     """Which entries of a vector are not extreme. None if all are ordinary."""
     extremes = find_extremes(values[:, None])
-    return extremes and ~np.isin(np.arange(len(values)), extremes.rows)
+    return None if extremes is None else ~np.isin(np.arange(len(values)), extremes.rows)

@@ -165,7 +165,7 @@ def _sample(
             usual,
         )
 
-    def survey(block: slice) -> tuple[NDArray[np.bool_], Array, Array]:
+    def survey(block: slice) -> tuple[NDArray[np.bool_], Array, NDArray[Any]]:
         values = rows[block].take(sparse, axis=1)
         unusual = values != usual
         found = np.flatnonzero(unusual)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from numerics.extremes import find_extremes, middle
+from numerics.extremes import beyond_float64, find_extremes, middle
 from numerics.regression.design import Design, standardise
 from numerics.regression.feasibility import InfeasibleError, feasible_start
 from numerics.regression.ladder import ROWS_PER_COLUMN
@@ -58,7 +58,8 @@ def fit_coefficients(
         try:
             return job.fit(X, start, hint)
         except _FoundExtremes as found:
-            return fit_with_extremes(X, kept, *found.args, job.fit_exactly, start, options.names)
+            (extremes,) = found.args
+            return fit_with_extremes(X, kept, extremes, job.fit_exactly, start, options.names)
 
 
 class _FoundExtremes(Exception):
@@ -144,7 +145,7 @@ class _Job:
                 return fit
         place = int(np.abs(self.y - middle(self.y)).argmax())
         row = place if self.kept is None else self.kept[place]
-        raise ExtremeValueError.at(f"y has {self.y[place]:g} in row {row}")
+        raise ExtremeValueError(beyond_float64(f"y has {self.y[place]:g} in row {row}"))
 
 
 def _finite_start(objective: LinearObjective, x: Array) -> Point:

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from numerics.extremes import Extremes
+from numerics.extremes import Extremes, beyond_float64
 from numerics.regression.objective import LinearObjective
 from numerics.regression.watch import Fit
 from numerics.solvers.newton import ConvergenceError, UnboundedError
@@ -31,13 +31,6 @@ LEAST_CONDITIONING = 1e-14
 
 class ExtremeValueError(ConvergenceError):
     """One entry is so large that float64 cannot find the optimum."""
-
-    @classmethod
-    def at(cls, place: str) -> "ExtremeValueError":
-        return cls(
-            f"{place}, which is so far from the other values that float64 cannot resolve the "
-            "optimum. If it stands for a missing value, impute it or drop the row."
-        )
 
 
 def fit_with_extremes(
@@ -61,7 +54,7 @@ def fit_with_extremes(
 
     def refusal(rows: NDArray[np.bool_]) -> ExtremeValueError:
         among = rows if rows.any() else slice(None)
-        return ExtremeValueError.at(extremes.describe(X, names, among))
+        return ExtremeValueError(beyond_float64(extremes.describe(X, names, among)))
 
     try:
         fit, objective = solve(drawn_in(_NEAR, sizes <= _NEAR), start, 0)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from numerics.extremes import middle
+from numerics.extremes import ADVICE, Extremes, beyond_float64, find_extremes, middle
 from numerics.solvers.smo import (
     BoxProblem,
     DenseGram,
@@ -18,6 +18,7 @@ from numerics.solvers.smo import (
     KernelGram,
     PrecisionError,
     Settings,
+    Solution,
     solve_box,
 )
 from numerics.solvers.smo.kernel_function import finite
@@ -26,6 +27,7 @@ from numerics.solvers.smo.problem import Array, Indices, totals
 from numerics.svm.definiteness import check_symmetric, is_semidefinite
 from numerics.svm.dual import DualProblem, KernelDual
 from numerics.svm.kernels import Kernel
+from numerics.svm.leverage import flattening_extremes, weights_with_extremes
 from numerics.svm.tasks import Fits, Tasks, joined
 from numerics.threads import blas_threads_taken, for_each
 
@@ -56,10 +58,19 @@ class Training:
     grams: dict[float, Gram] = field(default_factory=dict)
 
     def run(self, tasks: Tasks) -> Fits:
+        has_formula = isinstance(self.kernel, Kernel)
+        if has_formula and (extremes := flattening_extremes(self.kernel, self.X, tasks.rows)):
+            raise PrecisionError(
+                f"{extremes.describe(self.X)}. With gamma={self.kernel.gamma:.3g} the kernel "
+                'cannot tell the other rows apart, and it makes gamma="scale" that small. '
+                f"{ADVICE} Otherwise give gamma as a number."
+            )
         try:
             with blas_threads_taken() if self.X.size > 2000 else nullcontext(1) as self.threads:
                 return self._solve_all(tasks)
         except PrecisionError as error:
+            if self.kernel is not None and (extremes := self._extremes(tasks)):
+                raise PrecisionError(beyond_float64(extremes.describe(self.X))) from None
             raise PrecisionError(
                 f"{error} Scale the columns of X, for example with StandardScaler, or lower C. "
                 "With hard constraints, as C=inf gives, the classes may not be separable."
@@ -67,6 +78,11 @@ class Training:
 
     def _solve_all(self, tasks: Tasks) -> Fits:
         has_formula = isinstance(self.kernel, Kernel)
+        budget = self.settings.cache_bytes / 2
+        if has_formula and self.kernel.function().of_dot and self._extremes(tasks):
+            with np.errstate(all="ignore"):
+                if (features := self.kernel.features(self.X, budget)) is not None:
+                    return joined([self._solve_with_extremes(t, features) for t in tasks.split(1)])
         try:
             if not (has_formula and self.kernel.is_linear):
                 return self._solve_with_kernel(tasks)
@@ -76,10 +92,15 @@ class Training:
         except PrecisionError:
             # The features of a polynomial kernel hold twice as many digits as its values.
             self.grams.clear()
-            budget = self.settings.cache_bytes / 2
             if not has_formula or (features := self.kernel.features(self.X, budget)) is None:
                 raise
-        return joined([self._solve_with_features(task, features) for task in tasks.split(1)])
+        return joined(
+            [self._solve_with_features(task, features[task.rows])[0] for task in tasks.split(1)]
+        )
+
+    def _extremes(self, tasks: Tasks) -> Extremes | None:
+        is_used = np.bincount(tasks.rows, minlength=len(self.X)) > 0
+        return find_extremes(self.X, None if is_used.all() else np.flatnonzero(is_used))
 
     def _state(self, tasks: Tasks) -> DualProblem:
         values = dict(tasks.values)
@@ -180,40 +201,63 @@ class Training:
         self.grams.clear()
         return None
 
-    def _solve_with_features(self, task: Tasks, features: Array) -> Fits:
-        problem, rows = self._state(task), features[task.rows]
+    def _solve_with_extremes(self, task: Tasks, features: Array) -> Fits:
+        rows = features[task.rows]
+        if not np.isfinite(rows).all():
+            raise PrecisionError("The kernel's values overflow.")
+        if not (extremes := find_extremes(rows)):
+            return self._solve_with_features(task, rows)[0]
+        fits = []
+
+        def solve(nearer: Array) -> tuple[Array, Array]:
+            fit, multipliers = self._solve_with_features(task, nearer.copy())
+            fits.append(fit)
+            return multipliers, fit.weights[0]
+
+        box, tolerance = self._state(task).box, self.settings.tolerance
+        weights = weights_with_extremes(rows, extremes, box, solve, tolerance)
+        return fits[0]._replace(weights=weights[None])
+
+    def _solve_with_features(self, task: Tasks, rows: Array) -> tuple[Fits, Array]:
+        """The fit and its multipliers, from the features of its rows, which it overwrites."""
+        problem = self._state(task)
         centre = _centre(problem.box, rows)
         rows -= centre
         # A constant added to the kernel is one more feature, whose weight joins the intercept.
         root = np.sqrt(problem.kernel_shift)
         gram = FeatureGram(np.column_stack([rows, np.full(len(rows), root)]) if root else rows)
         finite(gram.diagonal())
-        fit = self._solve(problem._replace(kernel_shift=0.0), problem.box, gram)
+        solution = solve_box(problem.box, gram, self.settings)
+        fit = _as_fits(problem._replace(kernel_shift=0.0), problem.box, solution)
         weights, extra = np.split(gram.weights, [rows.shape[1]])
         fit = fit._replace(intercept=fit.intercept + root * extra.sum())
-        return _with_weights(fit, weights[None], centre)
+        return _with_weights(fit, weights[None], centre), solution.multipliers
 
     def _solve(self, problem: DualProblem, box: BoxProblem, gram: Gram) -> Fits:
-        solution, sign = solve_box(box, gram, self.settings), problem.intercept_sign
-        coefficients = totals(problem.box.point, box.expansion * solution.multipliers)
-        shifted = problem.kernel_shift * np.add.reduceat(coefficients, box.starts)
-        return Fits(
-            coefficients,
-            sign * solution.equality_multiplier + shifted,
-            (sign * solution.multiplier_errors).max(axis=0),
-            np.empty((len(box.starts), 0)),
-            solution.objective,
-            solution.gap,
-            solution.noise,
-            solution.iterations,
-            solution.converged,
-        )
+        return _as_fits(problem, box, solve_box(box, gram, self.settings))
 
     def is_indefinite(self, support: Indices) -> bool:
         """Whether the Gram matrix that the fits used is found not to be semidefinite."""
         if isinstance(self.kernel, Kernel) and self.kernel.is_always_semidefinite:
             return False
         return not all(is_semidefinite(gram, support) for gram in self.grams.values())
+
+
+def _as_fits(problem: DualProblem, box: BoxProblem, solution: Solution) -> Fits:
+    sign = problem.intercept_sign
+    coefficients = totals(problem.box.point, box.expansion * solution.multipliers)
+    shifted = problem.kernel_shift * np.add.reduceat(coefficients, box.starts)
+    return Fits(
+        coefficients,
+        sign * solution.equality_multiplier + shifted,
+        (sign * solution.multiplier_errors).max(axis=0),
+        np.empty((len(box.starts), 0)),
+        solution.objective,
+        solution.gap,
+        solution.noise,
+        solution.iterations,
+        solution.converged,
+    )
 
 
 def _centre(box: BoxProblem, rows: Array) -> Array:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from numerics.codegen.functions import Generated
+from numerics.extremes import middle
 from numerics.solvers.smo.iterate import Iterate
 from numerics.solvers.smo.problem import EPSILON, FLAT, Array, PrecisionError
 
@@ -17,14 +18,28 @@ class Aim(NamedTuple):
     goal: Array
 
 
-def aim(start: Iterate, tolerance: float) -> Aim:
-    """What a tolerance means for problems that start here."""
-    low, high = start.each(np.minimum, start.gradient), start.each(np.maximum, start.gradient)
+def aim(start: Iterate, gradient: Array, tolerance: float) -> Aim:
+    """What a tolerance means for problems that start here, with this gradient."""
+    low, high = start.each(np.minimum, gradient), start.each(np.maximum, gradient)
     magnitude = np.maximum(-low, high)
     floor = 16 * EPSILON * magnitude
     # In small units an absolute tolerance would accept anything.
     scaled = np.maximum(tolerance * np.minimum(1, high - low), floor)
     return Aim(magnitude, scaled, np.maximum(1e-7 * scaled, floor) if start.is_tiny else scaled)
+
+
+def drawn_in(start: Iterate, reach: float) -> Array:
+    """The gradient, with no entry more than `reach` typical distances from the others.
+
+    A variable that is pulled harder tends to end at its bound, where its gradient needs no digits.
+    """
+    centre = middle(start.gradient)
+    distances = np.abs(start.gradient - centre)
+    limit = reach * middle(distances[distances > 0]) if distances.any() else 0
+    if distances.max() <= limit:
+        return start.gradient
+    is_boxed = np.isfinite(start.upper - start.lower)
+    return np.where(is_boxed, start.gradient.clip(centre - limit, centre + limit), start.gradient)
 
 
 def multiplier(iterate: Iterate, formulas: Generated) -> tuple[Array, Array]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from numerics.extremes import FAR_OUT
 from numerics.solvers.smo import optimality
 from numerics.solvers.smo.gram import Gram
 from numerics.solvers.smo.iterate import Iterate
@@ -22,20 +23,56 @@ from numerics.solvers.smo.start import multipliers, start
 #: Steps that pass over this many entries take as long as setting up a search.
 _ENTRIES_WORTH_A_SEARCH = 600_000
 _ENTRIES_BETWEEN_INTERRUPTS = 200_000_000
+#: A gradient that is more typical distances than this from the rest has no say in the tolerance.
+_REACH = 100
 
 
 def solve_box(problem: BoxProblem, gram: Gram, settings: Settings) -> Solution:
     """Solve the problem, or raise `PrecisionError`. Only `max_iterations` can stop it short."""
     with np.errstate(all="ignore"):
         iterate, unit = start(problem, gram)
-        aim = optimality.aim(iterate, settings.tolerance)
-        steps = _first_steps(iterate, aim.goal, settings)
-        violation = iterate.violations()
-        for k in np.flatnonzero(~(violation <= aim.goal) | bool(settings.watch)).tolist():
-            with iterate.alone(k) as part:
-                search = Search(problem, part, Aim(*(each[k : k + 1] for each in aim)), settings)
-                violation[k], steps[k] = search.run(steps[k]), search.iterations
+        ordinary = optimality.drawn_in(iterate, _REACH)
+        aim = optimality.aim(iterate, ordinary, settings.tolerance)
+        steps = np.zeros(len(aim.goal), np.intp)
+        if ordinary is not iterate.gradient and not settings.watch:
+            steps = _settle_extremes(problem, iterate, aim, settings)
+        if not steps.any():
+            steps = _first_steps(iterate, aim.goal, settings)
+        violation = _finish(problem, iterate, aim, steps, settings)
         return _solution(problem, iterate, unit, aim, violation, steps, settings)
+
+
+def _finish(
+    problem: BoxProblem, iterate: Iterate, aim: Aim, steps: Indices, settings: Settings
+) -> Array:
+    """Search on each problem that is short of its goal. Add to `steps`, and give the violations."""
+    violation = iterate.violations()
+    for k in np.flatnonzero(~(violation <= aim.goal) | bool(settings.watch)).tolist():
+        with iterate.alone(k) as part:
+            search = Search(problem, part, Aim(*(each[k : k + 1] for each in aim)), settings)
+            violation[k], steps[k] = search.run(steps[k]), search.iterations
+    return violation
+
+
+def _settle_extremes(
+    problem: BoxProblem, iterate: Iterate, aim: Aim, settings: Settings
+) -> Indices:
+    """Solve with any extreme gradient drawn in, and then put it back. Return the steps taken.
+
+    Its term would swamp the objective, by which a search judges its progress.
+    """
+    gentler = optimality.drawn_in(iterate, FAR_OUT)
+    if gentler is iterate.gradient:
+        return np.zeros(len(aim.goal), np.intp)
+    excess, before = iterate.gradient - gentler, iterate.value.copy()
+    iterate.gradient[:] = gentler
+    steps = _first_steps(iterate, aim.goal, settings)
+    _finish(problem, iterate, aim, steps, settings)
+    iterate.gradient += excess
+    iterate.objectives = iterate.objectives + iterate.each(
+        np.add, excess * (iterate.value - before)
+    )
+    return steps
 
 
 def _first_steps(iterate: Iterate, goal: Array, settings: Settings) -> Indices:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from numerics.extremes import FAR_OUT, middle
 from numerics.solvers.smo.gram import Gram
 from numerics.solvers.smo.iterate import Iterate
 from numerics.solvers.smo.problem import EPSILON, Array, BoxProblem
@@ -61,11 +62,14 @@ def _feasible_values(iterate: Iterate, total: float) -> Array:
         raise ValueError("The dual has no feasible point: its bounds contradict its equality.")
 
     # The gradient at an even spread, estimated from a sample, says where the weight will go.
-    sample = np.flatnonzero(room)
+    # An extreme row would swamp that estimate, and every gradient if it began with any weight.
+    own = np.abs(iterate.gram.diagonal()[iterate.point[tied]])
+    is_extreme = own > FAR_OUT * (middle(own[own > 0]) if own.any() else 0)
+    sample = np.flatnonzero(room * ~is_extreme if room[~is_extreme].any() else room)
     sample = sample[:: 1 + len(sample) // _SURVEYED_POINTS]
     trial = iterate.copy(iterate.gram.take(np.arange(len(iterate.gram))))
     trial.move(sample, lacking * room[sample] / room[sample].sum())
-    order = np.argsort(sign * trial.gradient[tied], kind="stable")
+    order = np.argsort(np.where(is_extreme, np.inf, sign * trial.gradient[tied]), kind="stable")
     shares = np.clip(needed - (np.cumsum(room[order]) - room[order]), 0, room[order])
     values[order] += sign * np.where(shares > EPSILON * needed, shares, 0)
     return np.clip(values, iterate.lower, iterate.upper)

@@ -1,0 +1,73 @@
+"""Kernel machines on rows with extreme entries, such as fill values."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numerics.extremes import Extremes, find_extremes
+from numerics.solvers.smo import BoxProblem, PrecisionError
+from numerics.solvers.smo.problem import Array, Indices
+from numerics.svm.kernels import Kernel
+
+#: From features to the multipliers, and the weight of each feature.
+Solver = Callable[[Array], tuple[Array, Array]]
+
+# An extreme row is solved for at this many typical distances. The optimum moves by its inverse.
+_DRAWN_IN = 1e7
+# Beside the largest multiplier, one that only holds such a row in place is smaller than this.
+_NEGLIGIBLE = 1e-4
+# A kernel whose argument varies by less than this is a constant, to half of float64's digits.
+_FLAT = 1e-8
+
+
+def flattening_extremes(kernel: Kernel, X: Array, rows: Indices) -> Extremes | None:
+    """The extreme entries of X, if gamma is so small that the other rows all look alike.
+
+    With gamma="scale", one of them is enough to do that, through the variance.
+    """
+    steps = np.diff(X[rows[:: 1 + len(rows) // 8]], axis=0)
+    if (
+        not kernel.gamma
+        or kernel.gamma * np.einsum("ij,ij->i", steps, steps).min(initial=1e300) > _FLAT
+    ):
+        return None
+    extremes = find_extremes(X, kept := np.unique(rows)) if kernel.has_gamma else None
+    if extremes is None or not len(ordinary := np.setdiff1d(kept, extremes.rows)):
+        return None
+    return extremes if kernel.gamma * X[ordinary].var(axis=0).sum() < _FLAT else None
+
+
+def weights_with_extremes(
+    features: Array, extremes: Extremes, box: BoxProblem, solve: Solver, tolerance: float
+) -> Array:
+    """Solve with the extreme rows drawn in, and give weights that are optimal for the true rows.
+
+    Such a row is a wall: the weights either keep clear of it, or are held against it. Drawing it in
+    keeps its direction, so it changes little else.
+    """
+    is_extreme, true = extremes.sizes > 0, features[extremes.rows]
+    is_lone = is_extreme.sum(axis=1, keepdims=True) == 1
+    shares = np.minimum(1, _DRAWN_IN / extremes.sizes.max(axis=1, keepdims=True))
+    nearer = features.copy()
+    nearer[extremes.rows] = np.where(
+        (is_extreme | ~is_lone) & (shares < 1),
+        extremes.centre + shares * (true - extremes.centre),
+        true,
+    )
+    multipliers, fitted = solve(nearer)
+    slack = _NEGLIGIBLE * np.abs(multipliers).max()
+
+    def breaks_conditions(weights: Array) -> NDArray[np.bool_]:
+        """Whether each row's true value would move one of its multipliers."""
+        rise = box.expansion * (features @ weights - nearer @ fitted)[box.point]
+        room = np.where(rise > 0, multipliers - box.lower, box.upper - multipliers)
+        is_broken = ~(np.abs(rise) <= tolerance) & ~(room <= slack)
+        return np.bincount(box.point, is_broken, len(features)) > 0
+
+    # A weight that holds one entry in place shrinks as that entry moves back out.
+    holds = is_extreme & is_lone & breaks_conditions(fitted)[extremes.rows, None]
+    weights = fitted * np.where(holds, shares, 1).min(axis=0)
+    if breaks_conditions(weights).any():
+        raise PrecisionError("No weights in float64 meet the optimality conditions.")
+    return weights
