@@ -20,6 +20,7 @@ from derivations.engine.derivation import (
     equals,
 )
 from derivations.engine.losses import reading
+from derivations.engine.losses.bands import band_bend
 from derivations.engine.losses.branches import Branch
 from derivations.engine.losses.breaks import Break
 from derivations.engine.losses.links import gumbel_bend, ndtr_bend, softplus_bend
@@ -34,7 +35,12 @@ from derivations.engine.notation.shapes import UnsupportedError
 
 Entries = Iterator[tuple[str, Entry]]
 
-_LOG_CONCAVE = {ndtr_bend: "Φ(t)", gumbel_bend: "1 − exp(−exp(t))", softplus_bend: "softplus(t)"}
+_LOG_CONCAVE = {
+    ndtr_bend: "Φ(t)",
+    gumbel_bend: "1 − exp(−exp(t))",
+    softplus_bend: "softplus(t)",
+    band_bend: "Φ(t + h) − Φ(t − h)",
+}
 
 y, z = w.scalar("y"), w.scalar("z")
 

@@ -13,7 +13,7 @@ from sympy import Abs, Expr, Piecewise, exp, log
 
 
 class Safe(sympy.Function):
-    """A real function of one real argument."""
+    """A real function of one real argument, unless a subclass gives it parameters too."""
 
     nargs = 1
     #: What is known of its sign.
@@ -39,13 +39,13 @@ class Safe(sympy.Function):
         return cls.definition(t) if t.is_zero else None
 
     def fdiff(self, argindex: int = 1) -> Expr:
-        return self.derivative(self.args[0])
+        return self.derivative(*self.args)
 
     def _eval_evalf(self, precision: int) -> Expr | None:
-        return self.definition(self.args[0])._eval_evalf(precision) if self.is_number else None
+        return self.definition(*self.args)._eval_evalf(precision) if self.is_number else None
 
     def _eval_is_real(self) -> bool | None:
-        return self.definition(self.args[0]).is_real or self._eval_is_positive()
+        return self.definition(*self.args).is_real or self._eval_is_positive()
 
     def _eval_is_positive(self) -> bool | None:
         return self.positive if self.args[0].is_real else None
@@ -116,7 +116,7 @@ def as_computed(expression: Any) -> Any:
     """The expression in the functions that numeric libraries have."""
 
     def expand(call: Safe) -> Expr:
-        recipe = call.computed(call.args[0])
+        recipe = call.computed(*call.args)
         return call if recipe == call else as_computed(recipe)
 
     return expression.replace(lambda part: isinstance(part, Safe), expand)

@@ -8,6 +8,7 @@ from sympy import Add, Expr, Mul, S, exp, log, sqrt
 
 from derivations.engine.losses import functions as safe
 from derivations.engine.losses.exponentials import bounded, outermost
+from derivations.engine.losses.intervals import without_intervals
 from derivations.engine.losses.links import ndtr
 from derivations.engine.losses.logarithms import stable_log
 
@@ -16,6 +17,9 @@ Symbols = set[Expr]
 
 def rewritten(expression: Expr, symbols: Symbols) -> Expr:
     """A form of the expression that is accurate when the symbols are large."""
+    expression = expression.replace(
+        lambda part: isinstance(part, log), lambda part: without_intervals(part, symbols)
+    )
     expression, lines = _with_lines_named(expression, symbols)
     varying = symbols | set(lines)
 

@@ -11,6 +11,8 @@ from derivations.engine.losses.writing import written
 from derivations.engine.notation.shapes import UnsupportedError
 from derivations.engine.notation.words import Eq
 
+_LARGEST_FACTORED = 10**6
+
 
 def stable(expression: Expr, *symbols: sympy.Symbol) -> Expr:
     """The same formula in a form that is safe when the real symbols (by default, all) are large.
@@ -24,10 +26,18 @@ def stable(expression: Expr, *symbols: sympy.Symbol) -> Expr:
     }
     varying = {real.get(each, each) for each in symbols or expression.free_symbols}
     original = expression.xreplace(real)
-    proposal = rewritten(original, varying)
-    if proposal == original or not _are_equal(original, proposal):
-        return expression
-    return proposal.xreplace({new: old for old, new in real.items()})
+    # SymPy turns exp(t + 0.5) into 1.6487... exp(t), and the prover cannot factor such a fraction
+    # to take its logarithm. What holds for any positive number in its place holds for it too.
+    unwieldy = [x for x in original.atoms(sympy.Rational) if max(abs(x.p), x.q) > _LARGEST_FACTORED]
+    letters = {abs(x): sympy.Dummy(f"c{k}", positive=True) for k, x in enumerate(sorted(unwieldy))}
+    for named in ({}, letters) if letters else ({},):
+        general = original.xreplace(named | {-x: -letter for x, letter in named.items()})
+        proposal = rewritten(general, varying)
+        if proposal == general:
+            break
+        if _are_equal(general, proposal):
+            return proposal.xreplace({new: old for old, new in (real | named).items()})
+    return expression
 
 
 @functools.lru_cache(maxsize=1024)

@@ -5,7 +5,7 @@ from typing import Any
 
 import sympy
 
-from derivations.engine.losses import functions, links
+from derivations.engine.losses import bands, functions, links
 from derivations.engine.losses.functions import Safe
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.elementary import FUNCTIONS
@@ -13,9 +13,9 @@ from derivations.engine.notation.words import function
 
 _SAFE = {
     each.__name__: each
-    for module in (functions, links)
+    for module in (functions, links, bands)
     for each in vars(module).values()
-    if each in Safe.__subclasses__()
+    if each in Safe.__subclasses__() + bands.Band.__subclasses__()
 }
 _RESPELLED = {
     sympy.sech: lambda x: 1 / sympy.cosh(x),
@@ -43,10 +43,9 @@ def written(expression: sympy.Basic) -> t.Term:
 @functools.cache
 def named(safe: type[Safe]) -> t.Function:
     """The engine's function for one of the safe functions."""
-    argument = sympy.Symbol("t", real=True)
-    return function(
-        safe.notation or safe.__name__, [t.Variable("t")], written(safe.definition(argument))
-    )
+    letters = "th" if issubclass(safe, bands.Band) else "t"
+    body = written(safe.definition(*(sympy.Symbol(letter, real=True) for letter in letters)))
+    return function(safe.notation or safe.__name__, list(map(t.Variable, letters)), body)
 
 
 def _with_definitions(term: Any) -> Any:

@@ -14,6 +14,14 @@ def bernoulli(probability):
     return -y * log(probability) - (1 - y) * log(1 - probability)
 
 
+def censored(distribution, lower, upper):
+    return -log(distribution(upper) - distribution(lower))
+
+
+def Phi(t):
+    return (1 + erf(t / sqrt(2))) / 2
+
+
 LOSSES = {
     "squared": (r**2 / 2, REALS),
     "logistic": (log(1 + exp(-margin)), SIGNS),
@@ -39,6 +47,14 @@ LOSSES = {
     "probit, with the sign outside": (-log((1 + y * erf(z / sqrt(2))) / 2), SIGNS),
     "probit, 0 and 1": (bernoulli(normal), SHARES),
     "Tobit": (Piecewise((r**2 / 2, y > 0), (-log(1 - normal), True)), COUNTS),
+    "interval, normal": (censored(Phi, r - 0.5, r + 0.5), (-2, 3)),
+    "interval, narrow": (censored(Phi, r, r + 1e-3), (0,)),
+    "interval, by erfc": (-log(erfc(r / 2) - erfc((r + 2) / 2)), (1,)),
+    "interval, log-normal": (censored(Phi, log(y) - z, log(y + 1) - z), AMOUNTS),
+    "interval, by its scale": (censored(Phi, y / (4 + z**2), (y + 1) / (4 + z**2)), (2,)),
+    "interval, logistic": (censored(lambda t: 1 / (1 + exp(-t)), r - 0.5, r + 0.5), (-2, 3)),
+    "interval, Gumbel": (censored(lambda t: 1 - exp(-exp(t)), r, r + 1), (0, 1)),
+    "interval, Weibull": (censored(lambda t: 1 - exp(-((t / mean) ** 0.5)), y, y + 1), AMOUNTS),
     "cloglog": (-y * log(gumbel) + (1 - y) * exp(z), SHARES),
     "cloglog, as a likelihood": (bernoulli(gumbel), SHARES),
     "Poisson": (mean - y * z, COUNTS),

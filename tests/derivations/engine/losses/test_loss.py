@@ -15,7 +15,7 @@ from tests.derivations.engine.losses.catalogue import LOSSES, margin, r, y, z
 
 SCORES = (0.3, -1.7, 20, -20, 40, -40, 800, -800)
 # These cancel to more digits than is quick. Their parts are tested to any distance on their own.
-DOUBLY_STEEP = ("probit", "Tobit", "cloglog", "truncated")
+DOUBLY_STEEP = ("probit", "Tobit", "cloglog", "truncated", "interval")
 
 
 @functools.cache
@@ -46,7 +46,9 @@ def test_value_slope_and_curvature_are_accurate_in_both_tails(name):
 @pytest.mark.parametrize("name", [name for name in LOSSES if name.startswith(DOUBLY_STEEP)])
 def test_no_probability_underflows_to_an_infinite_loss(name):
     loss = analysed(name)
-    scores = np.array([-800, -40, 40] + [800] * name.startswith(("probit", "Tobit")))
+    # Where the loss grows exponentially, it is too large for float64 at 800.
+    scores = [-40, 40] + [-800] * (not name.endswith(("Gumbel", "Weibull")))
+    scores = np.array(scores + [800] * name.startswith(("probit", "Tobit", "interval")))
     for target in LOSSES[name][1]:
         assert np.isfinite(computed(loss, loss.safe_value, loss.safe_slope)(target, scores)).all()
 
@@ -57,6 +59,7 @@ def test_no_probability_underflows_to_an_infinite_loss(name):
         ("logistic", [-3, 0, 1], []),
         ("probit", [-1, 1], []),
         ("Huber", [-2, 0, 5], []),
+        ("interval, normal", [-2, 0, 5], []),
         ("cubic", [-2, 0, 5], []),
         ("hinge", [-1, 1], []),
         ("gamma", [0, 2], [-1]),
@@ -102,7 +105,7 @@ def test_kinks_and_jumps_are_located_and_measured():
     assert breaks(Abs(y - exp(z)))[0].at == log(Loss.y)
 
 
-@pytest.mark.parametrize("name", ["cloglog", "Huber"])
+@pytest.mark.parametrize("name", ["cloglog", "Huber", "interval, normal", "ordinal"])
 def test_every_step_of_the_derivation_is_proved(name):
     chapter = analysed(name).derivation
     assert {"gradient", "hessian", "convexity"} <= set(chapter.entries)

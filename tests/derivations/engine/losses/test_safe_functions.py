@@ -5,8 +5,8 @@ import sympy
 
 from derivations.engine import Eq, diff, scalar
 from derivations.engine.algebra.prover import prove
+from derivations.engine.losses import bands, links
 from derivations.engine.losses import functions as safe
-from derivations.engine.losses import links
 from derivations.engine.losses.writing import named, written
 from numerics.codegen import Formula, to_function
 
@@ -69,7 +69,35 @@ def test_it_matches_a_hundred_digits_at_any_distance(function):
     np.testing.assert_allclose(results, expected, rtol=5e-13, atol=1e-300)
 
 
-@pytest.mark.parametrize("function", safe.Safe.__subclasses__())
+@pytest.mark.parametrize("function", [f for f in safe.Safe.__subclasses__() if f is not bands.Band])
 def test_its_derivative_is_proved(function):
     point = scalar("t")
     assert prove(Eq(diff(named(function)(point), point), written(function(t).diff(t))))
+
+
+h = sympy.Symbol("h", real=True)
+
+
+@pytest.mark.parametrize("width", [1e-6, 3.3e-3, 3.4e-3, 0.5, 7, 60])
+def test_a_band_matches_a_hundred_digits_at_any_distance(width):
+    functions = bands.log_band, bands.band_ratio, bands.band_edges, bands.band_bend
+    computed = to_function("f", Formula({"t": t, "h": h}, tuple(f(t, h) for f in functions)))
+    for point in [0, 1e-9, 0.7, 9, 40, 800, 1e5]:
+        with mpmath.workdps(130):
+            a, b = mpmath.mpf(width) - point, -mpmath.mpf(width) - point
+            P = mpmath.ncdf(a) - mpmath.ncdf(b)
+            upper, lower = mpmath.npdf(a) / P, mpmath.npdf(b) / P
+            value = mpmath.log1p(-mpmath.ncdf(-a) - mpmath.ncdf(b)) if a > 0 else mpmath.log(P)
+            bend = (upper - lower) ** 2 + a * upper - b * lower
+            expected = np.array([value, upper - lower, upper + lower, bend], float)
+        for side in (-1, 1):
+            results = computed(side * point, width) * np.array([1, -side, 1, 1])
+            np.testing.assert_allclose(results[:3], expected[:3], rtol=1e-11, atol=1e-300)
+            np.testing.assert_allclose(results[3], expected[3], rtol=1e-8, atol=1e-300)
+
+
+@pytest.mark.parametrize("function", [bands.log_band, bands.band_ratio, bands.band_edges])
+@pytest.mark.parametrize("by", [t, h])
+def test_a_bands_derivatives_are_proved(function, by):
+    call = named(function)(scalar("t"), scalar("h"))
+    assert prove(Eq(diff(call, scalar(by.name)), written(function(t, h).diff(by))))
