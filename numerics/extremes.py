@@ -48,10 +48,11 @@ def middle(X: NDArray[Any]) -> Any:
     return np.sort(sample, axis=0)[len(sample) // 2]
 
 
-def typical_distances(distances: Array, furthest: Array) -> dict[int, float]:
+def typical_distances(distances: Array, furthest: Array, least: float = 0.0) -> dict[int, float]:
     """Given each entry's distance from the centre, the typical one of each column with extremes.
 
     It is the median of the distinct distances, so that neither zeros nor a fill value count often.
+    It is taken to be at least `least`.
     """
     suspects = np.flatnonzero(middle(distances) < furthest / FAR_OUT * 10)
     if not suspects.size:
@@ -62,22 +63,30 @@ def typical_distances(distances: Array, furthest: Array) -> dict[int, float]:
     typical = {}
     for column in suspects.tolist():
         distinct = np.unique(distances[distances[:, column] > 0, column])
-        typical[column] = float(distinct[(len(distinct) - 1) // 2])
+        typical[column] = max(float(distinct[(len(distinct) - 1) // 2]), least)
     return {column: size for column, size in typical.items() if size < furthest[column] / FAR_OUT}
 
 
 @np.errstate(all="ignore")
 def find_extremes(
-    X: NDArray[Any], kept: NDArray[np.intp] | None = None, *, centred: bool = True
+    X: NDArray[Any],
+    kept: NDArray[np.intp] | None = None,
+    *,
+    centred: bool = True,
+    least: float = 0.0,
 ) -> Extremes | None:
-    """Search the `kept` rows of a finite X. Unless `centred`, distances are from zero."""
+    """Search the `kept` rows of a finite X. Unless `centred`, distances are from zero.
+
+    A penalty makes a column below some size count for nothing. Give that size as `least`, so that
+    an entry is extreme only if it dwarfs the penalty too.
+    """
     centre, units = np.zeros(X.shape[1]), np.full(X.shape[1], np.inf)
     found = []
     for columns in tiles(X.shape[1], 1 + _ENTRIES_AT_ONCE // len(X)):
         part = X[:, columns] if kept is None else X[kept, columns]
         centre[columns] = middle(part) if centred else 0
         distances = np.abs(part - centre[columns])
-        for column, typical in typical_distances(distances, distances.max(axis=0)).items():
+        for column, typical in typical_distances(distances, distances.max(axis=0), least).items():
             units[columns.start + column] = typical
             found.append(np.flatnonzero(distances[:, column] / FAR_OUT > typical))
     if not found:

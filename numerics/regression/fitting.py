@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import itertools
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -88,7 +89,8 @@ class _Job:
         @functools.cache
         def search() -> None:
             check_finite(X)
-            if extremes := find_extremes(X, self.kept, centred=options.fit_intercept):
+            least = math.sqrt(options.ridge / (1 if self.weights is None else self.weights.mean()))
+            if extremes := find_extremes(X, self.kept, centred=options.fit_intercept, least=least):
                 raise _FoundExtremes(extremes)
 
         design = self._design(X, in_full=False)
@@ -153,13 +155,7 @@ def _finite_start(objective: LinearObjective, x: Array) -> Point:
     if point.is_finite:
         return point
     objective.suspect_extremes()
-    if objective.loss.built_in:
-        point = objective.evaluate(np.zeros_like(x))
-    else:
-        point = objective.evaluate(feasible_start(objective))
-    if not point.is_finite:
-        raise ConvergenceError("The objective is not finite at the start. Rescale the data.")
-    return point
+    return objective.evaluate(0 * x if objective.loss.built_in else feasible_start(objective))
 
 
 def _goal(options: Options, is_small: bool) -> Goal:

@@ -7,6 +7,7 @@ It is put back wherever float64 can resolve it, and the result is checked on the
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -42,48 +43,81 @@ def fit_with_extremes(
     names: NDArray[Any] | None,
 ) -> Fit:
     """The optimum, or an `ExtremeValueError`. Only the `kept` rows of X are fitted."""
-    sizes, true_rows = extremes.sizes.max(axis=1), X[extremes.rows].astype(float)
-    places = extremes.rows if kept is None else np.searchsorted(kept, extremes.rows)
-    restored = sizes <= _FAR
-
-    def drawn_in(limit: float, restored: NDArray[np.bool_]) -> Array:
-        copy, shares = X.astype(float), (limit / sizes)[:, None]
-        nearer = extremes.centre + shares * (true_rows - extremes.centre)
-        copy[extremes.rows] = np.where(restored[:, None], true_rows, nearer)
-        return copy
-
-    def refusal(rows: NDArray[np.bool_]) -> ExtremeValueError:
-        among = rows if rows.any() else slice(None)
-        return ExtremeValueError(beyond_float64(extremes.describe(X, names, among)))
-
+    walls = _Walls(X, extremes, kept, solve)
     try:
-        fit, objective = solve(drawn_in(_NEAR, sizes <= _NEAR), start, 0)
-        near = fit.coefficients
-        if sizes.max() > _NEAR:
-            fit, objective = solve(drawn_in(_FAR, restored), start, _FAR)
-        is_held = np.abs(fit.coefficients[1:]).max(axis=1) <= np.abs(near[1:]).max(axis=1) / 10
-        is_held &= extremes.sizes.any(axis=0)
-        # A coefficient near zero has all the digits that a thin wall needs.
-        wanted = ~restored & ~extremes.sizes[:, ~is_held].any(axis=1)
-        while fit.converged:
-            if not wanted.any():
-                wanted = ~restored & _differ(fit, objective, places, true_rows)
-            if not wanted.any():
-                break
-            restored |= wanted
-            start = fit.coefficients
-            start[1:][is_held | extremes.sizes[wanted].any(axis=0)] = 0
-            fit, objective = solve(drawn_in(_FAR, restored), start, sizes[restored].max())
-            wanted[:] = False
+        return walls.fit(start)
     except UnboundedError:
         raise
     except ConvergenceError:
-        raise refusal(restored) from None
-    if fit.converged and fit.last:
-        is_blurred = restored & _blurred(fit, objective, places, true_rows)
-        if is_blurred.any() or fit.last.curvature.conditioning < LEAST_CONDITIONING:
-            raise refusal(is_blurred if is_blurred.any() else restored)
-    return fit
+        place = extremes.describe(X, names, walls.blamed)
+        raise ExtremeValueError(beyond_float64(place)) from None
+
+
+class _Walls:
+    """The extreme rows during one fit."""
+
+    def __init__(
+        self, X: NDArray[Any], extremes: Extremes, kept: NDArray[np.intp] | None, solve: Solver
+    ) -> None:
+        self.X, self.extremes, self.solve = X, extremes, solve
+        self.sizes, self.true_rows = extremes.sizes.max(axis=1), X[extremes.rows].astype(float)
+        self.places = extremes.rows if kept is None else np.searchsorted(kept, extremes.rows)
+        #: The rows to name if the fit fails.
+        self.blamed = np.ones(len(self.sizes), bool)
+
+    def fit(self, start: Array | None) -> Fit:
+        near, objective = self.solve(self._drawn_in(_NEAR, self.true_rows), start, 0)
+        far = near
+        if self.sizes.max() > _NEAR:
+            far, objective = self.solve(self._drawn_in(_FAR, self.true_rows), start, _FAR)
+        before, after = (np.abs(each.coefficients[1:]).max(axis=1) for each in (near, far))
+        is_held = (after <= before / 10) & self.extremes.sizes.any(axis=0)
+        try:
+            return self._put_back(far, objective, is_held, self.true_rows)
+        except ConvergenceError:
+            if not is_held.any():
+                raise
+        # Only the product of a held coefficient with its extreme entries matters. So those entries
+        # can stay nearer, if the coefficient shrinks by as much afterwards.
+        sizes, centre = self.extremes.sizes, self.extremes.centre
+        least = sizes.min(axis=0, where=sizes > 0, initial=np.inf)
+        shares = np.where(is_held, np.minimum(1, _FAR / least), 1)
+        rows = np.where(sizes > 0, centre + shares * (self.true_rows - centre), self.true_rows)
+        fit = self._put_back(far, objective, is_held, rows)
+        shrunk = np.append(1, shares)[:, None] * fit.coefficients
+        return replace(fit, path=[*fit.path[:-1], fit.design.from_original(shrunk)])
+
+    def _drawn_in(self, limit: float, rows: Array, restored: Any = False) -> Array:
+        """X with these extreme rows, each within the limit unless it is restored."""
+        copy, centre = self.X.astype(float), self.extremes.centre
+        nearer = centre + (limit / self.sizes)[:, None] * (rows - centre)
+        stays = restored | (self.sizes <= limit)
+        copy[self.extremes.rows] = np.where(stays[:, None], rows, nearer)
+        return copy
+
+    def _put_back(
+        self, fit: Fit, objective: LinearObjective, is_held: NDArray[np.bool_], rows: Array
+    ) -> Fit:
+        """Restore rows and fit again, until the rest have the loss that they were fitted with."""
+        restored = self.sizes <= _FAR
+        # A coefficient near zero has all the digits that a thin wall needs, so its rows go first.
+        wanted = ~restored & ~self.extremes.sizes[:, ~is_held].any(axis=1)
+        while fit.converged:
+            if not wanted.any():
+                wanted = ~restored & _differ(fit, objective, self.places, rows)
+            if not wanted.any():
+                break
+            restored, self.blamed, start = restored | wanted, wanted, fit.coefficients
+            start[1:][is_held | self.extremes.sizes[wanted].any(axis=0)] = 0
+            X = self._drawn_in(_FAR, rows, restored)
+            fit, objective = self.solve(X, start, self.sizes[restored].max())
+            wanted = np.zeros_like(wanted)
+        if fit.converged and fit.last:
+            is_blurred = restored & _blurred(fit, objective, self.places, rows)
+            if is_blurred.any() or fit.last.curvature.conditioning < LEAST_CONDITIONING:
+                self.blamed = is_blurred if is_blurred.any() else self.blamed
+                raise ConvergenceError("Rounding hides the optimum.")
+        return fit
 
 
 def _differ(

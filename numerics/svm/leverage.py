@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from numerics.extremes import Extremes, find_extremes
+from numerics.extremes import Extremes, find_extremes, middle
 from numerics.solvers.smo import BoxProblem, PrecisionError
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm.kernels import Kernel
@@ -57,12 +57,15 @@ def weights_with_extremes(
     )
     multipliers, fitted = solve(nearer)
     slack = _NEGLIGIBLE * np.abs(multipliers).max()
+    scale = middle(np.abs(box.linear)) + middle(np.abs(nearer @ fitted))
+    tolerance = max(tolerance, 100 / _DRAWN_IN * scale)
 
     def breaks_conditions(weights: Array) -> NDArray[np.bool_]:
         """Whether each row's true value would move one of its multipliers."""
         rise = box.expansion * (features @ weights - nearer @ fitted)[box.point]
         room = np.where(rise > 0, multipliers - box.lower, box.upper - multipliers)
-        is_broken = ~(np.abs(rise) <= tolerance) & ~(room <= slack)
+        is_idle = (room <= slack) & (np.abs(multipliers) <= slack)
+        is_broken = ~(np.abs(rise) <= tolerance) & ~is_idle
         return np.bincount(box.point, is_broken, len(features)) > 0
 
     # A weight that holds one entry in place shrinks as that entry moves back out.

@@ -40,11 +40,13 @@ _SIDE_BY_SIDE_ROWS, _MOST_SIDE_BY_SIDE = 6000, 4
 _STACKED_ROWS, _WORTH_A_THREAD = 16_000, 2000
 #: The linear kernel's products stand in for its features if rounding is this share of `tol`.
 _HARMLESS_NOISE = 1e-6
+#: A multiplier with more room than this is as good as unbounded.
+_HARD = 1e6
 
 
 @dataclass
 class Training:
-    """`kernel` is a `Kernel`, a function of two matrices, or None if X is the kernel matrix."""
+    """`kernel` is a `Kernel`, or None if X is the kernel matrix."""
 
     X: Array
     kernel: Any
@@ -171,13 +173,8 @@ class Training:
         return DenseGram(gram_matrix(function, X[self.order]), self.order.argsort())
 
     def _given(self, shift: float) -> Gram:
-        matrix = self.X
-        if self.kernel is not None:
-            matrix = np.asarray(self.kernel(self.X, self.X), np.float64)
-            if matrix.shape != (len(self.X),) * 2:
-                raise ValueError("kernel(A, B) must give an entry for each row of A and row of B.")
-        check_symmetric(matrix)
-        return DenseGram(matrix + shift if shift else matrix)
+        check_symmetric(self.X)
+        return DenseGram(self.X + shift if shift else self.X)
 
     def _solve_with_dot_products(self, tasks: Tasks) -> Fits | None:
         """The linear kernel as any other, if its matrices can be stored and lose no digits."""
@@ -205,7 +202,9 @@ class Training:
         rows = features[task.rows]
         if not np.isfinite(rows).all():
             raise PrecisionError("The kernel's values overflow.")
-        if not (extremes := find_extremes(rows)):
+        box, tolerance = self._state(task).box, self.settings.tolerance
+        least = 1 / math.sqrt(min((box.upper - box.lower).max(), _HARD) or 1)
+        if not (extremes := find_extremes(rows, least=least)):
             return self._solve_with_features(task, rows)[0]
         fits = []
 
@@ -214,7 +213,6 @@ class Training:
             fits.append(fit)
             return multipliers, fit.weights[0]
 
-        box, tolerance = self._state(task).box, self.settings.tolerance
         weights = weights_with_extremes(rows, extremes, box, solve, tolerance)
         return fits[0]._replace(weights=weights[None])
 

@@ -61,6 +61,8 @@ class Iterate:
 
 def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate]:
     """Yield each iterate. The last has converged, or else `ConvergenceError` is raised."""
+    if not point.is_finite:
+        raise ConvergenceError("The objective is not finite at the start. Rescale the data.")
     model = _next_model(objective, point, level=0, before=None)
     proposal, before, stalls = _propose(objective, point, model, goal), math.inf, 0
     for _ in range(_MOST_STEPS):

@@ -18,8 +18,14 @@ class Aim(NamedTuple):
     goal: Array
 
 
-def aim(start: Iterate, gradient: Array, tolerance: float) -> Aim:
-    """What a tolerance means for problems that start here, with this gradient."""
+def aim(start: Iterate, gentler: Array, tolerance: float) -> Aim:
+    """What a tolerance means for problems that start here.
+
+    An entry of the gradient that is drawn in to `gentler` has no say.
+    """
+    gradient = start.gradient
+    if gentler is not gradient:
+        gradient = np.where(gentler == gradient, gradient, middle(gradient))
     low, high = start.each(np.minimum, gradient), start.each(np.maximum, gradient)
     magnitude = np.maximum(-low, high)
     floor = 16 * EPSILON * magnitude

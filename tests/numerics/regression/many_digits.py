@@ -85,13 +85,11 @@ def optimum(loss, X, y, C, n_scores=1):
         step = mpmath.lu_solve(hessian, -derivatives(B, 0).ravel())
         step = np.array(list(step)).reshape(B.shape)
         step = step - step.mean(axis=1, keepdims=True) * (n_scores > 1)
-        z = abs(parts[1][0] @ B)
-        if abs(step).max() < 1e-11 * (1 + abs(B).max()) and np.all(
-            abs(parts[1][0] @ step) < 1e-4 * (1 + z)
-        ):
-            B = B + step
-            if abs(derivatives(B, 0)).max() < 1e-8 * (1 + abs(B).max()):
+        # The ordinary rows' rounding would mislead a search along so short a step.
+        is_short = abs(step).max() < 1e-11 * (1 + abs(B).max())
+        B = B + (1 if is_short else level_point(B, step)) * step
+        if is_short and np.all(abs(parts[1][0] @ step) < 1e-4 * (1 + abs(parts[1][0] @ B))):
+            noise = 1e-28 * abs(A).max(axis=0)[:, None] + 1e-11 * abs(y).max()
+            if np.all(abs(derivatives(B, 0)) < 1e-8 * (1 + abs(B).max()) + noise):
                 return B.astype(float)
-        else:
-            B = B + level_point(B, step) * step
     raise ArithmeticError("The reference did not converge.")

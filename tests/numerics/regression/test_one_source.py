@@ -1,8 +1,5 @@
 """A slip in a chapter's source reaches the fit, since the solver has no formulas of its own."""
 
-import inspect
-import sys
-import types
 import warnings
 
 import numpy as np
@@ -21,22 +18,6 @@ NO_WEIGHTS = 'equals(X.T @ W @ X, "', 'equals(X.T @ X, "'
 DOUBLE_WEIGHTS = 'equals(X.T @ W @ X, "', 'equals(2 * (X.T @ W @ X), "'
 RIDGE_SLOPE = "gradient.result + strength", "gradient.result + 2 * strength"
 RIDGE_CURVATURE = "hessian.result + strength", "hessian.result + 2 * strength"
-
-
-@pytest.fixture
-def rewrite(monkeypatch):
-    """Run a chapter again with one piece of its text replaced, and put it in the book."""
-
-    def rewritten(chapter, old, new):
-        original = book.module(chapter)
-        source = inspect.getsource(original)
-        assert source.count(old) == 1
-        mutant = types.ModuleType(original.__name__)
-        exec(source.replace(old, new), vars(mutant))
-        monkeypatch.setitem(sys.modules, original.__name__, mutant)
-        return mutant
-
-    return rewritten
 
 
 def early_iterate(model, X, y):
