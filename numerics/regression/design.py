@@ -133,12 +133,32 @@ def standardise(
     varies = spread > 0
     if is_small or (np.abs(centre) > _HARMLESS_OFFSET * spread)[varies].any():
         rows, centre = replace(rows, shift=centre), np.zeros(rows.width)
-    # A column too small to matter beside the ridge is left small, or its weight would overflow.
-    stretch = np.where(varies, 1 / np.maximum(spread, math.sqrt(ridge / n_rows)), 0)
-    penalty = np.where(varies, (math.sqrt(ridge) * stretch) ** 2, 1)
-    penalty = np.append(float(not intercept), penalty)
+    stretch, penalty = _stretches(spread, n_rows, intercept, ridge)
     rows = rows.hold() if is_small else rows
     return Design(rows, intercept, centre, stretch, penalty, sample, is_suspect, is_small)
+
+
+def aligned(rows: Rows, heavy: NDArray[np.intp], *, intercept: bool, ridge: float) -> Design:
+    """Coordinates in which the `heavy` rows are exactly zero in as many columns as can be.
+
+    Their curvature, however great, then cannot drown that of the other rows in those columns. The
+    columns are only turned, so the ridge keeps its form.
+    """
+    shift = rows[heavy[:1]][0] * intercept
+    turn, triangle = np.linalg.qr((rows[heavy[int(intercept) :]] - shift).T, mode="complete")
+    held = (rows[:] - shift) @ turn
+    held[heavy[int(intercept) :]] = triangle.T
+    stretch, penalty = _stretches(np.abs(held).max(axis=0), len(rows), intercept, ridge)
+    turned = Rows(rows.X, rows.kept, shift, turn, turn.T, held)
+    return Design(turned, intercept, np.zeros(rows.width), stretch, penalty, is_scaled_by_all=True)
+
+
+def _stretches(spread: Array, n_rows: int, intercept: bool, ridge: float) -> tuple[Array, Array]:
+    """The stretch of each column of X, and the ridge weight of each column of the design."""
+    # A column too small to matter beside the ridge is left small, or its weight would overflow.
+    stretch = np.where(spread > 0, 1 / np.maximum(spread, math.sqrt(ridge / n_rows)), 0)
+    penalty = np.where(spread > 0, (math.sqrt(ridge) * stretch) ** 2, 1)
+    return stretch, np.append(float(not intercept), penalty)
 
 
 def _spread_out(n_rows: int, size: int) -> NDArray[np.intp]:

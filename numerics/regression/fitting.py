@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numerics.extremes import beyond_float64, find_extremes, middle
-from numerics.regression.design import Design, standardise
+from numerics.regression.design import Design, aligned, standardise
 from numerics.regression.feasibility import InfeasibleError, feasible_start
 from numerics.regression.ladder import ROWS_PER_COLUMN
 from numerics.regression.leverage import LEAST_CONDITIONING, ExtremeValueError, fit_with_extremes
@@ -132,22 +132,35 @@ class _Job:
         )
 
     def _solve(self, watch: Watch, x: Array) -> Fit:
-        """Run from x or a better start, and refuse if an extreme target hides the optimum."""
-        objective = watch.objective
-        try:
-            fit = watch.solve(_finite_start(objective, x))
-        except (UnboundedError, InfeasibleError):
-            raise
-        except ConvergenceError:
-            if objective.ordinary_targets is None:
-                raise
-        else:
-            is_blurred = fit.last and fit.last.curvature.conditioning < LEAST_CONDITIONING
-            if not (fit.converged and is_blurred) or objective.ordinary_targets is None:
-                return fit
-        place = int(np.abs(self.y - middle(self.y)).argmax())
-        row = place if self.kept is None else self.kept[place]
-        raise ExtremeValueError(beyond_float64(f"y has {self.y[place]:g} in row {row}"))
+        """Run from x. If an extreme target's curvature hides the optimum, turn the columns."""
+        objective, options = watch.objective, self.options
+        if (ordinary := objective.ordinary_targets) is None:
+            return watch.solve(_finite_start(objective, x))
+        if fit := _resolved(watch, x):
+            return fit
+        heavy = np.flatnonzero(~ordinary)
+        heavy = heavy[np.argsort(-np.abs(self.y[heavy] - middle(self.y)))]
+        rows = Rows(objective.design.rows.X, self.kept)
+        design = aligned(rows, heavy, intercept=options.fit_intercept, ridge=options.ridge)
+        turned = LinearObjective(design, self.loss, self.y, self.weights, plain=True, sweep=None)
+        watch = Watch(turned, options, _goal(options, is_small=True))
+        watch.columns_checked = True
+        if fit := _resolved(watch, design.from_original(objective.design.to_original(x))):
+            return fit
+        row = heavy[0] if self.kept is None else self.kept[heavy[0]]
+        raise ExtremeValueError(beyond_float64(f"y has {self.y[heavy[0]]:g} in row {row}"))
+
+
+def _resolved(watch: Watch, x: Array) -> Fit | None:
+    """The fit, unless rounding has stopped it or leaves it in doubt."""
+    try:
+        fit = watch.solve(_finite_start(watch.objective, x))
+    except (UnboundedError, InfeasibleError):
+        raise
+    except ConvergenceError:
+        return None
+    is_blurred = fit.last and fit.last.curvature.conditioning < LEAST_CONDITIONING
+    return None if fit.converged and is_blurred else fit
 
 
 def _finite_start(objective: LinearObjective, x: Array) -> Point:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.spatial import ConvexHull
 from sympy import Abs, Lambda, Max, Piecewise, cosh, exp, log, symbols
 
 from numerics.linear import LinearModel
@@ -107,6 +108,14 @@ def test_an_unbounded_slope_follows_the_target(kind):
     model, X, targets = problem(kind)
     targets[np.abs(X).sum(axis=1).argmin()] = 1e20
     assert_optimal(kind, model, X, targets)
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_huge_count_on_the_edge_of_the_data_does_not_drown_the_other_rows(count):
+    model, X, targets = problem("poisson")
+    hull = ConvexHull(X).vertices
+    targets[hull[:count]] = 1e20
+    assert_optimal("poisson", model, X, targets)
 
 
 def test_a_score_that_float64_cannot_hold_is_refused_by_row_and_column():
