@@ -99,5 +99,8 @@ def find_extremes(
 
 def is_ordinary(values: Array) -> NDArray[np.bool_] | None:
     """Which entries of a vector are not extreme. None if all are ordinary."""
+    distances = np.abs(values - middle(values))
+    if not typical_distances(distances[:, None], distances.max(keepdims=True)):
+        return None
     extremes = find_extremes(values[:, None])
     return None if extremes is None else ~np.isin(np.arange(len(values)), extremes.rows)

@@ -1,5 +1,6 @@
 """A linear model under any loss that is written in SymPy."""
 
+import contextlib
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
@@ -129,12 +130,15 @@ def _least_squares_starts(
     """Fits to all rows, and to small random sets of them, some of which will hold no outlier."""
     squared = ScalarLoss(squared_formulas())
     options = replace(options, C=min(options.C, 1e6), max_iter=None, verbose=0)
-    yield fit_coefficients(X, y, weights, squared, options).coefficients
+    # A row of fill values can defeat least squares, and still be harmless to a bounded loss.
+    with contextlib.suppress(ConvergenceError):
+        yield fit_coefficients(X, y, weights, squared, options).coefficients
     rows = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
     random = np.random.default_rng(0)
     for _ in range(_RANDOM_STARTS):
         few = random.choice(rows, 2 * (1 + X.shape[1]))
-        yield fit_coefficients(X[few], y[few], None, squared, options).coefficients
+        with contextlib.suppress(ConvergenceError):
+            yield fit_coefficients(X[few], y[few], None, squared, options).coefficients
 
 
 def _best_local_minimum(

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.exceptions import ConvergenceWarning
 
 from numerics.base import Estimator
-from numerics.regression.formulas import products
+from numerics.regression.formulas import Scores
 from numerics.regression.rows import Rows, map_blocks
 from numerics.regression.watch import Fit, Options
 from numerics.validation import Array, check_features, check_finite, check_number, check_option
@@ -52,7 +52,7 @@ class LinearEstimator(Estimator):
         """Apply `finish` to each block of scores, which has a column for each row of `coef_`."""
         self._check_fitted()
         rows = Rows(self._read(X, reset=False))
-        coefficients, compute = self._coefficients(), products().scores
+        coefficients, compute = self._coefficients(), Scores().scores
 
         def on_block(block: slice) -> tuple[NDArray[Any], bool]:
             scores = compute(rows[block], coefficients)

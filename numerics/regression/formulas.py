@@ -38,34 +38,37 @@ _SOURCES = {
 }
 
 
-class Products:
-    """One chapter's products with X, and its ridge. Arrays have a column for each score."""
+class Scores:
+    """The product Xβ, which is all that a prediction needs. It has a column for each score."""
 
-    def __init__(self, formulas: Generated) -> None:
-        self.formulas = formulas
-        self._times = formulas["scores"].bare
+    def __init__(self, chapter: str = _THEOREM) -> None:
+        self._times = generate(_scores, *_SOURCES[chapter][:3])["scores"].bare
+
+    def times(self, X: Any, coefficients: Any) -> Any:
+        # By columns, so that sums over a row's scores run along memory.
+        return np.asfortranarray(self._times(X, coefficients))
+
+    def scores(self, X: Any, coefficients: Any) -> Any:
+        """The same, where X lacks the intercept's column."""
+        scores = self.times(X, coefficients[1:])
+        scores += coefficients[0]
+        return scores
+
+
+class Products(Scores):
+    """All of one chapter's products with X, and its ridge."""
+
+    def __init__(self, chapter: str = _THEOREM) -> None:
+        super().__init__(chapter)
+        self.formulas = formulas = generate(_linear, *_SOURCES[chapter])
         self._gradient = formulas["gradient"].bare
         self.hessian = formulas["hessian"].bare
         self.hessian_diagonal = formulas["hessian_diagonal"].bare
         self.ridge = formulas["ridge"].bare
         self.ridge_curvature = formulas["ridge_curvature"].bare
 
-    def times(self, X: Any, coefficients: Any) -> Any:
-        # By columns, so that sums over a row's scores run along memory.
-        return np.asfortranarray(self._times(X, coefficients))
-
     def gradient(self, X: Any, u: Any) -> Any:
         return self._gradient(X, u) if u.shape[1] > 1 else self._gradient(X, u[:, 0])[:, None]
-
-    def scores(self, X: Any, coefficients: Any) -> Any:
-        """The same as `times`, where X lacks the intercept's column."""
-        scores = self.times(X, coefficients[1:])
-        scores += coefficients[0]
-        return scores
-
-
-def products(chapter: str = _THEOREM) -> Products:
-    return Products(generate(_linear, *_SOURCES[chapter]))
 
 
 def logistic_formulas() -> Generated:
@@ -83,6 +86,10 @@ def squared_formulas() -> Generated:
 def custom_formulas(loss: Any) -> Generated:
     """The formulas of a `sympy.Lambda`, and those that say whether Newton's method suits it."""
     return generate(_custom, loss)
+
+
+def _scores(X: Any, beta: Any, z: Any) -> dict[str, Formula]:
+    return {"scores": Formula({"X": X, "beta": beta}, z)}
 
 
 def _linear(*stated: Any) -> dict[str, Formula]:
@@ -109,7 +116,6 @@ def _products(
     slopes = _narrow_factor_first(gradient.result) if axes(gradient) else gradient.result
     x, factor = sympy.symbols("x factor", real=True)
     return {
-        "scores": Formula({"X": X, "beta": beta}, z),
         "gradient": Formula({"X": X, "u": u}, slopes, axes(gradient)),
         "hessian": Formula({"X": X, "w": w}, matrix, columns),
         "hessian_diagonal": Formula({"X": X, "w": w}, diagonal, [j]),

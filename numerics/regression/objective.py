@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from numerics.extremes import is_ordinary
 from numerics.regression.design import Design
-from numerics.regression.formulas import products
+from numerics.regression.formulas import Products
 from numerics.regression.ladder import Estimate, ladder
 from numerics.regression.losses import RowLoss
 from numerics.regression.rows import Selection, map_blocks
@@ -45,7 +45,7 @@ class LinearObjective:
         self.design, self.loss, self.y, self.weights = design, loss, y, weights
         self.plain, self.sweep, self.convex = plain, sweep, loss.convex
         self.suspect_extremes, self.evaluations = suspect_extremes, 0
-        self.products = products(loss.formulas.facts["chapter"])
+        self.products = Products(loss.formulas.facts["chapter"])
         self.shape = design.shape[1], loss.n_scores
         self.row_work = design.shape[1] + _LOSS_WORK * loss.n_scores
         # With several scores arithmetic is the bottleneck, and float32 halves it.

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from numerics.codegen import Formula, Stated, generate
 from numerics.regression.design import Design
-from numerics.regression.formulas import products
+from numerics.regression.formulas import Scores
 from numerics.regression.interrupts import interruptibly
 from numerics.regression.losses import RowLoss
 from numerics.regression.rows import sum_blocks
@@ -29,7 +29,7 @@ def sandwich_root(
 
     Row i of X was observed `counts[i]` times, and its loss was multiplied by `factors[i]`.
     """
-    formulas, times = generate(_recipe, *_STATED), products(loss.formulas.facts["chapter"]).times
+    formulas, times = generate(_recipe, *_STATED), Scores(loss.formulas.facts["chapter"]).times
     if (kept := design.rows.kept) is not None:
         y, counts, factors = y[kept], counts[kept], factors[kept]
     width, n_scores = x.shape

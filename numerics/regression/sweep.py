@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
 from numerics.codegen import Generated, bind, slot
-from numerics.regression.formulas import products
+from numerics.regression.formulas import Products
 from numerics.validation import Array
 
 #: From a block of X, what to take from each column, the targets, the weights and the coefficients,
@@ -26,7 +26,7 @@ loss_and_slope = slot("loss_and_slope")
 
 
 def compiled_sweep(loss: Generated) -> Sweep:
-    formulas = products(loss.facts["chapter"]).formulas | loss
+    formulas = Products(loss.facts["chapter"]).formulas | loss
     slots = "score_summand", "gradient_summand", "loss_and_slope"
     scalars: dict[str, Any] = {name: formulas[name].scalar() for name in slots}
     by_rows = bind(_by_rows, reorder_sums=True, **scalars).compiled

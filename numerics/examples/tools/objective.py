@@ -15,7 +15,7 @@ from numerics.codegen import Function
 from numerics.examples.tools.data import Data
 from numerics.examples.tools.formulas import against_differences, lambdified, somewhere, vanishes
 from numerics.examples.tools.report import Check
-from numerics.regression.formulas import products
+from numerics.regression.formulas import Products
 from numerics.validation import Array
 
 
@@ -33,10 +33,10 @@ class Objective:
         self.X, self.y = data.design, targets
         self.strengths = np.r_[0, np.full(data.X.shape[1], 1 / C)]
         self._loss, self._ridge = _with_derivatives(loss), _with_derivatives(pointwise.ridge)
-        self._products = products().formulas
+        self._times, self._products = Products().times, Products().formulas
 
     def _terms(self, order: int, beta: Array) -> tuple[Array, Array]:
-        scores = self._products["scores"](self.X, beta)
+        scores = self._times(self.X, beta)
         return self._loss[order](self.y, scores), self._ridge[order](self.strengths, beta)
 
     def value(self, beta: Array) -> float:

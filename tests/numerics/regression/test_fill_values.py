@@ -6,7 +6,7 @@ import pytest
 from scipy.spatial import ConvexHull
 from sympy import Abs, Lambda, Max, Piecewise, cosh, exp, log, symbols
 
-from numerics.linear import LinearModel
+from numerics.linear import LinearModel, NonConvexWarning
 from numerics.logistic import LogisticRegression
 from numerics.regression import fitting
 from tests.numerics.regression import many_digits
@@ -116,6 +116,15 @@ def test_a_huge_count_on_the_edge_of_the_data_does_not_drown_the_other_rows(coun
     hull = ConvexHull(X).vertices
     targets[hull[:count]] = 1e20
     assert_optimal("poisson", model, X, targets)
+
+
+def test_a_bounded_loss_ignores_a_whole_row_of_them():
+    _, X, targets = problem("squared")
+    model = LinearModel(Lambda((y, z), 1 - exp(-((y - z) ** 2) / 8)))
+    X[0] = 1e20
+    with pytest.warns(NonConvexWarning):
+        found, expected = (model.fit(X[first:], targets[first:]).coef_ for first in (0, 1))
+    np.testing.assert_allclose(found, expected, rtol=1e-6)
 
 
 def test_a_score_that_float64_cannot_hold_is_refused_by_row_and_column():
