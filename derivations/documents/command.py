@@ -35,10 +35,10 @@ def check(
 ) -> None:
     """Check the maths in documents. The exit status is 1 if a claim is refuted."""
     from derivations.documents import reports
-    from derivations.documents.sources.files import find_documents
+    from derivations.documents.sources.projects import plan
 
     done: list[Report] = []
-    for path in find_documents(paths):
+    for path in (job.path for job in plan(paths)):
         report = _checked(path)
         done.append(report)
         if report.error:
@@ -71,5 +71,5 @@ def _checked(path: Path) -> Report:
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(printable(path), total=None)
-        return check_file(path, lambda done, total: bar.update(task, completed=done, total=total))
+        bar.add_task(printable(path), total=None)
+        return check_file(path)

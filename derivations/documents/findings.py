@@ -9,6 +9,31 @@ from derivations.engine.verdicts import Counterexample, Verdict
 
 
 @dataclass(frozen=True)
+class Fix:
+    """Put `replacement` for the document's text from offset `start` to `end`."""
+
+    start: int
+    end: int
+    replacement: str
+
+
+@dataclass(frozen=True)
+class Place:
+    """A marked part of a file, with what stands `before` and `after` it on its lines."""
+
+    path: Path
+    line: int
+    cell: int | None = None
+    column: int = 1
+    before: str = ""
+    marked: str = ""
+    after: str = ""
+
+
+_NOWHERE = Place(Path(), 0)
+
+
+@dataclass(frozen=True)
 class Judgement:
     """A verdict and its grounds. `remedy` is the text of a comment that would settle it."""
 
@@ -18,6 +43,8 @@ class Judgement:
     counterexample: Counterexample | None = None
     suggestion: str = ""
     reading: str = ""
+    fix: Fix | None = None
+    rule: str = ""  # the rule that made it a claim, or left it unchecked
 
     @property
     def holds(self) -> bool:
@@ -30,12 +57,25 @@ def unchecked(detail: str, remedy: str = "skip") -> Judgement:
 
 @dataclass(frozen=True)
 class Finding:
-    """The judgement on one link of a chain, or on a formula that could not be read."""
+    """The judgement on one link of a chain, or on a formula that could not be read.
+
+    `span` is the text to mark if there is no fix. The checker adds `place`: where the file has it.
+    """
 
     line: int
     claim: str
     judgement: Judgement
-    cell: int | None = None
+    span: tuple[int, int] | None = None
+    place: Place = _NOWHERE
+    is_inclusion: bool = False  # it is about an included file that could not be read
+
+    @property
+    def cell(self) -> int | None:
+        return self.place.cell
+
+    def fails(self, *, strict: bool) -> bool:
+        verdict = self.judgement.verdict
+        return verdict == Verdict.REFUTED or (strict and verdict == Verdict.UNCHECKED)
 
 
 @dataclass(frozen=True)
@@ -45,21 +85,23 @@ class Note:
     line: int
     role: str
     text: str
+    place: Place = _NOWHERE
 
 
 @dataclass
 class Report:
-    """One file. `error` says why it could not be read, if it could not."""
+    """One document, with the `files` that were read for it. `error` says why there are none."""
 
     path: Path
     formulas: int = 0
     findings: list[Finding] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
     error: str = ""
+    files: list[Path] = field(default_factory=list)
 
     def count(self, verdict: Verdict) -> int:
-        return sum(finding.judgement.verdict == verdict for finding in self.findings)
+        claims = (finding for finding in self.findings if not finding.is_inclusion)
+        return sum(finding.judgement.verdict == verdict for finding in claims)
 
     def failures(self, *, strict: bool) -> list[Finding]:
-        failing = (Verdict.REFUTED, Verdict.UNCHECKED) if strict else (Verdict.REFUTED,)
-        return [finding for finding in self.findings if finding.judgement.verdict in failing]
+        return [finding for finding in self.findings if finding.fails(strict=strict)]

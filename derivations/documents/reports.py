@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from derivations.documents.findings import Finding, Report
+from derivations.documents.findings import Finding, Place, Report
 from derivations.engine.verdicts import Verdict
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -36,7 +36,7 @@ def explanation(finding: Finding, *, verbose: bool = False) -> list[str]:
 
 def finding_lines(report: Report, finding: Finding, *, verbose: bool = False) -> list[str]:
     cell = f" (cell {finding.cell})" if finding.cell else ""
-    title = f"{_location(report, finding.line)}{cell}: {finding.judgement.verdict}: "
+    title = f"{_location(finding.place)}{cell}: {finding.judgement.verdict}: "
     return [
         title + printable(finding.claim),
         *(f"    {line}" for line in explanation(finding, verbose=verbose)),
@@ -49,14 +49,14 @@ def text_lines(report: Report, *, verbose: bool) -> list[str]:
     blocks = [(one.line, finding_lines(report, one, verbose=verbose)) for one in shown]
     for note in report.notes if verbose else ():
         blocks.append(
-            (note.line, [f"{_location(report, note.line)}: {note.role}: {printable(note.text)}"])
+            (note.line, [f"{_location(note.place)}: {note.role}: {printable(note.text)}"])
         )
     return [line for _, lines in sorted(blocks, key=lambda block: block[0]) for line in lines]
 
 
-def _location(report: Report, line: int) -> str:
+def _location(place: Place) -> str:
     # A runner takes a line that starts with two colons as a command.
-    path = printable(report.path)
+    path, line = printable(place.path), place.line
     return f"{'./' * path.lstrip().startswith('::')}{path}:{line}"
 
 
@@ -83,7 +83,8 @@ def as_json(reports: Sequence[Report]) -> str:
 
 def _record(report: Report, finding: Finding) -> dict[str, Any]:
     judgement = {key: value or None for key, value in asdict(finding.judgement).items()}
-    place = {"path": str(report.path), "line": finding.line, "cell": finding.cell}
+    del judgement["fix"], judgement["rule"]
+    place = {"path": str(finding.place.path), "line": finding.line, "cell": finding.cell}
     return place | {"claim": finding.claim} | judgement
 
 

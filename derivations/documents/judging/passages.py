@@ -2,20 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from derivations.documents.errors import UnreadableError
 from derivations.documents.judging import prose
-from derivations.documents.parsing.macros import Macros
 from derivations.documents.parsing.statements import Statement, statements
-from derivations.documents.parsing.tokens import tokenize
-from derivations.documents.sources.pieces import Comment, Formula, Heading, Piece, Preamble
-
-_KEYWORD = re.compile(r"(declare|assume|claim|define|skip)\b[\s:]*(.*)", re.DOTALL | re.IGNORECASE)
-_DELIMITERS = re.compile(r"\$|\\[()]")
+from derivations.documents.sources.pieces import Comment, Formula, Heading, Piece
 
 
 @dataclass
@@ -58,20 +51,16 @@ class Passage:
 
 
 def sections(pieces: Sequence[Piece]) -> Iterator[list[Passage]]:
-    macros, section = Macros(), list[Passage]()
+    section = list[Passage]()
     order, previous = "", None
     for position, piece in enumerate(pieces):
         match piece:
             case Heading() if section:
                 yield section
                 section, previous = [], None
-            case Preamble(line, latex):
-                with suppress(UnreadableError):  # a formula that uses the macro is then unchecked
-                    macros.expand(tokenize(latex, line))
-            case Comment(line, text):
-                keyword, latex = _directive(text)
-                if latex:
-                    hidden = _parsed(Formula(line, latex), keyword, macros, None)
+            case Comment(keyword=keyword):
+                if piece.formula:
+                    hidden = _parsed(piece.formula, keyword, None)
                     hidden.is_comment = True
                     section.append(Passage(hidden))
                 elif previous and _trails(
@@ -81,19 +70,12 @@ def sections(pieces: Sequence[Piece]) -> Iterator[list[Passage]]:
                 else:
                     order = keyword
             case Formula():
-                previous, order = _parsed(piece, order, macros, previous), ""
+                previous, order = _parsed(piece, order, previous), ""
                 if section and _explains(previous, section[-1]):
                     section[-1].clause.append(previous)
                 else:
                     section.append(Passage(previous))
     yield section
-
-
-def _directive(text: str) -> tuple[str, str]:
-    """A comment's keyword and its LaTeX. What follows `skip` is the author's reason."""
-    match = _KEYWORD.match(text)
-    keyword, latex = (match[1].lower(), match[2]) if match else ("declare", text)
-    return keyword, "" if keyword == "skip" else _DELIMITERS.sub(" ", latex).strip()
 
 
 def _trails(comment: Comment, formula: Formula, following: Sequence[Piece]) -> bool:
@@ -104,11 +86,13 @@ def _trails(comment: Comment, formula: Formula, following: Sequence[Piece]) -> b
     return comment.line == formula.last_line and not is_leading
 
 
-def _parsed(formula: Formula, order: str, macros: Macros, previous: Parsed | None) -> Parsed:
+def _parsed(formula: Formula, order: str, previous: Parsed | None) -> Parsed:
     earlier = previous.setting if previous and not formula.displayed else prose.Setting()
     parsed = Parsed(formula, prose.setting(formula.before, formula.after, earlier), order)
     try:
-        parsed.statements = statements(macros.expand(tokenize(formula.latex, formula.line)))
+        if formula.error:
+            raise UnreadableError(formula.error)
+        parsed.statements = statements(list(formula.tokens))
     except UnreadableError as error:
         parsed.error = error
     if parsed.statements and not parsed.statements[0].sides[0].tokens:

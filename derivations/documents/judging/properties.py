@@ -10,10 +10,10 @@ from itertools import pairwise
 from derivations.documents.judging.passages import Parsed
 from derivations.documents.parsing import syntax as s
 from derivations.documents.parsing.statements import statements
-from derivations.documents.parsing.tokens import tokenize
 from derivations.documents.reading.glossary import Declaration, Glossary
 from derivations.documents.reading.relations import Link
 from derivations.documents.sources.pieces import Formula
+from derivations.documents.sources.tokens import tokenize
 from derivations.engine.notation.domains import POSITIVE
 from derivations.engine.notation.terms import Structure
 

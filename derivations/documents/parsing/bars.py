@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derivations.documents.parsing import vocabulary as v
-from derivations.documents.parsing.tokens import Token, require_shallow
+from derivations.documents.sources.tokens import Token, require_shallow
 
 OPENINGS = frozenset([*v.BRACKETS, "{", r"\matrix", r"\vmatrix", r"\cases"])
 CLOSINGS = frozenset([*v.BRACKETS.values(), "}", r"\end"])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from derivations.documents.parsing import vocabulary as v
-from derivations.documents.parsing.tokens import Stream, Token, joined
+from derivations.documents.sources.tokens import Stream, Token, joined
 
 _LENGTH = re.compile(r"[-\d. ]+(pt|ex|em|mm|cm|mu)")
 _KERNS = v.commands("kern mkern mskip hskip")

@@ -15,8 +15,8 @@ from derivations.documents.parsing.bars import EVALUATED_AT
 from derivations.documents.parsing.builder import Builder
 from derivations.documents.parsing.syntax import Syntax
 from derivations.documents.parsing.tidy import PRETRANSPOSE
-from derivations.documents.parsing.tokens import Token
 from derivations.documents.parsing.words import is_name, is_prose
+from derivations.documents.sources.tokens import Token
 
 _TABLES = (r"\matrix", r"\vmatrix", r"\cases")
 _ENDS_A_CELL = ("&", "\\\\", r"\end")

@@ -8,7 +8,7 @@ from typing import Any
 
 from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
-from derivations.documents.parsing.tokens import require_shallow
+from derivations.documents.sources.tokens import require_shallow
 
 _TOP, _T = s.Symbol(r"\top"), s.Symbol("T")
 _MINUS_ONE = s.Sum((("-", s.Number("1")),))

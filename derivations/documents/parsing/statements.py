@@ -14,8 +14,8 @@ from derivations.documents.parsing.bars import CLOSINGS, OPENINGS, paired
 from derivations.documents.parsing.parser import parse
 from derivations.documents.parsing.syntax import UNREADABLE, Syntax
 from derivations.documents.parsing.tidy import tidy
-from derivations.documents.parsing.tokens import Token, joined
 from derivations.documents.parsing.words import is_prose
+from derivations.documents.sources.tokens import Token, joined
 
 _PUNCTUATION = frozenset([",", ";", ".", r"\land"])
 _JOINING = v.RELATIONS | v.SIGNS | v.TIMES

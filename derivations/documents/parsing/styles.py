@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from derivations.documents.errors import UnreadableError
 from derivations.documents.parsing import names
-from derivations.documents.parsing.tokens import Stream, Token
 from derivations.documents.parsing.vocabulary import ACCENTS
 from derivations.documents.parsing.words import is_name
+from derivations.documents.sources.tokens import Stream, Token
 
 
 def styled(style: str, tokens: list[Token]) -> list[Token]:

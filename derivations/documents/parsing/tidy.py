@@ -11,8 +11,8 @@ from derivations.documents.errors import UnreadableError
 from derivations.documents.parsing import vocabulary as v
 from derivations.documents.parsing.layout import opens_cases, without_layout
 from derivations.documents.parsing.styles import styled, unscripted
-from derivations.documents.parsing.tokens import Stream, Token, joined, require_shallow
 from derivations.documents.parsing.words import as_word, merged, text_token
+from derivations.documents.sources.tokens import Stream, Token, joined, require_shallow
 
 PRETRANSPOSE = "{}^t"
 _DEFINED_AS = re.compile(r"def|Delta|triangle")
@@ -22,14 +22,14 @@ _MARKS = {"*", "+", "++", "-", ">0", r"\ge0", ":", r"\cdot"}
 
 def tidy(tokens: list[Token], depth: int = 0) -> list[Token]:
     require_shallow(depth)
-    stream = Stream([Token(v.SYNONYMS.get(text, text), line) for text, line in tokens])
+    stream = Stream([Token(v.SYNONYMS.get(text, text), line) for text, line, *_ in tokens])
     result: list[Token] = []
     for token in stream:
         if token.text in (r"\over", r"\choose"):
             command = Token(r"\frac" if token.text == r"\over" else r"\binom", token.line)
             below = tidy(list(stream), depth + 1)
             return [command, *_braced(merged(result), token), *_braced(below, token)]
-        previous = next((text for text, _ in reversed(result) if text != " "), "")
+        previous = next((text for text, *_ in reversed(result) if text != " "), "")
         rewritten = _rewritten(token, stream, depth + 1, previous)
         if previous == r"\{" and joined(rewritten[:1]) == r"\cases":  # its brace shows nothing more
             result = _spaced(merged(result)[:-1])
@@ -71,9 +71,13 @@ def _rewritten(token: Token, stream: Stream, depth: int, previous: str) -> list[
         case r"\overset" | r"\stackrel" | r"\underset":
             return _stacked(token, stream.argument(), argument(), depth)
         case r"\substack":
-            return [Token(",", line) if t == "\\\\" else Token(t, line) for t, line in argument()]
+            return [
+                Token(",", line) if t == "\\\\" else Token(t, line) for t, line, *_ in argument()
+            ]
         case r"\begin":
             return _environment(token, stream, depth)
+        case r"\Pr" | r"\%":
+            return [Token(part, token.line) for part in ("P" if text == r"\Pr" else "/100")]
         case r"\not" if stream.skip("="):
             return [Token(r"\ne", token.line)]
     return [token]

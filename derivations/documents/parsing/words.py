@@ -6,7 +6,7 @@ import re
 from itertools import groupby
 
 from derivations.documents.parsing import vocabulary as v
-from derivations.documents.parsing.tokens import Token, joined
+from derivations.documents.sources.tokens import Token, joined
 
 _CONNECTIVES = re.compile(
     r"(?i)if|iff|for|and|or|where|when|with|else|otherwise|s\.?t\.?|then|so|since|by|as|i\.e\."

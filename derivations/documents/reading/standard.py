@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from derivations.documents.parsing import names
 from derivations.documents.parsing import syntax as s
 from derivations.documents.parsing.statements import statements
-from derivations.documents.parsing.tokens import tokenize
 from derivations.documents.reading.glossary import Definition, Meaning
+from derivations.documents.sources.tokens import tokenize
 
 if TYPE_CHECKING:
     from derivations.documents.reading.reader import Reader

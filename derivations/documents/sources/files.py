@@ -1,4 +1,4 @@
-"""From paths to documents."""
+"""Finds files and reads them, and never leaves their project to do so."""
 
 from __future__ import annotations
 
@@ -9,40 +9,42 @@ from pathlib import Path
 
 from derivations.documents import limits
 from derivations.documents.errors import FileError
-from derivations.documents.sources.markdown import markdown_pieces
-from derivations.documents.sources.notebook import Place, notebook_markdown
-from derivations.documents.sources.pieces import Piece
-from derivations.documents.sources.tex import tex_pieces
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".qmd", ".rmd", ".tex", ".ipynb")
 _NOT_THE_AUTHORS = ("node_modules", "site-packages", "_build")
 
 
 @dataclass(frozen=True)
-class Document:
-    """A file's pieces. For a notebook, `places` says where each line of its Markdown is."""
+class Source:
+    """A file's text, or a notebook cell's, in which case `lines` says where the file has it."""
 
     path: Path
-    pieces: list[Piece]
-    places: tuple[Place, ...] = ()
-
-    def place(self, line: int) -> Place:
-        return self.places[line - 1] if self.places else Place(line)
-
-    def comment(self, text: str) -> str:
-        """A comment to the checker, as this kind of file writes it."""
-        is_tex = self.path.suffix.lower() == ".tex"
-        return f"% chalkproof: {text}" if is_tex else f"<!-- chalkproof: {text} -->"
+    text: str
+    cell: int | None = None
+    lines: range | None = None
 
 
 def is_document(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES
 
 
+def is_tex(path: Path) -> bool:
+    """Any included file that is not Markdown is taken for TeX."""
+    return path.suffix.lower() == ".tex" or not is_document(path)
+
+
+def real(path: Path) -> Path:
+    """One name for a file, however it was reached."""
+    return Path(os.path.realpath(path))
+
+
 def find_documents(paths: Iterable[Path]) -> list[Path]:
     """The files that are named, and the documents in the folders that are named, each once."""
-    found = (file for path in paths for file in (_inside(path) if path.is_dir() else [path]))
-    return list(dict.fromkeys(found))
+    found: dict[Path, Path] = {}
+    for path in paths:
+        for file in _inside(path) if os.path.isdir(path) else [path]:
+            found.setdefault(real(file), file)
+    return list(found.values())
 
 
 def _inside(folder: Path) -> Iterator[Path]:
@@ -53,24 +55,25 @@ def _inside(folder: Path) -> Iterator[Path]:
         yield from filter(is_document, (Path(parent, name) for name in sorted(files)))
 
 
-def load(path: Path) -> Document:
+def folders_around(path: Path) -> list[Path]:
+    """From a file's folder up to the top of its project.
+
+    That is its repository, or else the first folder that also holds the working directory.
+    """
+    folders = [folder := real(path.parent), *folder.parents]
+    tops = [folder for folder in folders if os.path.exists(folder / ".git")]
+    tops = tops or [folder for folder in folders if Path.cwd().is_relative_to(folder)] or folders
+    return folders[: folders.index(tops[0]) + 1]
+
+
+def is_inside(path: Path, top: Path) -> bool:
+    return real(path).is_relative_to(top) and ".git" not in real(path).parts
+
+
+def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
     """Raises `FileError`, with the cause, if the file cannot be read."""
-    suffix = path.suffix.lower()
-    text = _text(path, limits.NOTEBOOK_BYTES if suffix == ".ipynb" else limits.FILE_BYTES)
-    if suffix == ".tex":
-        return Document(path, tex_pieces(text))
-    if suffix != ".ipynb":
-        return Document(path, markdown_pieces(text))
-    cells, places = notebook_markdown(text)
-    _require_at_most(sum(map(len, cells)), limits.FILE_BYTES)
-    return Document(path, markdown_pieces(*cells), tuple(places))
-
-
-def _text(path: Path, limit: int) -> str:
     try:
-        _require_at_most(path.stat().st_size, limit)
-        if not is_document(path):
-            raise FileError(f"not a kind of file that can be checked ({', '.join(SUFFIXES)})")
+        require_at_most(path.stat().st_size, limit)
         text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise FileError(error.strerror) from error
@@ -81,6 +84,6 @@ def _text(path: Path, limit: int) -> str:
     return text
 
 
-def _require_at_most(size: int, limit: int) -> None:
+def require_at_most(size: int, limit: int) -> None:
     if size > limit:
         raise FileError(f"larger than the limit of {limit:,} bytes; split it")

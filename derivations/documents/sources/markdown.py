@@ -1,88 +1,102 @@
-"""The pieces of a Markdown file: GitHub, MkDocs, MyST or Quarto."""
+"""What to look for in Markdown (GitHub, MkDocs, MyST or Quarto), and what to leave out of it."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import replace
+from functools import cache
 from textwrap import dedent
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from typing import TYPE_CHECKING
 
 from derivations.documents import limits
-from derivations.documents.sources.pieces import Formula, Piece
-from derivations.documents.sources.scanner import DOLLARS, MATHS, between, scan
+from derivations.documents.sources.tex import DOLLARS, MATHS, between
 
-_BLOCKS = MarkdownIt("commonmark").disable("inline")
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
+
 _HEADING_MARK = "\x01"
-_PATTERN = re.compile(
-    "|".join(
-        [
-            f"(?P<heading>{_HEADING_MARK})",
-            r"<!--(?P<comment1>.*?)(?:-->|\Z)",
-            r"(?<![^\n])%(?P<comment2> *chalkproof[^\n]*)",
-            r"<(?:pre|code|script|style)\b.*?(?:</(?:pre|code|script|style)>|\Z)",
-            r"\$`(?P<inline3>[^`]+)`\$",
-            r"(?:\{math\}|:math:)`(?P<inline4>[^`]+)`",
-            r"(?<!`)(?:```[^\n]*?```|``[^\n]*?``|`(?:(?!\n\n)[^`])++`)",
-            between(r"\\\\\(", "inline5", r"\\\\\)"),
-            between(r"\\\\\[", "display4", r"\\\\\]"),
-            *MATHS,
-            r"\$(?=\d[^$\\=^_]*+(?:\$\d|(?<=\s)\$|\Z))",  # a price
-            DOLLARS,
-        ]
-    ),
-    re.DOTALL,
+_FENCE = r"(?<!\S):{3,}+[ \t]*+"
+PATTERN = "|".join(
+    [
+        f"(?P<heading>{_HEADING_MARK}[#=-]*)",
+        r"<!--(?P<comment1>.*?)(?:-->|\Z)",
+        r"(?<![^\n])%(?P<comment2> *chalkproof[^\n]*)",
+        r"<(?:pre|code|script|style)\b.*?(?:</(?:pre|code|script|style)>|\Z)",
+        r"(?:\{\{< *include|"
+        + _FENCE
+        + r"\{include\}) +\"?(?P<page>[^\s\">]+)(?:\"? *>\}\}|\s+:{3,})?",
+        _FENCE + r"\{?math\b[^\n]*(?:\s*:[\w-]+:[^\n]*)*(?P<display5>.*?)(?::{3,}|\Z)",
+        _FENCE + r"\{(?:code|literalinclude|raw).*?(?::{3,}|\Z)",
+        _FENCE + r"(?P<division>[^\n$]*)",
+        r"\$`(?P<inline3>[^`]+)`\$",
+        r"(?:\{math\}|:math:)`(?P<inline4>[^`]+)`",
+        r"(?<!`)(?:```[^\n]*?```|``[^\n]*?``|`(?:(?!\n *\n)[^`])++`)",
+        between(r"\\\\\(", "inline5", r"\\\\\)"),
+        between(r"\\\\\[", "display4", r"\\\\\]"),
+        *MATHS,
+        r"\$(?=\d[^$\\=^_]*+(?:\$\d|(?<=\s)\$|\Z))",  # a price
+        DOLLARS,
+        r"(?P<command>\\(?:begin|end)\{[^{}\n]*\})",
+    ]
 )
 _CODE_SPAN = re.compile(r"`[^`\n]*`")
-_MATH_FENCE = re.compile(r"math$|\{math\}")
-_PROSE_FENCE = re.compile(
-    r"\{(?:admonition|attention|caution|danger|dropdown|exercise|hint|important|margin|note"
-    r"|prf:\w+|seealso|sidebar|solution|tab-item|tab-set|tip|toggle|topic|warning)\}"
+_DIRECTIVE = re.compile(
+    r"math$|\{(?:math|include|admonition|attention|caution|danger|dropdown|hint|important|margin"
+    r"|note|prf:\w+|seealso|sidebar|tab-item|tab-set|tip|toggle|topic|warning|theorem|lemma|proof"
+    r"|corollary|proposition|definition|example|remark|(?:exercise|solution)(?:-start|-end)?)[}, ]"
 )
 _INDENTED_PROSE = re.compile(r'\s*(?:!!!|\?\?\?|=== "|: |\[\^)')  # admonitions, tabs, footnotes
 _ESCAPES = {r"\_": "_", r"\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "\\" * 4: "\\" * 2}
 
 
-def markdown_pieces(*cells: str) -> list[Piece]:
-    """The pieces of a file, or of a notebook's cells, each of which Jupyter renders alone."""
-    pieces = scan(["\n".join(_without_code(cell)) for cell in cells], _PATTERN)
-    return [_unescaped(piece) if isinstance(piece, Formula) else piece for piece in pieces]
+def visible(text: str, depth: int = 0) -> str:
+    """The text with code blanked, headings marked, and colons for the fences of directives.
 
-
-def _without_code(text: str, depth: int = 0) -> list[str]:
-    """The lines of the text, with code blanked, headings marked and maths fences as `$$`."""
+    Every other character keeps its place.
+    """
     written = text.split("\n")
     lines = list(written)
-    if depth > limits.NESTING:
-        return lines
     in_display, counted = False, 0
-    for block in _BLOCKS.parse(text):
+    for block in _blocks().parse(text) if depth <= limits.NESTING else ():
         if block.map is None:
             continue
         start, end = block.map
         in_display ^= _CODE_SPAN.sub("", "\n".join(lines[counted:start])).count("$$") % 2 == 1
         counted = max(counted, start)
+        old = lines[start:end]
         if block.type == "blockquote_open":
-            lines[start:end] = [re.sub(r"^\s*> ?", "", line) for line in lines[start:end]]
+            new = [re.sub(r"^\s*> ?", "", line) for line in old]
         elif block.type == "heading_open" and not in_display:
             # A line of `=` inside a formula is no underline.
-            if block.markup[0] == "#" or "$" not in "".join(lines[start:end]):
-                lines[start] = _HEADING_MARK + lines[start]
+            if block.markup[0] != "#" and "$" in "".join(old):
+                continue
+            new = [*old[:-1], old[-1].replace(block.markup[0], _HEADING_MARK, 1)]
         elif block.type == "fence":
-            lines[start:end] = _padded(_fenced(block, depth), end - start)
+            new = _fenced(block, old, depth)
         elif block.type == "code_block" and not in_display:
-            inside = dedent("\n".join(lines[start:end]))
-            prose = _without_code(inside, depth + 1) if _is_prose(written, start) else []
-            lines[start:end] = _padded(prose, end - start)
-    return lines
+            is_prose = _is_prose(written, start)
+            new = visible(dedent("\n".join(old)), depth + 1).split("\n") if is_prose else []
+        else:
+            continue
+        # Only indentation has been taken off, so a line is back in place once its end is.
+        for number, (was, line) in enumerate(zip(old, new + [""] * len(old), strict=False), start):
+            lines[number] = line.rjust(len(was))[-len(was) :] if was else ""
+    return "\n".join(lines)
 
 
-def _fenced(block: Token, depth: int) -> list[str]:
-    info, inside = block.info.strip(), block.content.removesuffix("\n")
-    if _MATH_FENCE.match(info):
-        return ["$$", *re.sub(r"(?m)^\s*:[\w-]+:.*", "", inside + "\n$$").split("\n")]
-    return ["", *_without_code(inside, depth + 1)] if _PROSE_FENCE.match(info) else []
+@cache
+def _blocks() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").disable("inline")
+
+
+def _fenced(block: Token, lines: list[str], depth: int) -> list[str]:
+    if not _DIRECTIVE.match(block.info.strip()):
+        return []
+    inside = block.content if "math" in block.info[:7] else visible(block.content, depth + 1)
+    opening = lines[0].replace(block.markup, ":" * len(block.markup), 1)
+    return [opening, *inside.split("\n")[:-1], ":::"]
 
 
 def _is_prose(lines: list[str], start: int) -> bool:
@@ -92,15 +106,7 @@ def _is_prose(lines: list[str], start: int) -> bool:
     return bool(_INDENTED_PROSE.match(opener))
 
 
-def _padded(lines: list[str], length: int) -> list[str]:
-    return (lines + [""] * length)[:length]
-
-
-def _unescaped(formula: Formula) -> Formula:
-    """Undo the escapes that authors add to get LaTeX past a Markdown renderer."""
-    latex = formula.latex
-    for escaped, meant in _ESCAPES.items():
-        latex = latex.replace(escaped, meant)
-    if r"\\}" in latex and r"\\{" in latex:
-        latex = re.sub(r"\\\\([{}|])", r"\\\1", latex)
-    return replace(formula, latex=latex)
+def escapes(latex: str) -> dict[str, str]:
+    """What authors add to get LaTeX past a Markdown renderer, and what they mean by it."""
+    is_doubled = r"\\}" in latex and r"\\{" in latex
+    return _ESCAPES | {rf"\\{mark}": f"\\{mark}" for mark in "{}|" if is_doubled}

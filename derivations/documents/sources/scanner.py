@@ -1,81 +1,258 @@
-"""Finds the pieces in running text. Markdown and TeX differ only in the patterns that they add."""
+"""Goes through a document's running text in reading order, and into the files that it includes."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
-from derivations.documents.sources.pieces import Comment, Formula, Heading, Piece, Preamble
+from derivations.documents import limits
+from derivations.documents.errors import FileError, UnreadableError
+from derivations.documents.sources import includes, markdown, shorthands, structure, tex
+from derivations.documents.sources.document import Document, Stretch
+from derivations.documents.sources.files import Source, folders_around, is_tex, read_text, real
+from derivations.documents.sources.macros import Cursor, Macros
+from derivations.documents.sources.notebook import markdown_cells
+from derivations.documents.sources.pieces import Begin, Comment, End, Formula, Heading
+from derivations.documents.sources.tokens import BLANK, tokenize
 
-ENVIRONMENTS = "equation|align|aligned|alignat|flalign|gather|multline|eqnarray|displaymath|split"
-DEFINERS = r"(?:re)?newcommand|providecommand|DeclareMathOperator|DeclarePairedDelimiter|def"
-
-
-def between(opening: str, kind: str, closing: str, stop: str = "") -> str:
-    """A pattern for delimited text. It gives up at the next opening, so scanning stays linear."""
-    return rf"{opening}(?P<{kind}>(?:(?!{closing}|{opening}{stop})(?:\\.|[^\\]))*+){closing}"
-
-
-# A group is named for its kind of piece; the number only keeps the names apart.
-_BLANK_LINE = r"|\n[ \t]*\n"
-MATHS = [
-    between(r"\$\$", "display1", r"\$\$"),
-    between(r"\\\[", "display2", r"\\\]"),
-    between(r"\\\(", "inline1", r"\\\)", _BLANK_LINE),
-    rf"(?P<display3>\\begin\{{(?P<environment>(?:{ENVIRONMENTS})\*?)\}}"
-    r"(?:(?!\\(?:begin|end)\{(?P=environment)\}).)*+\\end\{(?P=environment)\})",
-    rf"(?P<preamble>\\(?:{DEFINERS})(?![a-zA-Z])[^\n]*(?:(?<=[{{%\]])\n[^\n]+)*(?:\n\s*\}})?)",
-    r"\\[\\$%`]",
-]
-DOLLARS = between(r"\$", "inline2", r"\$", _BLANK_LINE)
-_COMMENT = re.compile(r"\s*chalkproof\s*:(.*)", re.DOTALL | re.IGNORECASE)
+_ADDRESSED = re.compile(
+    r"(?is)\s*chalkproof\s*:\s*(?P<text>(?:(?P<keyword>declare|assume|claim|define|skip)\b[\s:]*)?"
+    r"(?P<latex>.*))"
+)
 _TEX_COMMENT = re.compile(r"(?<!\\)%([^\n]*)")
+_DELIMITERS = frozenset(["$", r"\(", r"\)", r"\[", r"\]"])
 
 
-def scan(cells: Sequence[str], pattern: re.Pattern[str]) -> list[Piece]:
-    """The pieces of a text, in order. Whatever one of its cells leaves open ends with it."""
-    text = "\n".join(cells)
-    line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
-    pieces: list[Piece] = []
-    prose, position, latest = "", 0, None
-    for match in _matches(text, cells, pattern):
-        prose += text[position : match.start()]
-        position = match.end()
-        if match.lastgroup is None:
-            continue
-        line = bisect_right(line_starts, match.start(match.lastgroup))
-        for piece in _pieces(match.lastgroup.rstrip("0123456789"), match[match.lastgroup], line):
-            if isinstance(piece, Formula):
-                _set_prose_after(pieces, latest, prose)
-                piece, prose, latest = replace(piece, before=prose), "", len(pieces)
-            pieces.append(piece)
-    _set_prose_after(pieces, latest, prose + text[position:])
-    return pieces
+@dataclass(frozen=True)
+class Context:
+    """What a file inherits: macros, the kinds of environments, and where to look for files."""
+
+    macros: Macros = field(default_factory=Macros)
+    kinds: dict[str, str] = field(default_factory=dict)
+    folders: tuple[Path, ...] = ()
+
+    def copy(self) -> Context:
+        return Context(Macros(dict(self.macros.known)), dict(self.kinds), self.folders)
 
 
-def _matches(text: str, cells: Sequence[str], pattern: re.Pattern[str]) -> Iterator[re.Match[str]]:
-    start = 0
-    for cell in cells:
-        yield from pattern.finditer(text, start, start + len(cell))
-        start += len(cell) + 1
+@dataclass
+class _Open:
+    """A source that is being read. Of one that `is_skimmed`, only definitions and files count."""
+
+    stretch: Stretch
+    cursor: Cursor
+    folders: tuple[Path, ...]
+    is_skimmed: bool
 
 
-def _pieces(kind: str, text: str, line: int) -> Iterator[Piece]:
-    if kind == "heading":
-        yield Heading(line)
-    elif kind == "preamble":
-        yield Preamble(line, text)
-    elif kind == "comment":
-        if addressed := _COMMENT.match(text):
-            yield Comment(line, addressed[1].strip())
-    else:
-        for inner in _TEX_COMMENT.findall(text):
-            yield from _pieces("comment", inner, line)
-        yield Formula(line, text, displayed=kind == "display" or r"\begin" in text)
+class Scanner:
+    """Reads one document. A skim finds only `contexts`: what each included file inherits."""
 
+    def __init__(self, path: Path, context: Context, *, skims: bool = False) -> None:
+        """Raises `FileError` if the file itself cannot be read."""
+        self.document, self.context = Document(files=[path]), context.copy()
+        self.contexts: dict[Path, Context] = {}
+        self.characters = 0
+        self._macros, self._skims = self.context.macros, skims
+        self._around = folders_around(path)
+        self._entered = {real(path)}
+        self._open: list[_Open] = []
+        self._environments: list[tuple[str, str]] = []  # names and kinds
+        self._prose: list[str] = []
+        self._latest: int | None = None  # the last formula among the pieces
+        self._outlines: dict[str, str] = {}
+        self._read(path, context.folders or (path.parent,), skims)
 
-def _set_prose_after(pieces: list[Piece], position: int | None, prose: str) -> None:
-    if position is not None and isinstance(formula := pieces[position], Formula):
-        pieces[position] = replace(formula, after=prose)
+    def _read(self, path: Path, folders: tuple[Path, ...], is_skimmed: bool) -> None:
+        is_notebook = path.suffix.lower() == ".ipynb"
+        sources = markdown_cells(path) if is_notebook else [Source(path, read_text(path))]
+        dialect = tex if is_tex(path) else markdown
+        for source in sources:
+            self.characters += len(source.text)
+            cursor = Cursor(dialect.visible(source.text), 0)
+            self._open.append(_Open(self.document.enter(source), cursor, folders, is_skimmed))
+            self._scan(cursor, re.compile(dialect.PATTERN, re.DOTALL))
+            if source is sources[-1] and len(self._open) == 1:
+                self._close(0, len(source.text))
+                self._end_prose()
+            self._say("\n\n" if is_notebook else "")
+            self._open.pop()
+
+    def _scan(self, cursor: Cursor, pattern: re.Pattern[str]) -> None:
+        while match := pattern.search(cursor.text, cursor.position):
+            self._say(cursor.text[cursor.position : match.start()])
+            cursor.position = match.end()
+            if group := match.lastgroup:
+                take = getattr(self, "_" + group.rstrip("0123456789"))
+                with suppress(UnreadableError):  # a broken command is read on from where it broke
+                    take(match[group], match.start(group))
+        self._say(cursor.text[cursor.position :])
+
+    @property
+    def _here(self) -> _Open:
+        return self._open[-1]
+
+    def _say(self, prose: str) -> None:
+        if not self._here.is_skimmed:
+            self._prose.append(prose)
+
+    def _end_prose(self) -> str:
+        """The prose since the last formula, which is given it too."""
+        lines = "".join(self._prose).split("\n")
+        # A line that holds only a comment is no blank line.
+        kept = [
+            line.replace(BLANK, "") for line in lines if line.strip(" \t\0") or BLANK not in line
+        ]
+        prose = "\n".join([*map(str.rstrip, kept[:-1]), *kept[-1:]])
+        pieces, self._prose = self.document.pieces, []
+        if self._latest is not None and isinstance(latest := pieces[self._latest], Formula):
+            pieces[self._latest] = replace(latest, after=prose)
+        return prose
+
+    def _display(self, latex: str, start: int, displayed: bool = True) -> None:
+        if self._here.is_skimmed:
+            self._macros.without_definitions(latex)
+            return
+        for comment in _TEX_COMMENT.finditer(latex):
+            self._comment(comment[1], start + comment.start(1))
+        formula = replace(
+            self._formula(latex, start), displayed=displayed, before=self._end_prose()
+        )
+        self._latest = len(self.document.pieces)
+        self.document.pieces.append(formula)
+
+    def _inline(self, latex: str, start: int) -> None:
+        self._display(latex, start, r"\begin" in latex)
+
+    def _formula(self, latex: str, start: int) -> Formula:
+        stretch = self._here.stretch
+        formula = Formula(stretch.line_at(start), latex.replace(BLANK, ""))
+        escapes = {} if is_tex(stretch.source.path) else markdown.escapes(latex)
+        try:
+            latex = self._macros.without_definitions(latex)
+            tokens = tokenize(latex, formula.line, stretch.offset + start, escapes)
+            tokens = self._macros.expand(tokens)
+        except UnreadableError as error:
+            return replace(formula, error=str(error))
+        return replace(formula, tokens=tuple(one for one in tokens if one.text not in _DELIMITERS))
+
+    def _comment(self, text: str, start: int) -> None:
+        if (found := _ADDRESSED.match(text)) and not self._here.is_skimmed:
+            keyword, latex = (found["keyword"] or "declare").lower(), found["latex"].rstrip()
+            has_formula = latex and keyword != "skip"  # what follows `skip` is the author's reason
+            formula = self._formula(latex, start + found.start("latex")) if has_formula else None
+            line = self._here.stretch.line_at(start)
+            self.document.pieces.append(Comment(line, found["text"].strip(), keyword, formula))
+
+    def _mark(self, kind: type[Heading | Begin | End], start: int, value: int | str) -> None:
+        if not self._here.is_skimmed:
+            self._say("\n\n")
+            self.document.pieces.append(kind(self._here.stretch.line_at(start), value))  # type: ignore[arg-type]
+
+    def _heading(self, marks: str, start: int) -> None:
+        self._mark(Heading, start, 1 if "=" in marks else 2 if "-" in marks else len(marks))
+
+    def _section(self, name: str, start: int) -> None:
+        self._mark(Heading, start, structure.LEVELS.get(name, 4))
+
+    def _division(self, title: str, start: int) -> None:
+        """A Markdown fence. MyST also has pairs such as `{exercise-start}` and `{exercise-end}`."""
+        if gate := re.match(r"\{(\w+)-(start|end)\}", title):
+            self._here.cursor.take(r"(?s).{0,1000}?:{3,}")
+            self._environment(gate[2] == "start", gate[1], structure.kind_of(gate[1]), start)
+        else:
+            self._environment(bool(title.strip()), ":::", structure.kind_of(title), start)
+
+    def _environment(self, begins: bool, name: str, kind: str, start: int) -> None:
+        if self._here.is_skimmed:
+            return
+        if not begins:
+            names = [name for name, _ in self._environments]
+            if name in names:
+                self._close(len(names) - 1 - names[::-1].index(name), start)
+        elif len(self._environments) < limits.NESTING:
+            self._environments.append((name, kind))
+            if kind:
+                self._mark(Begin, start, kind)
+
+    def _close(self, depth: int, start: int) -> None:
+        while len(self._environments) > depth:
+            if kind := self._environments.pop()[1]:
+                self._mark(End, start, kind)
+
+    def _definition(self, definer: str, start: int) -> None:
+        self._macros.learn(definer, self._here.cursor)
+        self._outlines.clear()
+
+    def _theorem(self, definer: str, start: int) -> None:
+        cursor = self._here.cursor
+        options, name, more = cursor.option(), cursor.argument(), cursor.option()
+        title = f"{options} {more}" if "declare" in definer else cursor.argument()
+        self.context.kinds[name] = structure.kind_of(f"{title} {name}") or "remark"
+
+    def _command(self, name: str, start: int) -> None:
+        """Any other command. One of the author's may stand for maths, a file or an environment."""
+        cursor, macro = self._here.cursor, self._macros.known.get(name)
+        outline = self._outline(name)
+        if shorthands.depth(outline) > 0:
+            if end := shorthands.end_of_maths(cursor.text, start, self._outline):
+                cursor.position = end
+                self._display(cursor.text[start:end], start)
+        elif macro and (maths := shorthands.WHOLE_FORMULA.match(outline)):
+            macro.arguments(cursor)
+            self._display(cursor.text[start : cursor.position], start, not maths["inline"])
+        elif macro and re.search(tex.INCLUDE, outline):
+            for number, argument in enumerate(macro.arguments(cursor), 1):
+                outline = outline.replace(f"#{number}", argument)
+            for command in re.finditer(tex.INCLUDE, outline):
+                self._include(command[0], start, Cursor(outline, command.end()))
+        elif macro and macro.parameters and not outline.strip() and "{" not in name:
+            macro.arguments(cursor)  # the usual way to hide a passage
+        elif found := shorthands.ENVIRONMENT.match(name) or shorthands.ENVIRONMENT.match(outline):
+            begins, own = found[1] == "begin", found[2].rstrip("*")
+            kind = self.context.kinds.get(own) or structure.kind_of(f"{own} {outline}")
+            self._environment(begins, own, kind, start)
+            if begins and structure.FRAME.fullmatch(own):
+                self._mark(Heading, start, structure.FRAME_LEVEL)
+            elif not kind:
+                self._say(found[0])
+        else:
+            self._say(outline if macro and not macro.parameters else name)
+
+    def _outline(self, name: str) -> str:
+        if name not in self._outlines:
+            self._outlines[name] = shorthands.outline(name, self._macros)
+        return self._outlines[name]
+
+    def _include(self, command: str, start: int, cursor: Cursor | None = None) -> None:
+        here = self._here
+        for wanted in includes.named(command, cursor or here.cursor):
+            self._follow(wanted, start)
+
+    def _page(self, name: str, start: int) -> None:
+        if name.lower().endswith((".md", ".qmd", ".rmd", ".tex")):
+            self._follow(includes.Wanted(name), start)
+
+    def _follow(self, wanted: includes.Wanted, start: int) -> None:
+        here = self._here
+        source, is_skimmed = here.stretch.source, here.is_skimmed or wanted.is_package
+        try:
+            path = includes.find(wanted, [*here.folders, source.path.parent], self._around)
+            if path is None or real(path) in self._entered:
+                return
+            if len(self._open) > limits.NESTING or self.characters > limits.DOCUMENT_CHARACTERS:
+                raise FileError("the document is past the limit on its size or its nesting")
+            self._entered.add(real(path))
+            folders = (path.parent, *here.folders) if wanted.moves else here.folders
+            if self._skims and not wanted.is_package:
+                self.contexts[real(path)] = replace(self.context.copy(), folders=folders)
+            self._read(path, folders, is_skimmed)
+            self.document.files += [] if is_skimmed else [path]
+            here.stretch = self.document.enter(source, here.stretch.rows)
+        except FileError as error:
+            if not here.is_skimmed:
+                offset = here.stretch.offset
+                place = self.document.place(0, (offset + start, offset + here.cursor.position))
+                self.document.unread.append((place, f"{wanted.name}: {error}"))

@@ -1,34 +1,55 @@
-"""Splits LaTeX into tokens, as TeX does, and keeps the line of each."""
+"""Splits LaTeX into tokens, as TeX does, and keeps the place of each."""
 
 from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from derivations.documents import limits
 from derivations.documents.errors import UnreadableError
-from derivations.documents.parsing.vocabulary import GREEK
 
 _TOKEN = re.compile(r"%[^\n]*|\\[a-zA-Z]+|\\.|\.\.\.+|:=|=:|=>|[<>!=]=|#\d|\s+|.", re.DOTALL)
 _UNICODE = {"²": "^2", "³": "^3", "ᵀ": r"^\top ", "ℝ": r"\mathbb{R}", "ℓ": r"\ell ", "\u200b": ""}
+_GREEK = frozenset("αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩ")
+BLANK = "\0"  # stands in for each character that is left out, so that the others keep their places
 
 
 class Token(NamedTuple):
+    """`start` and `end` are offsets in the document. A macro's body has those of its use."""
+
     text: str
     line: int
+    start: int = 0
+    end: int = 0
+    in_macro: bool = False
 
 
-def tokenize(latex: str, line: int = 1) -> list[Token]:
+def tokenize(
+    latex: str, line: int = 1, start: int = 0, escapes: Mapping[str, str] | None = None
+) -> list[Token]:
+    """The tokens of LaTeX that begins at `start`. Each of the `escapes` is read as its value."""
     tokens: list[Token] = []
-    latex = unicodedata.normalize("NFKC", latex.translate(str.maketrans(_UNICODE)))
-    for match in _TOKEN.finditer(latex):
+    plain, offsets = _respelled(latex, escapes or {})
+    for match in _TOKEN.finditer(plain):
         if not match[0].startswith("%"):
-            tokens.append(Token(_plain(match[0]), line))
+            first, last = offsets[match.start()], offsets[match.end() - 1]
+            tokens.append(Token(_plain(match[0]), line, start + first[0], start + last[1]))
         line += match[0].count("\n")
         require_short(len(tokens))
     return tokens
+
+
+def _respelled(latex: str, escapes: Mapping[str, str]) -> tuple[str, list[tuple[int, int]]]:
+    """The text in its usual spelling, and the span that each of its characters came from."""
+    spellings = {BLANK: "", **_UNICODE, **escapes}
+    units = "|".join([*map(re.escape, escapes), "(?s:.)[\u0300-\u036f\u3099\u309a]*"])
+    parts, offsets = [], []
+    for unit in re.finditer(units, latex):
+        parts.append(spellings.get(unit[0], unicodedata.normalize("NFKC", unit[0])))
+        offsets += [unit.span()] * len(parts[-1])
+    return "".join(parts), offsets
 
 
 def require_short(length: int) -> None:
@@ -41,10 +62,9 @@ def _plain(text: str) -> str:
         return "\\ " if text[0] == "\\" else " "
     if text.startswith("..."):
         return "..."
-    if len(text) == 1 and (name := unicodedata.name(text, "")).startswith("GREEK"):
-        letter = name.split()[-1].lower().replace("lamda", "lambda")
-        command = "\\" + (letter.capitalize() if "CAPITAL" in name else letter)
-        return command if command in GREEK else text
+    if text in _GREEK:
+        name = unicodedata.name(text).split()[-1].lower().replace("lamda", "lambda")
+        return "\\" + (name.capitalize() if text.isupper() else name)
     return text
 
 
@@ -55,14 +75,16 @@ def joined(tokens: Iterable[Token]) -> str:
 class Stream:
     """Tokens to be taken from the front, singly or as the arguments of a command."""
 
-    def __init__(self, tokens: list[Token]) -> None:
-        self._reversed = tokens[::-1]
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self._reversed = list(reversed(tokens))
+        self.end = 0  # the furthest offset that has been taken
 
     def __len__(self) -> int:
         return len(self._reversed)
 
     def __iter__(self) -> Iterator[Token]:
         while self._reversed:
+            self.end = max(self.end, self._reversed[-1].end)
             yield self._reversed.pop()
 
     def push(self, tokens: list[Token]) -> None:
@@ -71,6 +93,11 @@ class Stream:
     def peek(self) -> str:
         """The next token that is not a space."""
         return next((token.text for token in reversed(self._reversed) if token.text != " "), "")
+
+    def peek_group(self) -> str:
+        """The short name that comes next, with its braces."""
+        name, brace, _ = joined(self._reversed[:-40:-1]).partition("}")
+        return name.lstrip() + brace
 
     def take(self) -> Token:
         for token in self:
