@@ -1,5 +1,6 @@
 """The engine: a notation, a prover for all sizes, and an independent evaluator."""
 
+from derivations.engine.calculus.chain import DerivativeError, derive
 from derivations.engine.chapter import Chapter, main
 from derivations.engine.checking import check_claim
 from derivations.engine.derivation import (
@@ -82,6 +83,7 @@ __all__ = [
     "Chapter",
     "Cited",
     "Derivation",
+    "DerivativeError",
     "Eq",
     "Exercise",
     "Largest",
@@ -106,6 +108,7 @@ __all__ = [
     "cases",
     "check_claim",
     "define",
+    "derive",
     "det",
     "diag",
     "diff",

@@ -1,0 +1,198 @@
+"""`derive`: a derivative, with the proved steps that lead to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+from derivations.engine.algebra.prover import prove
+from derivations.engine.calculus import functions
+from derivations.engine.calculus.lines import Lines
+from derivations.engine.calculus.reasons import reason
+from derivations.engine.calculus.sweep import Moment
+from derivations.engine.derivation import Derivation, Step, equals
+from derivations.engine.limits import LimitError, time_limit
+from derivations.engine.notation import terms as t
+from derivations.engine.notation.nodes import walk
+from derivations.engine.notation.scope import substitute
+from derivations.engine.notation.shapes import (
+    ShapeError,
+    UnsupportedError,
+    check_shapes,
+    describe,
+    differentiated,
+)
+from derivations.engine.notation.terms import ONE, Operand, Relation, Term, as_term
+from derivations.engine.notation.words import Eq, diff
+from derivations.engine.printing import text
+from derivations.engine.verdicts import Verdict
+
+MOST_LINES_ON_THE_WAY = 3
+SECONDS_TO_FIND = 10.0
+SECONDS_FOR_A_LINE_ON_THE_WAY = 2.0
+
+
+class DerivativeError(ValueError):
+    """A derivative cannot be written, or what was found for it cannot be proved."""
+
+
+def derive(
+    term: Operand,
+    *by: Operand,
+    assuming: Iterable[Relation] = (),
+    names: Iterable[Term] = (),
+    title: str = "",
+) -> Derivation:
+    """The derivative of `term` by each of `by` in turn, as a chain of proved steps.
+
+    The `result` is in matrix form where there is one, and keeps the names that the term uses. It
+    may also use those in `names`, and the equations in `assuming`. Raises `DerivativeError` if the
+    derivative cannot be written or cannot be proved.
+
+    >>> from derivations.engine import matrix, norm, sizes, vector
+    >>> n, p = sizes("n p")
+    >>> X, y, w = matrix("X", n, p), vector("y", n), vector("w", p)
+    >>> derive(norm(X @ w - y) ** 2, w).result
+    2 Xᵀ (X w − y)
+    >>> derive(norm(X @ w - y) ** 2, w, w).result
+    2 Xᵀ X
+    """
+    start: Any = diff(term, *map(as_term, by))
+    facts, known = tuple(assuming), tuple(map(as_term, names))
+    if not by:
+        raise TypeError("say what to differentiate by, as in derive(L, w) or derive(L, w, w)")
+    if not all(isinstance(fact, Relation) for fact in facts):
+        raise TypeError("write an assumption as Eq(a, b) or a >= b, not a == b")
+    with _refusing(start):
+        _check(start, *facts, *known)
+        steps = list(_steps(start, known, facts))
+    steps = _reachable(start, steps, facts)
+    found = Derivation(title or _title(start), start, *steps, assuming=facts)
+    for claim, outcome in zip(found.claims, found.outcomes, strict=True):
+        if outcome.verdict != Verdict.PROVED:
+            raise DerivativeError(f"cannot prove {claim} ({outcome}){_advice(start)}")
+    return found
+
+
+def without_derivatives(term: Term) -> Term:
+    """The term, with the proved result of `derive` in the place of each derivative."""
+
+    @cache
+    def taken(node: Any) -> Any:
+        if isinstance(node, t.Derivative):
+            return derive(node.operand, node.by).result
+        return node if _is_undefined(node) else node.map_children(taken)
+
+    return taken(term)
+
+
+@contextmanager
+def _refusing(start: Term) -> Iterator[None]:
+    try:
+        with time_limit(SECONDS_TO_FIND):
+            yield
+    except (ShapeError, UnsupportedError, LimitError) as error:
+        raise DerivativeError(f"cannot derive {start}: {error}") from None
+
+
+def _check(*terms: Term) -> None:
+    for node in walk(*terms):
+        if isinstance(node, t.Derivative):
+            check_shapes(node.operand, node.by)
+            sides = (node.operand, node.by)
+            if not any(s.is_scalar for s in sides) and any(ONE not in s.shape for s in sides):
+                raise UnsupportedError(
+                    f"it has more than two subscripts, since {' and '.join(map(describe, sides))}; "
+                    "take an entry or a row of the matrix"
+                )
+    check_shapes(*terms)
+
+
+def _steps(start: t.Derivative, names: Sequence[Term], facts: Sequence[Relation]) -> Iterator[Step]:
+    operand, earlier = _inner_derivatives_taken(start, names, facts)
+    if earlier:
+        inner = f"the inner derivative ({reason(earlier).removesuffix('; simplify')})"
+        yield equals(t.Derivative(operand, start.by), inner)
+    lines = Lines(operand, start.by, [start.operand, *names], facts)
+    moments, on_the_way = lines.moments, len(lines.moments) - 1
+    shown = min(on_the_way, MOST_LINES_ON_THE_WAY - bool(earlier))
+    ends = [0, *(on_the_way * line // shown for line in range(1, shown + 1))]
+    for first, last in pairwise(ends):
+        yield equals(lines.line(moments[last - 1]), reason(moments[first:last]))
+    linear = f"{'the rest' if shown else 'it'} is linear in {text(start.by)}"
+    if not moments[-1].factors:
+        linear = f"it does not depend on {text(start.by)}"
+    closing = reason(moments[ends[-1] :], linear)
+    if shown and lines.is_by_entries(moments[-2]) and not isinstance(lines.untidied, t.Array):
+        closing += "; gather the entries"
+    yield equals(lines.untidied, closing)
+    if lines.result != lines.untidied:
+        yield equals(lines.result, "collect the terms")
+
+
+def _inner_derivatives_taken(
+    start: t.Derivative, names: Sequence[Term], facts: Sequence[Relation]
+) -> tuple[Term, list[Moment]]:
+    """The operand with no derivative in it, and how they were taken.
+
+    It must stay right when one entry of the quantity moves. So it may not rest on the quantity's
+    symmetry, on its definition, or on an assumption about it.
+    """
+    quantity = differentiated(start.by)[0]
+    is_plain = isinstance(quantity, t.Variable) and quantity.structure == "general"
+    plain = quantity if is_plain else t.Variable(quantity.name, quantity.shape)
+    facts = [fact for fact in facts if quantity not in walk(fact)]
+    moments: list[Moment] = []
+
+    @cache
+    def taken(node: Any) -> Any:
+        if _is_undefined(node) or node == quantity:
+            return node
+        node = node.map_children(taken)
+        if not isinstance(node, t.Derivative):
+            return node
+        node, *known = (substitute(part, {quantity: plain}) for part in (node, *names))
+        lines = Lines(node.operand, node.by, known, facts)
+        moments.extend(lines.moments)
+        return substitute(lines.result, {plain: quantity})
+
+    return taken(start.operand), moments
+
+
+def _is_undefined(node: Any) -> bool:
+    return isinstance(node, t.Function) and functions.is_undefined(node)
+
+
+def _reachable(start: Term, steps: list[Step], facts: Sequence[Relation]) -> list[Step]:
+    """The steps, less any line on the way that the prover cannot reach.
+
+    It cannot differentiate det A, for one, until a later line shows A to be invertible.
+    """
+    kept: list[Step] = []
+    reasons: list[str] = []
+    for step in steps:
+        claim = Eq(kept[-1].term if kept else start, step.term)
+        reasons += step.reason.split("; ")
+        if step is steps[-1] or prove(claim, facts, seconds=SECONDS_FOR_A_LINE_ON_THE_WAY):
+            kept.append(equals(step.term, "; ".join(dict.fromkeys(reasons))))
+            reasons = []
+    return kept
+
+
+def _advice(start: Term) -> str:
+    if any(isinstance(node, t.Reduce) and node.kind == "product" for node in walk(start)):
+        return "; the factors of a product must be declared, or assumed, not to be zero"
+    return ""
+
+
+def _title(start: t.Derivative) -> str:
+    operand, by = start.operand, start.by
+    if isinstance(operand, t.Derivative) and operand.operand.is_scalar:
+        if operand.by == by:
+            return f"The {'second derivative' if by.is_scalar else 'Hessian'} by {text(by)}"
+        return f"The mixed derivative by {text(operand.by)} and {text(by)}"
+    kind = "derivative" if by.is_scalar else "gradient" if operand.is_scalar else "Jacobian"
+    return f"The {kind} by {text(by)}"

@@ -1,0 +1,272 @@
+"""Search for the shortest way to write a form.
+
+Each move gives an equal form: open brackets, take out a common factor, or bring fractions over one
+denominator. A move is kept only if the result is shorter, so an author's brackets usually stay.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from typing import Any
+
+from derivations.engine.calculus.forms import (
+    Factors,
+    Form,
+    Rational,
+    constant,
+    is_delta,
+    product,
+    raised,
+    single,
+    total,
+)
+from derivations.engine.calculus.reading import Reader
+from derivations.engine.calculus.subscripts import (
+    dummy,
+    indices_of,
+    is_dummy,
+    length_of,
+)
+from derivations.engine.calculus.writing import is_entrywise_in
+from derivations.engine.notation import terms as t
+from derivations.engine.notation.terms import Term
+
+_MOST_TERMS = 16  # a bracket is not opened into more
+_MOST_COMMON_FACTORS = 3  # that are tried at each turn
+
+
+class Tidier:
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.tidied = cache(self._tidied)
+        self._factored = cache(self._with_factors_out)
+
+    def _tidied(self, form: Form) -> Form:
+        best = self._factored(form)
+        while True:
+            shortest = min([best, *map(self._factored, self._moves(best))], key=self.length)
+            if shortest == best:
+                return best
+            best = shortest
+
+    def length(self, form: Form) -> float:
+        axes = sorted(filter(is_dummy, form.indices), key=lambda index: index.name)
+        if len(axes) > 2 or any(axis.first != t.ONE for axis in axes):
+            return length_of(self.reader.writer.write(form)) + 100
+        row, column = (*axes, None, None)[:2]
+        written = self.reader.writer.oriented(form, (row, column))
+        return length_of(written) + sum(self._clumsiness(factors) for factors, _ in form)
+
+    def _clumsiness(self, factors: Factors) -> float:
+        """A price on what is short and yet hard to read."""
+        price = 0.0
+        has_vector = any(sum(map(is_dummy, indices_of(atom))) == 1 for atom, _ in factors)
+        for atom, power in factors:
+            if _can_open(atom, power):
+                inside = self.reader.read(atom)
+                axes: Any = tuple(filter(is_dummy, inside.indices))
+                if has_vector and len(axes) == 2 and not is_entrywise_in(inside, axes):
+                    price += 10  # diag(s) (I - 𝟏sᵀ)
+                price += 2 * sum(_can_open(*pair) for terms, _ in inside for pair in terms)
+        return price
+
+    def _moves(self, form: Form) -> Iterator[Form]:
+        summands = (self.reader.contraction.opened(factors, form.indices) for factors, _ in form)
+        brackets = dict.fromkeys(
+            atom
+            for summand, _ in summands
+            for atom, power in summand.only[0]
+            if _can_open(atom, power)
+        )
+        if brackets:
+            yield self._opened(form)
+        if len(brackets) > 1:
+            yield from (self._opened(form, bracket) for bracket in brackets)
+        yield from self._fractions(form)
+        if brackets:
+            yield from self._fractions(self._opened(form))
+        whole = self.reader.grouped(form)
+        if not any(map(_is_sum, whole.atoms)):
+            yield whole  # it has a name
+
+    def _opened(self, form: Form, only: Term | None = None) -> Form:
+        """The form multiplied out, or with one bracket opened. Too large a result is not made."""
+        parts = []
+        for factors, number in form:
+            summand, inner = self.reader.contraction.opened(factors, form.indices)
+            within, scale = summand.only
+            chosen = [p for p in within if _can_open(*p) and only in (None, p[0])]
+            result = product((pair for pair in within if pair not in chosen), scale * number)
+            for bracket, power in chosen:
+                for _ in range(int(power)):
+                    result *= self.reader.read(bracket)
+                    if len(result) > _MOST_TERMS:
+                        return form
+            if chosen:
+                result = self.reader.summed(result, inner)
+                parts.append(self._opened(result) if only is None else result)
+            else:
+                parts.append(product(factors, number))
+        result = total(parts)
+        return result if len(result) <= _MOST_TERMS else form
+
+    def _fractions(self, form: Form) -> Iterator[Form]:
+        """The form over one denominator, and in partial fractions."""
+        below = dict.fromkeys(
+            atom for factors, _ in form for atom, power in factors if power < 0 and _is_sum(atom)
+        )
+        if below and len(form) > 1:
+            yield self._together(form)
+        for bracket in below:
+            for value in self._other_spellings(self.reader.read(bracket)):
+                yield self._with(form, bracket, value)
+        for bracket in [*below, *self._named_brackets(form)]:
+            yield self._solved(form, bracket)
+
+    def _together(self, form: Form) -> Form:
+        common = _lowest_powers(form)
+        return self._bracket(self._opened(form * product(raised(common, -1))), product(common))
+
+    def _other_spellings(self, denominator: Form) -> Iterator[Form]:
+        """A denominator with no fraction in it, and 1 + exp(-t) as exp(-t) (1 + exp(t))."""
+        if any(power < 0 for factors, _ in denominator for _, power in factors):
+            yield self._together(denominator)
+        for factors, number in denominator:
+            match factors:
+                case ((t.Apply("exp", (exponent,)), 1),) if len(denominator) == 2:
+                    others = denominator - product(factors, number)
+                    turned = others * self.reader.read(t.Apply("exp", (-exponent,)))
+                    yield self._bracket(constant(number) + turned, product(factors))
+
+    def _with(self, form: Form, atom: Term, value: Form) -> Form:
+        parts = (
+            product((pair for pair in factors if pair[0] != atom), number)
+            * self.reader.power(value, dict(factors).get(atom, 0))
+            for factors, number in form
+        )
+        return self.reader.settled(total(parts))
+
+    def _named_brackets(self, form: Form) -> Iterator[Term]:
+        """The brackets that hide in names, as 1 + exp(-t) does in the logistic curve."""
+        for factors, _ in form:
+            for known in self.reader.names.known:
+                if len(known.pattern) == 1 and known.pattern[0][1] < 0:
+                    for instance in known.reversed().instances(factors):
+                        yield from filter(_is_sum, dict(instance.value))
+
+    def _solved(self, form: Form, bracket: Term) -> Form:
+        """With B = 1 + e, the form with B - 1 in the place of e."""
+        inside = self.reader.read(bracket)
+        longest, scale = max(inside, key=lambda term: sum(length_of(atom) for atom, _ in term[0]))
+        others = inside - product(longest, scale)
+        value = (self.reader.settled(single(bracket)) - others) * (1 / Fraction(scale))
+        parts = []
+        for factors, number in form:
+            copies = int(min(dict(factors).get(atom, 0) / power for atom, power in longest))
+            part = product([*factors, *raised(longest, -max(copies, 0))], number)
+            for _ in range(min(copies, 4)):
+                part *= value
+            parts.append(part if copies <= 4 else product(factors, number))
+        return self.reader.settled(total(parts))
+
+    def _with_factors_out(self, form: Form) -> Form:
+        if len(form) < 2:
+            return form
+        best = min([form, *self._groupings(form)], key=self.length)
+        return form if best == form else self._factored(best)
+
+    def _groupings(self, form: Form) -> Iterator[Form]:
+        """The form, with some terms replaced by a common factor times a bracket."""
+        sharers: dict[tuple[Term, bool], list[Factors]] = {}
+        for factors, _ in form:
+            for atom, power in factors:
+                sharers.setdefault((atom, power > 0), []).append(factors)
+        groups = dict.fromkeys(tuple(group) for group in sharers.values() if len(group) > 1)
+        for group in sorted(groups, key=len, reverse=True)[:_MOST_COMMON_FACTORS]:
+            part = Form((factors, form.terms[factors]) for factors in group)
+            common = _common_powers(part)
+            rest = Form(_divided(term, common) for term in part)
+            yield _in_place(form, group, self._bracket(rest, product(common)))
+        ends: dict[tuple[Term, t.Index], dict[Factors, tuple[Form, tuple[t.Index, ...]]]] = {}
+        for factors, number in form:
+            for end, joint, rest, inner in self._ends(factors, form):
+                ends.setdefault((end, joint), {}).setdefault(factors, (rest * number, inner))
+        shared_ends = [pair for pair in ends.items() if len(pair[1]) > 1]
+        shared_ends.sort(key=lambda pair: -len(pair[1]))
+        for (end, joint), members in shared_ends[:_MOST_COMMON_FACTORS]:
+            rest = total(self.reader.summed(*member) for member in members.values())
+            if _is_one_matrix(rest, joint, end):
+                joined = self.reader.summed(self._bracket(rest, single(end)), [joint])
+                yield _in_place(form, tuple(members), joined)
+
+    def _bracket(self, inside: Form, outside: Form) -> Form:
+        return self.reader.settled(self.reader.grouped(self._factored(inside)) * outside)
+
+    def _ends(
+        self, factors: Factors, form: Form
+    ) -> Iterator[tuple[Term, t.Index, Form, tuple[t.Index, ...]]]:
+        """Each factor at an end of a matrix product, the index that joins it on, and the rest."""
+        summand, inner = self.reader.contraction.opened(factors, form.indices)
+        within, scale = summand.only
+        name = dummy(t.ONE, form.indices).name + "'"
+        while any(index.name == name for index in form.indices):
+            name += "'"
+        for atom, power in within:
+            joints = [index for index in indices_of(atom) if index in inner]
+            if power == 1 and len(joints) == 1 and not is_delta(atom):
+                joint = replace(joints[0], name=name)
+                change = {joints[0]: joint}
+                end, number = self.reader.moved(single(atom), change).only
+                rest = product((pair for pair in within if pair[0] != atom), scale * number)
+                others = tuple(index for index in inner if index != joints[0])
+                if len(end) == 1 and end[0][1] == 1:
+                    yield end[0][0], joint, self.reader.moved(rest, change), others
+
+
+def _is_one_matrix(form: Form, joint: t.Index, end: Term) -> bool:
+    """Whether the form can be a bracket. One with x xᵀ in it is not put before a vector."""
+    axes = {joint, *filter(is_dummy, form.indices)}
+    is_whole = (any(axes <= set(indices_of(atom)) for atom, _ in factors) for factors, _ in form)
+    return len(axes) == 1 or (len(axes) == 2 and (len(indices_of(end)) > 1 or all(is_whole)))
+
+
+def _is_sum(atom: Term) -> bool:
+    return isinstance(atom, t.Add)
+
+
+def _can_open(atom: Term, power: Rational) -> bool:
+    return _is_sum(atom) and power in (1, 2)
+
+
+def _lowest_powers(form: Form) -> Factors:
+    lowest = ((atom, min(dict(f).get(atom, 0) for f, _ in form)) for atom in form.atoms)
+    return tuple((atom, power) for atom, power in lowest if power)
+
+
+def _common_powers(form: Form) -> Factors:
+    """The power of each atom that all the terms hold, above the bar or below it."""
+    common = []
+    for atom in form.atoms:
+        powers = [dict(factors).get(atom, 0) for factors, _ in form]
+        if min(powers) * max(powers) > 0:
+            common.append((atom, min(powers) if powers[0] > 0 else max(powers)))
+    return tuple(common)
+
+
+def _divided(term: tuple[Factors, Rational], common: Factors) -> tuple[Factors, Rational]:
+    factors, number = term
+    left = ((atom, power - dict(common).get(atom, 0)) for atom, power in factors)
+    return tuple(pair for pair in left if pair[1]), number
+
+
+def _in_place(form: Form, group: tuple[Factors, ...], joined: Form) -> Form:
+    """The form, with `joined` where the first of the group stood, and without the others."""
+    return total(
+        (joined if factors == group[0] else constant(0))
+        if factors in group
+        else product(factors, number)
+        for factors, number in form
+    )
