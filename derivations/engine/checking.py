@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from derivations.engine.algebra.prover import prove
 from derivations.engine.evaluator.search import search
 from derivations.engine.limits import time_limit
-from derivations.engine.notation.claims import check_claim_shapes
+from derivations.engine.notation.claims import AmbiguousError, check_claim_shapes
 from derivations.engine.notation.scope import free_indices
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError
 from derivations.engine.notation.terms import Relation
@@ -26,6 +26,8 @@ def check_claim(
         check_claim_shapes(claim, assumptions)
     except ShapeError as error:
         return Outcome(Verdict.REFUTED, str(error))
+    except AmbiguousError as error:
+        return Outcome(Verdict.UNCHECKED, str(error))
     except UnsupportedError as error:
         return Outcome(Verdict.UNCHECKED, f"{error}; state it entry by entry")
 

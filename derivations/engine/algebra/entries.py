@@ -19,13 +19,13 @@ from derivations.engine.algebra.polynomial import (
     Position,
     monomial,
 )
-from derivations.engine.notation.terms import Variable
+from derivations.engine.notation.terms import Family, Variable
 
 _serial_numbers = count()
 
 
 @cache
-def _label(variable: Variable) -> str:
+def label_of(variable: Variable) -> str:
     # Two variables may share a name, and differ in their shapes or domains.
     return f"{variable.name!r}{next(_serial_numbers)}"
 
@@ -35,8 +35,9 @@ class Entry(Atom):
 
     def __init__(self, variable: Variable, subscripts: list[Polynomial]) -> None:
         if variable.structure != "general":
-            subscripts = sorted(subscripts, key=lambda subscript: subscript.key)
-        super().__init__(_label(variable), subscripts)
+            first = int(isinstance(variable, Family))  # a member's label keeps its place
+            subscripts = subscripts[:first] + sorted(subscripts[first:], key=lambda part: part.key)
+        super().__init__(label_of(variable), subscripts)
         self.variable = variable
         domain = variable.domain
         self.values = domain.values if len(domain.values) == 2 else ()

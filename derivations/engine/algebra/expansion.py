@@ -11,9 +11,14 @@ import sympy
 from derivations.engine.algebra import index_form as form
 from derivations.engine.algebra.entries import Entry, delta
 from derivations.engine.algebra.functions import exp, log, opaque
+from derivations.engine.algebra.integration.integrals import integral, line
+from derivations.engine.algebra.integration.moments import Copy
+from derivations.engine.algebra.integration.slopes import slope_at_zero
+from derivations.engine.algebra.intervals import Interval
 from derivations.engine.algebra.matrices import determinant, inverse_entry
 from derivations.engine.algebra.polynomial import (
     ONE,
+    Continuum,
     Polynomial,
     Position,
     add_all,
@@ -76,6 +81,13 @@ def expand(entry: sympy.Expr) -> Polynomial:
             return determinant(expand(parts[0]), _positions(parts[1:]))
         case form.UnknownAt():
             return _unknown(*parts)
+        case form.IntegralOver():
+            finite = [expand(part) for part in parts[2] if not part.is_infinite]
+            return integral(expand(parts[0]), _positions((parts[1], *parts[3])), finite)
+        case form.CopyOf():
+            return Copy(list(map(expand, parts))).polynomial
+        case form.SlopeOf():
+            return slope_at_zero(expand(parts[0]), position(parts[1]))
         case form.Nonzero():
             return expand(parts[0])
         case form.Guarded():
@@ -89,10 +101,18 @@ def expand(entry: sympy.Expr) -> Polynomial:
 
 
 def position(slot: form.Slot) -> Position:
+    if isinstance(slot.args[1], form.Continuum):
+        return Position(f"@{slot.args[0]}", _continuum(*slot.args[1].args))
     size = expand(slot.args[1])
     if size.indices or size.bounds.lower < 1:
         raise UnsupportedError("a range that may be empty, or that depends on an index")
     return Position(f"@{slot.args[0]}", size)
+
+
+def _continuum(kind: sympy.Symbol, *limits: sympy.Expr) -> Polynomial:
+    if kind.name == "line":
+        return line(*(None if limit.is_infinite else expand(limit) for limit in limits))
+    return Continuum(kind.name, Interval(int(limits[0])) if limits else Interval()).polynomial
 
 
 def _positions(slots: tuple[Any, ...]) -> list[Position]:

@@ -74,6 +74,8 @@ class Opaque(Atom):
     def __init__(self, label: str, arguments: list[Polynomial], bound: list[Position]) -> None:
         super().__init__(label, arguments, bound)
         self.bounds = _RANGES.get(label, Interval())
+        if label == "gamma" and arguments[0].bounds.is_positive:
+            self.bounds = POSITIVE_REALS
 
     def rebuild(self, arguments: list[Polynomial], bound: list[Position]) -> Polynomial:
         return opaque(self.label, arguments, bound)

@@ -13,6 +13,7 @@ import sympy
 
 from derivations.engine.notation.shapes import UnsupportedError
 
+DENSITY = "∫=1 "  # begins the name of the logarithm of an undefined density
 _fresh_numbers = count(-1, -1)
 
 
@@ -141,6 +142,30 @@ class UnknownAt(Inert):
             )
             parts.append(summed(partial * change, *slots))
         return sympy.Add(*parts)
+
+
+class Continuum(Inert):
+    """Continuum(kind, *limits): in place of a slot's size, the range of an integral."""
+
+
+class CopyOf(Inert):
+    """CopyOf(slot, i): the i-th of the independent draws that the slot ranges over."""
+
+
+class Limiting(Inert):
+    """A limit, which no derivative passes through. It waits for the normal form, as a `SlopeOf`."""
+
+    def _eval_derivative(self, step: sympy.Symbol) -> sympy.Expr:
+        slot = Slot(sympy.S.Zero, Continuum(sympy.Symbol("line"), -sympy.oo, sympy.oo)).fresh()
+        return SlopeOf(self.xreplace({step: slot}), slot)
+
+
+class IntegralOver(Limiting):
+    """IntegralOver(body, slot, limits or parameters, the slots that those are written in)."""
+
+
+class SlopeOf(Limiting):
+    """SlopeOf(entry, slot): the derivative by the slot, where that is 0."""
 
 
 def summed(body: sympy.Expr, *slots: Any) -> sympy.Expr:

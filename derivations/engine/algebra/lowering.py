@@ -11,7 +11,9 @@ import sympy
 
 from derivations.engine.algebra import index_form as form
 from derivations.engine.algebra.index_form import Above, Slot, Vanishes, guarded, same, summed
+from derivations.engine.algebra.integration.entries import measured_entry
 from derivations.engine.limits import LimitError, check_time
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.elementary import FUNCTIONS
 from derivations.engine.notation.embedding import Embedded
@@ -43,7 +45,7 @@ class Scope:
 
     indices: Mapping[t.Index, Expr] = field(default_factory=dict)
     arguments: Mapping[t.Variable, Callable[..., Expr]] = field(default_factory=dict)
-    steps: tuple[tuple[Term, Expr, Expr, Expr], ...] = ()  # (quantity, step, row, column)
+    steps: tuple[tuple[Any, ...], ...] = ()  # (quantity, step, row, column, a member's label)
     depth: int = 0  # numbers the slots, so that none is bound twice on one path
     notes: Notes = field(default_factory=Notes)
     has_signs: bool = False  # whether the author writes the slope of |x| as sign(x)
@@ -72,13 +74,13 @@ class Scope:
         if term.is_scalar:
             row = column = FIRST
         value = self._unmoved_entry(term, row, column)
-        for quantity, step, down, across in self.steps:
+        for quantity, step, down, across, _ in self.steps:
             if quantity == term:
                 value += step * same(row, down) * same(column, across)
         return value
 
     @property
-    def _optional(self) -> Scope:
+    def optional(self) -> Scope:
         """The scope of a part that need not be defined, so that its denominators show nothing."""
         return replace(self, notes=Notes(slopes=self.notes.slopes))
 
@@ -125,7 +127,7 @@ class Scope:
             case t.Connective("or", conditions):
                 return 1 - sympy.Mul(*(1 - here(condition) for condition in conditions))
             case t.Cases(branches, otherwise):
-                there = partial(self._optional.entry, row=row, column=column)
+                there = partial(self.optional.entry, row=row, column=column)
                 value = there(otherwise)
                 for branch, condition in reversed(branches):
                     holds = there(condition)
@@ -137,8 +139,15 @@ class Scope:
                 return self._derivative(term, row, column)
             case t.Call():
                 return self._call(term, row, column)
+            case m.UnknownDensity(name):
+                logarithm = t.Unknown(form.DENSITY + name, term.arguments)
+                return sympy.exp(self._unknown(logarithm, row, column))
             case t.Unknown():
                 return self._unknown(term, row, column)
+            case t.Member():
+                return self._member(term, row, column)
+            case m.Integral() | m.Series() | m.Expectation() | m.Shorthand():
+                return measured_entry(self, term, row, column)
         return self._matrix_entry(term, row, column)
 
     def _matrix_entry(self, term: Term, row: Expr, column: Expr) -> Expr:
@@ -196,6 +205,22 @@ class Scope:
                 return form.DeterminantOf(*self._whole(operand))
         raise UnsupportedError(f"the prover has no rule for {term}")
 
+    def _member(self, member: t.Member, row: Expr, column: Expr) -> Expr:
+        family, label = member.family, self._label(member)
+        if family in self.arguments:
+            raise UnsupportedError("a family of matrices as a function's parameter")
+        value = form.Element(Embedded(family), label, *_needed(family.shape, row, column))
+        for quantity, step, down, across, moved in self.steps:
+            if quantity == family:
+                value += step * same(label, moved) * same(row, down) * same(column, across)
+        return value
+
+    def _label(self, member: t.Member) -> Expr:
+        label = member.label
+        if not isinstance(label, t.Number) and range_of(label) != member.family.count:
+            raise UnsupportedError(f"the subscript {label} may be out of range")
+        return self.scalar(label)
+
     def _whole(self, term: Term) -> list[Expr]:
         """A general entry of the term, followed by the slots that it is written in."""
         inner, slots = self.slots(*term.shape)
@@ -219,7 +244,7 @@ class Scope:
     def _reduction(self, term: t.Reduce, row: Expr, column: Expr) -> Expr:
         inner, slot = self.over(term.index)
         if term.where is not None or not is_inhabited(term.index):
-            inner = inner._optional
+            inner = inner.optional
         kept = sympy.S.One if term.where is None else inner.scalar(term.where)
         body = guarded(kept, inner.entry(term.body, row, column))
         if term.kind == "sum":
@@ -236,7 +261,11 @@ class Scope:
             of, moved = _along(operand, row), _along(by, column)
         place = self._place(by, *((FIRST, FIRST) if by.is_scalar else moved))
         step = form.Step(f"step{self.depth}")
-        steps = (*self.steps, (differentiated(by)[0], step, *place))
+        quantity: Term = differentiated(by)[0]
+        label = None
+        if isinstance(quantity, t.Member):
+            label, quantity = self._label(quantity), quantity.family
+        steps = (*self.steps, (quantity, step, *place, label))
         moved_entry = replace(self, steps=steps, depth=self.depth + 1).entry(operand, *of)
         slope = _slope_at_zero(moved_entry, step)
         cases = moved_entry.atoms(Above, Vanishes)

@@ -38,7 +38,7 @@ class Determinant(Atom):
     def __init__(self, matrix: Polynomial, bound: list[Position]) -> None:
         super().__init__("", (matrix,), bound)
         entry = matrix.atom
-        is_whole = isinstance(entry, Entry) and set(entry.arguments) == {
+        is_whole = isinstance(entry, Entry) and set(entry.arguments[-2:]) == {
             i.polynomial for i in bound
         }
         if isinstance(entry, Entry) and is_whole and entry.variable.structure == "definite":

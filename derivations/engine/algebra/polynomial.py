@@ -98,15 +98,27 @@ class Atom:
         return [part.renamed(self.bound, fresh) for part in self.arguments], fresh
 
 
+class Continuum(Atom):
+    """What an integral's variable ranges over. It stands in place of an index's size."""
+
+    def __init__(self, kind: str, members: Interval) -> None:
+        super().__init__(f"{kind} {members.lower} {members.upper}")
+        self.kind, self.members = kind, members
+
+    def rebuild(self, arguments: list[Polynomial], bound: list[Position]) -> Polynomial:
+        return self.polynomial
+
+
 class Position(Atom):
-    """An index that runs from 1 to `size`."""
+    """An index that runs from 1 to `size`, or the variable of an integral."""
 
     def __init__(self, name: str, size: Polynomial) -> None:
         super().__init__(f"<{name}>", (size,))
         self.size = size
         self.indices = frozenset((self,))
         self.outline = f"Position({size.key})"
-        self.bounds = Interval(1)
+        whole = size.atoms[0] if size.atoms else None
+        self.bounds = whole.members if isinstance(whole, Continuum) else Interval(1)
 
 
 class Polynomial:
@@ -303,6 +315,17 @@ def monomial(factors: Factors) -> Polynomial:
     """The normal form of a product of powers of atoms."""
     pairs = (pair for pair in factors.items() if pair[1])
     return _reduced(tuple(sorted(pairs, key=lambda pair: pair[0].key)))
+
+
+def coefficients(form: Polynomial, index: Position) -> dict[Rational, Polynomial] | None:
+    """The coefficient of each power of the index, if it occurs in no other way."""
+    if any(index in atom.indices and atom != index for atom in form.atoms):
+        return None
+    found: dict[Rational, dict[Monomial, Rational]] = {}
+    for factors, number in form:
+        rest = tuple(pair for pair in factors if pair[0] != index)
+        found.setdefault(dict(factors).get(index, 0), {})[rest] = number
+    return {degree: Polynomial(terms) for degree, terms in found.items()}
 
 
 def fresh_positions(sizes: Iterable[Polynomial], avoiding: Iterable[Position]) -> list[Position]:

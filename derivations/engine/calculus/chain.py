@@ -143,7 +143,8 @@ def _inner_derivatives_taken(
     """
     quantity = differentiated(start.by)[0]
     is_plain = isinstance(quantity, t.Variable) and quantity.structure == "general"
-    plain = quantity if is_plain else t.Variable(quantity.name, quantity.shape)
+    name = text(quantity) if isinstance(quantity, t.Member) else quantity.name
+    plain = quantity if is_plain else t.Variable(name, quantity.shape)
     facts = [fact for fact in facts if quantity not in walk(fact)]
     moments: list[Moment] = []
 

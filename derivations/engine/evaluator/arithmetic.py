@@ -22,15 +22,22 @@ class OutOfRangeError(Exception):
 class Arithmetic:
     """Numbers with enough digits for `order` nested differences. `effort` multiplies the digits."""
 
+    depth = 0  # how many integrals it computes inside
+
     def __init__(self, order: int, effort: int) -> None:
+        self.effort, self.digits = effort, effort * (60 + 28 * order)
         self.context = mpmath.mp.clone()
-        self.context.dps = effort * (60 + 28 * order)
+        self.context.dps = self.digits
         self.step = self.context.mpf(10) ** (-28 * effort)
         self.rounding = self.context.mpf(10) ** (8 - self.context.dps)
         self.nan = self.context.nan
 
     def number(self, value: Fraction | int) -> Real:
         return self.context.mpf(value.numerator) / value.denominator
+
+    def constant(self, value: Real) -> Real:
+        """A value that was computed elsewhere."""
+        return self.context.mpf(value)
 
     def sign(self, value: Real, scale: Real = 0) -> Real:
         """-1, 0 or 1; but NaN just beside zero, which is where a difference straddles a kink."""
@@ -82,6 +89,13 @@ class Arithmetic:
         if self.context.isnan(sign):
             return sign
         return self.context.mpf(int(sign) in SIGNS_ALLOWED[kind])
+
+    def first_case(self, *parts: Real) -> Real:
+        """The first value whose condition holds; they alternate, and the last has none."""
+        for value, holds in zip(parts[::2], parts[1::2], strict=False):
+            if holds != 0:
+                return value * holds  # NaN if the condition is
+        return parts[-1]
 
     def inverse(self, matrix: Matrix) -> Matrix:
         # A matrix that is singular but for rounding, or for a difference's step, has no inverse.

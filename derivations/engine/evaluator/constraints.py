@@ -10,6 +10,7 @@ from typing import cast
 import numpy as np
 
 from derivations.engine.evaluator.arithmetic import SIGNS_ALLOWED, arithmetic
+from derivations.engine.evaluator.exactness import ROUGH_TOLERANCE, is_rough
 from derivations.engine.evaluator.sampling import Point, Sampler, Style, variables_of
 from derivations.engine.evaluator.values import Evaluation, derivative_order
 from derivations.engine.notation.domains import SIZE
@@ -80,7 +81,7 @@ class _Feasibility:
             for variable in self.variables
             if _is_continuous(variable)
             for place in np.ndindex(point[variable].shape)
-            if variable.structure == "general" or place[0] <= place[1]
+            if variable.structure == "general" or place[-2] <= place[-1]
         ]
 
     def violation(self, point: Point) -> float:
@@ -217,7 +218,7 @@ def _nudged(
     value = value.copy()
     value[place] += by
     if variable.structure == "symmetric":
-        value[place[::-1]] = value[place]
+        value[(*place[:-2], place[-1], place[-2])] = value[place]
     return value
 
 
@@ -227,6 +228,8 @@ def _gaps(fact: Relation, at: Evaluation) -> np.ndarray:
         for each in at.each(*free_indices(fact))
         for gap in (each(fact.left) - each(fact.right)).flat
     ]
+    if is_rough(fact):
+        gaps = [gap * (not abs(gap) < ROUGH_TOLERANCE / 10) for gap in gaps]
     return np.array(gaps, dtype=object)
 
 

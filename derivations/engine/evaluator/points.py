@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from derivations.engine.evaluator.arithmetic import Arithmetic, OutOfRangeError
 from derivations.engine.evaluator.constraints import feasible_point
+from derivations.engine.evaluator.exactness import is_rough
 from derivations.engine.evaluator.sampling import Sampler, Style
 from derivations.engine.evaluator.values import Evaluation
 from derivations.engine.notation.scope import free_indices
@@ -25,7 +27,8 @@ def drawn(
         raise OutOfRangeError("no point was found at which the assumptions hold")
     sampler = Sampler(style, seed)
     point = sampler.extended(start, variables)
-    return [sampler.evaluation(point, numbers) for numbers in precisions]
+    rough = any(map(is_rough, facts))
+    return [replace(sampler.evaluation(point, numbers), is_rough=rough) for numbers in precisions]
 
 
 def allowed(point: Evaluation, claim: Relation, guards: Sequence[Relation]) -> Iterator[Evaluation]:

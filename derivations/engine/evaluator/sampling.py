@@ -16,7 +16,7 @@ from derivations.engine.evaluator.values import Evaluation
 from derivations.engine.notation.domains import SIZE, Domain
 from derivations.engine.notation.nodes import Node
 from derivations.engine.notation.scope import free
-from derivations.engine.notation.terms import Variable
+from derivations.engine.notation.terms import ONE, Family, Variable
 
 Point = dict[Variable, np.ndarray]
 _HANDY = [Fraction(value) for value in (1, 2, -1, 0, 3, -2)]
@@ -69,6 +69,12 @@ class Sampler:
             place = sum(name.domain == SIZE for name in sizes)
             return np.array([[Fraction(self.style.size(place))]])
         at = self.evaluation(sizes, arithmetic(0, 1))
+        if isinstance(variable, Family):
+            count = at.dimensions((variable.count, ONE))[0]
+            return np.array([self._matrix(variable, at) for _ in range(count)])
+        return self._matrix(variable, at)
+
+    def _matrix(self, variable: Variable, at: Evaluation) -> np.ndarray:
         rows, columns = at.dimensions(variable.shape)
         domain = variable.domain
         if domain.classes is not None:

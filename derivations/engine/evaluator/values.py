@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from operator import add, mul
 from typing import Any
 
 import numpy as np
 
 from derivations.engine.evaluator.arithmetic import Arithmetic, Matrix, OutOfRangeError, Real
+from derivations.engine.evaluator.batches import coarse_step
+from derivations.engine.evaluator.exactness import ROUGH_TOLERANCE, is_rough
+from derivations.engine.evaluator.integrals import measured, unknown_density
 from derivations.engine.evaluator.stand_ins import StandIns
 from derivations.engine.limits import LimitError, check_time
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import Node
-from derivations.engine.notation.scope import free_indices
+from derivations.engine.notation.scope import free, free_indices
 from derivations.engine.notation.shapes import differentiated, is_entrywise
 from derivations.engine.notation.terms import Term
 
@@ -33,13 +37,17 @@ class Evaluation:
     indices: Mapping[t.Index, int] = field(default_factory=dict)
     nudges: tuple[tuple[t.Named, Matrix], ...] = ()  # what derivatives add to named quantities
     known: dict[Any, Any] = field(default_factory=dict)
+    outer: Evaluation | None = None  # inside an integral: it has the values that do not vary
+    is_rough: bool = False  # the assumptions hold only as nearly as quadrature can tell
 
     def __call__(self, term: Term) -> Matrix:
         key = self._key(term)
         value = self.known.get(key)
         if value is None:
             check_time()
-            value = self.known[key] = self._value(term)
+            value = self.known[key] = (
+                self._value(term) if self.outer is None else self._inner(term, self.outer)
+            )
         return value
 
     def _key(self, term: Term) -> tuple[Any, ...]:
@@ -75,9 +83,27 @@ class Evaluation:
 
     def with_indices(self, values: Mapping[t.Index, int]) -> Evaluation:
         indices = {**self.indices, **values}
-        return Evaluation(
-            self.arithmetic, self.variables, self.stand_ins, indices, self.nudges, self.known
-        )
+        parts = self.nudges, self.known, self.outer, self.is_rough
+        return Evaluation(self.arithmetic, self.variables, self.stand_ins, indices, *parts)
+
+    def inside(self, values: Mapping[Any, Matrix], numbers: Any = None) -> Evaluation:
+        """The point at one value of an integral's variable, or at a batch of them."""
+        numbers = numbers or self.arithmetic
+        return Evaluation(numbers, values, self.stand_ins, self.indices, self.nudges, outer=self)
+
+    def adopted(self, value: Matrix) -> Matrix:
+        return np.frompyfunc(self.arithmetic.constant, 1, 1)(value)
+
+    def _inner(self, term: Term, outer: Evaluation) -> Matrix:
+        if isinstance(term, t.Variable):
+            varies = term in self.variables
+        else:
+            is_nudged = self.nudges is not outer.nudges and term.children
+            varies = bool(is_nudged) or any(part in self.variables for part in free(term))
+        if varies:
+            return self._value(term)
+        value = outer.with_indices(self.indices)(term)
+        return value if outer.arithmetic is self.arithmetic else self.adopted(value)
 
     def _value(self, term: Term) -> Matrix:
         numbers = self.arithmetic
@@ -94,6 +120,8 @@ class Evaluation:
                 return sum((by for name, by in self.nudges if name == term), self(definition))
             case t.Subscript():
                 return self(term.base)[self._selection(term)].reshape(-1, 1)
+            case t.Member(family, _):
+                return self(family)[self._member(term)]
             case t.Add(parts):
                 return reduce(add, map(self, parts))
             case t.Multiply(parts) | t.Connective("and", parts):
@@ -110,11 +138,13 @@ class Evaluation:
                 return self._entrywise(numbers.power, base, exponent)
             case t.Apply(name, arguments):
                 return self._entrywise(numbers.function(name), *arguments)
+            case t.Relation(_, left, right) if self._is_too_close(term, left, right):
+                return np.full(self.dimensions(term.shape), numbers.nan)
             case t.Relation(kind, left, right):
                 return self._entrywise(lambda a, b: numbers.compare(kind, a, b), left, right)
             case t.Cases(branches, otherwise):
                 return self._entrywise(
-                    _first_case, *(p for pair in branches for p in pair), otherwise
+                    numbers.first_case, *(p for pair in branches for p in pair), otherwise
                 )
             case t.Reduce():
                 return self._reduction(term)
@@ -122,8 +152,12 @@ class Evaluation:
                 return self._derivative(term)
             case t.Call():
                 return self._call(term)
+            case m.UnknownDensity():
+                return _scalar(unknown_density(self, term))
             case t.Unknown():
                 return self._unknown(term)
+            case m.Integral() | m.Series() | m.Expectation() | m.Shorthand():
+                return measured(self, term)
         return self._matrix_value(term)
 
     def _matrix_value(self, term: Term) -> Matrix:
@@ -162,6 +196,21 @@ class Evaluation:
     def _entrywise(self, function: Callable[..., Real], *arguments: Term) -> Matrix:
         return np.frompyfunc(function, len(arguments), 1)(*map(self, arguments))
 
+    def _is_too_close(self, relation: Term, left: Term, right: Term) -> bool:
+        """Whether quadrature cannot tell on which side of a comparison the truth lies."""
+        if self.arithmetic.depth or not is_rough(relation):
+            return False
+        sides = zip(
+            *(side.flat for side in np.broadcast_arrays(self(left), self(right))), strict=True
+        )
+        return any(abs(a - b) <= ROUGH_TOLERANCE * max(1, abs(a)) for a, b in sides)
+
+    def _member(self, member: t.Member) -> int:
+        label = self.whole(member.label)
+        if not 1 <= label <= len(self(member.family)):
+            raise OutOfRangeError(f"the subscript of {member} is out of range")
+        return label - 1
+
     def _selection(self, part: t.Subscript) -> tuple[slice, ...]:
         places = [self.whole(subscript) for subscript in part.subscripts]
         if len(places) == 1 and part.base.shape[0] == t.ONE:
@@ -187,9 +236,15 @@ class Evaluation:
 
     def _derivative(self, term: t.Derivative) -> Matrix:
         quantity, _ = differentiated(term.by)
-        slope, columns = np.frompyfunc(self.arithmetic.slope, 3, 1), []
+        if isinstance(quantity, t.Member):
+            quantity = quantity.family
+        numbers, step, columns = self.arithmetic, self.arithmetic.step, []
+        slope = np.frompyfunc(numbers.slope, 3, 1)
+        if not numbers.depth and is_rough(term.operand):
+            step = coarse_step(numbers.effort)
+            slope = np.frompyfunc(partial(_coarse_slope, step, numbers.nan), 3, 1)
         for place in self._places(term.by).flat:
-            ahead, behind = (self._moved(quantity, place, way)(term.operand) for way in (1, -1))
+            ahead, behind = (self._moved(quantity, place, by)(term.operand) for by in (step, -step))
             columns.append(slope(behind, self(term.operand), ahead).ravel())
         return np.array(columns).T.reshape(self.dimensions(term.shape))
 
@@ -199,14 +254,16 @@ class Evaluation:
             return self._places(part.operand).T
         if isinstance(part, t.Subscript):
             return self._places(part.base)[self._selection(part)]
+        if isinstance(part, t.Member):
+            return self._places(part.family)[self._member(part)]
         return np.arange(self(part).size).reshape(self(part).shape)
 
-    def _moved(self, quantity: t.Variable | t.Named, place: int, way: int) -> Evaluation:
+    def _moved(self, quantity: t.Variable | t.Named, place: int, step: Real) -> Evaluation:
         """The point one step along a coordinate. Its values are kept for the other indices."""
-        key = (*self._key(quantity), "moved", place, way)
+        key = (*self._key(quantity), "moved", place, step)
         if key not in self.known:
             by = np.zeros(self(quantity).shape, dtype=object)
-            by.flat[place] = way * self.arithmetic.step
+            by.flat[place] = step
             if isinstance(quantity, t.Named):
                 self.known[key] = replace(self, nudges=(*self.nudges, (quantity, by)), known={})
             else:
@@ -235,12 +292,11 @@ def derivative_order(node: Node) -> int:
     return max(map(derivative_order, node.children), default=0) + isinstance(node, t.Derivative)
 
 
+def _coarse_slope(step: float, nan: Real, behind: Real, here: Real, ahead: Real) -> Real:
+    slope = (ahead - behind) / (2 * step)
+    bend = abs(ahead - 2 * here + behind) / step
+    return slope if bend <= 0.02 * (abs(slope) + abs(here)) + 20 * step else nan
+
+
 def _scalar(value: Real) -> Matrix:
     return np.array([[value]], dtype=object)
-
-
-def _first_case(*parts: Real) -> Real:
-    for value, holds in zip(parts[::2], parts[1::2], strict=False):
-        if holds != 0:
-            return value * holds  # NaN if the condition is
-    return parts[-1]

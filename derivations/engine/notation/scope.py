@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, TypeVar
 
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import Node, walk
 
@@ -22,6 +23,8 @@ def free(node: Node) -> tuple[t.Variable | t.Index, ...]:
     found = dict.fromkeys(part for child in node.children for part in free(child))
     if isinstance(node, t.Variable) and node.domain.classes is not None:
         found.update(dict.fromkeys(free(node.domain.classes)))
+    if isinstance(node, m.Arbitrary):
+        found.update(dict.fromkeys(part for each in node.stand_in for part in free(each)))
     if isinstance(node, t.Variable | t.Index):
         found[node] = None
     return tuple(part for part in found if part not in bound_by(node))
@@ -32,7 +35,7 @@ def bound_by(node: Node) -> tuple[t.Index | t.Variable, ...]:
         return node.variables
     if isinstance(node, t.Reduce):
         return (node.index,)
-    return node.indices if isinstance(node, t.Array) else ()
+    return node.indices if isinstance(node, t.Array) else m.variables_of(node)
 
 
 def free_indices(node: Node) -> list[t.Index]:
@@ -54,8 +57,11 @@ def substitute(term: Any, values: Mapping[Any, t.Term]) -> Any:
         return values[term]
     if isinstance(term, t.Function):
         values = {old: new for old, new in values.items() if old not in term.parameters}
-    for index in bound_by(term):
-        values = {old: new for old, new in values.items() if index not in free(old)}
+    bound = bound_by(term)
+    if bound:
+        values = {old: new for old, new in values.items() if set(bound).isdisjoint(free(old))}
+    for index in bound:
         if any(index in free(new) for new in values.values()):
-            values = {**values, index: fresh_index(index, term, *values.values())}
+            renamed = fresh_index(substitute(index, values), term, *values.values())
+            values = {**values, index: renamed}
     return term.map_children(lambda child: substitute(child, values))

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from fractions import Fraction
 
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.operations import shape_of
@@ -28,8 +29,17 @@ def describe(term: Term) -> str:
 @shape_of.register(Term)
 def _shape(term: Term) -> Shape:
     match term:
+        case m.Random():
+            _check_law(term.law)
+            return term.dimensions
         case t.Variable() | t.Ones() | t.Unknown():
             return term.dimensions
+        case t.Member(family, label):
+            _require_scalars([label], "a subscript")
+            _check_subscript(term, label, family.count)
+            return family.shape
+        case m.Integral() | m.Series() | m.Expectation() | m.Shorthand():
+            return _measured_shape(term)
         case t.Number() | t.Constant() | t.Index() | t.Norm():
             return SCALAR
         case t.Identity(size):
@@ -73,6 +83,8 @@ def check_shapes(*terms: Term) -> None:
     for node in walk(*terms):
         if isinstance(node, Term):
             _ = node.shape
+        if not isinstance(node, t.Member) and t.Family in map(type, node.children):
+            raise ShapeError(f"in {node}, a family of matrices needs a subscript")
 
 
 def common_shape(parts: Iterable[Term]) -> Shape:
@@ -124,14 +136,14 @@ def is_entrywise(call: t.Call) -> bool:
     return takes_scalars and not all(argument.is_scalar for argument in call.arguments)
 
 
-def differentiated(by: Term) -> tuple[t.Variable | t.Named, tuple[Term, ...]]:
+def differentiated(by: Term) -> tuple[t.Variable | t.Named | t.Member, tuple[Term, ...]]:
     """The quantity that a derivative varies, and the subscripts that pick out a part of it."""
     match by:
-        case t.Variable() | t.Named():
+        case t.Variable() | t.Named() | t.Member():
             return by, ()
         case t.Transpose(operand):
             return differentiated(operand)
-        case t.Subscript(t.Variable() | t.Named() as base, subscripts):
+        case t.Subscript(t.Variable() | t.Named() | t.Member() as base, subscripts):
             return base, subscripts
     raise UnsupportedError(f"cannot differentiate by {by}: it is not a variable or a part of one")
 
@@ -156,15 +168,20 @@ def _subscript_shape(term: t.Subscript) -> Shape:
         raise ShapeError(f"too many subscripts in {term}: {describe(base)}")
     sizes = (length(base),) if is_entry and len(subscripts) == 1 else base.shape
     for subscript, size in zip(subscripts, sizes, strict=False):
-        last = subscript if isinstance(subscript, t.Number) else range_of(subscript)
-        if isinstance(last, t.Number) and isinstance(size, t.Number):
-            fits = 1 <= last.value <= size.value
-        else:
-            fits = last is None or last == size or (isinstance(last, t.Number) and last.value >= 1)
-        if not fits and not _stops_short(last, size):
-            reach = "is out of range" if last is subscript else f"runs to {last}"
-            raise ShapeError(f"in {term}, the subscript {subscript} {reach}, but {describe(base)}")
+        _check_subscript(term, subscript, size)
     return SCALAR if is_entry else (base.shape[1], ONE)
+
+
+def _check_subscript(term: t.Subscript | t.Member, subscript: Term, size: Term) -> None:
+    last = subscript if isinstance(subscript, t.Number) else range_of(subscript)
+    if isinstance(last, t.Number) and isinstance(size, t.Number):
+        fits = 1 <= last.value <= size.value
+    else:
+        fits = last is None or last == size or (isinstance(last, t.Number) and last.value >= 1)
+    if not fits and not _stops_short(last, size):
+        reach = "is out of range" if last is subscript else f"runs to {last}"
+        room = f"there are {size} members" if isinstance(term, t.Member) else describe(term.base)
+        raise ShapeError(f"in {term}, the subscript {subscript} {reach}, but {room}")
 
 
 def _stops_short(last: Term | None, size: Term) -> bool:
@@ -192,6 +209,46 @@ def _derivative_shape(term: t.Derivative) -> Shape:
     if ONE in term.operand.shape and ONE in term.by.shape:
         return length(term.operand), length(term.by)
     raise UnsupportedError(f"{term} has more than two subscripts")
+
+
+def _measured_shape(term: Term) -> Shape:
+    match term:
+        case m.Integral(body, variable, lower, upper):
+            limits = [limit for limit in (lower, upper) if limit is not None]
+            _require_scalars(limits, "a limit of an integral")
+            if variable.shape[1] != ONE or (limits and not variable.is_scalar):
+                raise UnsupportedError("an integral is over a scalar, or all values of a vector")
+            return body.shape
+        case m.Series(body, variable):
+            _require_scalars([variable], "the variable of a series")
+            return body.shape
+        case m.Covariance(arguments):
+            for part in (part for part in arguments if part.shape[1] != ONE):
+                raise ShapeError(f"a covariance is of scalars or columns, but {describe(part)}")
+            return arguments[0].shape[0], arguments[-1].shape[0]
+        case m.Likelihood(law, value):
+            _check_law(law)
+            if value.shape != m.one_draw(law)[0]:
+                raise ShapeError(f"{describe(value)}, and so is no value of {law}")
+        case m.Divergence(first, second):
+            _check_law(first)
+            _check_law(second)
+            if m.one_draw(first) != m.one_draw(second):
+                raise ShapeError(f"{first} and {second} are not distributions of the same values")
+        case m.Expectation(body):
+            return body.shape
+    return SCALAR
+
+
+def _check_law(law: m.Law) -> None:
+    match law:
+        case m.Normal(mean, covariance):
+            if mean.shape not in (SCALAR, (_side(covariance), ONE)):
+                raise ShapeError(f"in {law}, {describe(mean)}, but {describe(covariance)}")
+        case m.Bernoulli(part) | m.WithDensity(part):
+            _require_scalars([part], "a probability or a density")
+        case m.Categorical(probabilities) if probabilities.shape[1] != ONE:
+            raise ShapeError(f"probabilities are a column, but {describe(probabilities)}")
 
 
 def _call_shape(term: t.Call) -> Shape:

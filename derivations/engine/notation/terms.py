@@ -150,6 +150,26 @@ class Variable(Term):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Family(Variable):
+    """`count` matrices, each with these dimensions, domain and structure."""
+
+    count: Term = ONE
+
+    def __getitem__(self, subscripts: Operand) -> Term:
+        label, *place = subscripts if isinstance(subscripts, tuple) else (subscripts,)
+        member = Member(self, as_term(label))
+        return member[tuple(place)] if place else member
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Member(Term):
+    """One matrix of a family."""
+
+    family: Family
+    label: Term
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Index(Term):
     """A whole number from `first` to `last`. Outside a sum, it means "for each"."""
 

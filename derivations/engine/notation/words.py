@@ -44,6 +44,18 @@ def matrix(
     return t.Variable(name, (as_term(rows), as_term(columns)), domain, structure)
 
 
+def matrices(
+    name: str,
+    count: Operand,
+    rows: Operand,
+    columns: Operand,
+    domain: Domain = REAL,
+    structure: t.Structure = "general",
+) -> t.Family:
+    """A family of `count` matrices; `S[k]` is a member, and `S[k][i, j]` an entry of that."""
+    return t.Family(name, (as_term(rows), as_term(columns)), domain, structure, as_term(count))
+
+
 def define(name: str, definition: Operand, *over: t.Index) -> t.Named:
     """Name a quantity. With indices, name the vector or matrix that has these entries."""
     return t.Named(name, t.Array(as_term(definition), over) if over else as_term(definition))

@@ -1,5 +1,8 @@
 """Formulas as a textbook prints them: in the author's order, with names kept as names."""
 
+from typing import Any
+
+from derivations.engine.notation.measures import Law
 from derivations.engine.notation.operations import spelled
 from derivations.engine.notation.terms import Term
 from derivations.engine.printing.context import context
@@ -22,7 +25,8 @@ def latex(term: Term) -> str:
 
 
 @spelled.register(Term)
-def _spelled(term: Term, language: str) -> str:
+@spelled.register(Law)
+def _spelled(term: Any, language: str) -> str:
     return latex(term) if language == "latex" else text(term)
 
 

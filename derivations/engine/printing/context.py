@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import SIZE, Domain
 from derivations.engine.notation.nodes import Node, walk
@@ -47,7 +48,8 @@ def context(terms: Iterable[Node], known: dict[str, Node] | None = None) -> Cont
 
 
 def _is_undefined(function: t.Function) -> bool:
-    return function.body == t.Unknown(function.name, function.parameters, function.body.shape)
+    body = function.body
+    return isinstance(body, t.Unknown) and body.parts[:2] == (function.name, function.parameters)
 
 
 def definition(printer: Printer, node: Defined) -> str:
@@ -71,12 +73,28 @@ def declaration(printer: Printer, node: Declared) -> list[str]:
     if isinstance(node, t.Unknown):
         sources = [_space(printer, reals, argument.shape) for argument in node.arguments]
         source = printer.form("by", "\0", "\0").strip("\0").join(sources)
-        return [printer.form("maps", name, source, _space(printer, reals, node.shape))]
+        signature = printer.form("maps", name, source, _space(printer, reals, node.shape))
+        return [signature] + [printer.form("density", name)] * isinstance(node, m.UnknownDensity)
+    if isinstance(node, t.Family):
+        label = t.Index("k", node.count)
+        return _variable(printer, node, node[label]) + declaration(printer, label)
+    lines = _variable(printer, node, node)
+    if isinstance(node, m.Random):
+        each = name if node.count is None else printer.show(node[t.Index("i", node.count)])
+        law = printer.show(node.law)
+        lines.append(
+            printer.form("random", name) if node.is_joint else printer.form("drawn", each, law)
+        )
+    return lines
+
+
+def _variable(printer: Printer, node: t.Variable, shown: Term) -> list[str]:
+    name, reals = printer.show(shown), printer.forms["reals"]
     members, bounds = _members(printer, node.domain)
     lines = [printer.form("in", name, _space(printer, members, node.shape))]
-    bounded = [printer.show(t.Relation(kind, node, t.as_term(end))) for kind, end in bounds]
+    bounded = [printer.show(t.Relation(kind, shown, t.as_term(end))) for kind, end in bounds]
     if node.structure == "symmetric":
-        lines.append(printer.show(t.Relation("=", node.T, node)))
+        lines.append(printer.show(t.Relation("=", shown.T, shown)))
     elif node.structure != "general":
         lines.append(printer.form(node.structure, name))
     return bounded if bounded and node.is_scalar and members == reals else lines + bounded

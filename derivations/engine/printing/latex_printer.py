@@ -12,7 +12,7 @@ from derivations.engine.printing.printer import Binding, Printed, Printer
 _REDUCTIONS = {"sum": r"\sum", "product": r"\prod", "max": r"\max", "min": r"\min"}
 _BUILT_IN = {"exp", "log", "sin", "cos", "tan", "sinh", "cosh", "tanh", "max", "min", "det"}
 _SPELLINGS = {"atan": r"\arctan", "gamma": r"\Gamma", "loggamma": r"\log \Gamma"}
-_TALL = re.compile(r"\\(frac|sum|prod|begin|left)")
+_TALL = re.compile(r"\\(frac|sum|prod|int|begin|left)")
 
 
 class LatexPrinter(Printer):
@@ -48,6 +48,19 @@ class LatexPrinter(Printer):
         "semidefinite": r"{} \succeq 0",
         "maps": r"{}: {} \to {}",
         "defines": "{} := {}",
+        "infinity": r"\infty",
+        "limits": "_{{{}}}^{{{}}}",
+        "integral": r"\int{} {} \, d{}",
+        "series": r"\sum_{{{}={}}}^{{\infty}} {}",
+        "E": r"\mathbb{E}",
+        "Normal": r"\mathcal{N}",
+        "operator": r"\operatorname{{{}}}",
+        "log": r"\log {}",
+        "given": r"{} \mid {}",
+        "versus": r"{} \parallel {}",
+        "drawn": r"{} \sim {} \text{{ independently}}",
+        "random": r"{} \text{{ random}}",
+        "density": r"{} \text{{ a positive density}}",
     }
 
     def name(self, name: str, subscripts: Sequence[str] = ()) -> Printed:
@@ -59,6 +72,9 @@ class LatexPrinter(Printer):
 
     def bracket(self, inside: str) -> str:
         return rf"\left({inside}\right)" if _TALL.search(inside) else f"({inside})"
+
+    def square_bracket(self, inside: str) -> str:
+        return rf"\left[{inside}\right]" if _TALL.search(inside) else f"[{inside}]"
 
     def function_name(self, name: str) -> str:
         # As an operator, a word is set apart from the factor before it.

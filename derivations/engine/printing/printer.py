@@ -9,7 +9,9 @@ from enum import IntEnum
 from fractions import Fraction
 from typing import NamedTuple
 
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
+from derivations.engine.notation.scope import free
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError
 from derivations.engine.notation.terms import ONE, Term
 from derivations.engine.printing.names import split_name
@@ -66,13 +68,16 @@ class Printer(ABC):
     def form(self, key: str, *parts: str) -> str:
         return self.forms[key].format(*parts)
 
+    def square_bracket(self, inside: str) -> str:
+        return f"[{inside}]"
+
     def function_name(self, name: str) -> str:
         return self.name(name).text
 
     def norm(self, inside: str) -> str:
         return self.form("norm", inside)
 
-    def show(self, term: Term, at_least: Binding = Binding.RELATION) -> str:
+    def show(self, term: Term | m.Law, at_least: Binding = Binding.RELATION) -> str:
         return self.held(self.print(term), at_least)
 
     def held(self, printed: Printed, at_least: Binding) -> str:
@@ -100,7 +105,7 @@ class Printer(ABC):
             return Printed(str(float(value)))
         return self.fraction(Printed(str(value.numerator)), Printed(str(value.denominator)))
 
-    def print(self, term: Term) -> Printed:
+    def print(self, term: Term | m.Law) -> Printed:
         match term:
             case t.Number(value):
                 return self.number(value)
@@ -108,6 +113,21 @@ class Printer(ABC):
                 return self.name(term.name)
             case t.Subscript():
                 return self._subscripted(term)
+            case t.Member(family, label):
+                return self.name(family.name, [self.show(label)])
+            case m.Integral() | m.Series():
+                return self._integral(term)
+            case m.Expectation() | m.Shorthand():
+                return self._probability(term)
+            case m.Law():
+                return Printed(self._law(term))
+            case t.Apply("gamma", (t.Add((t.Variable() as count, t.ONE)),)) if count.domain.integer:
+                return Printed(self._base(count) + "!", Binding.POWER)
+            case t.Call(t.Function(name, _, m.UnknownDensity()), arguments) if name:
+                return self.print(m.UnknownDensity(name, arguments))
+            case m.UnknownDensity(name, (value, *given)) if given:
+                inside = self.form("given", self.show(value), ", ".join(map(self.show, given)))
+                return Printed(self.function_name(name) + self.bracket(inside))
             case t.Add():
                 return Printed(" ".join(self.summands(term)), Binding.SUM)
             case t.Negation(operand):
@@ -164,6 +184,53 @@ class Printer(ABC):
                 listed = self.form("array", self.show(body))
                 return Printed(self.subscript(listed, list(map(self.show, indices))), Binding.POWER)
         return Printed(self.forms[type(term).__name__])
+
+    def _integral(self, term: m.Integral | m.Series) -> Printed:
+        body, variable = self.show(term.body, Binding.OPEN), self.show(term.variable)
+        infinity = self.forms["infinity"]
+        if isinstance(term, m.Series):
+            first = self.show(t.as_term(term.first))
+            return Printed(self.form("series", variable, first, body), Binding.OPEN)
+        limits = ""
+        if term.lower is not None or term.upper is not None:
+            lower = self.forms["minus"] + infinity if term.lower is None else self.show(term.lower)
+            upper = infinity if term.upper is None else self.show(term.upper)
+            limits = self.form("limits", lower, upper)
+        return Printed(self.form("integral", limits, body, variable), Binding.OPEN)
+
+    def _probability(self, term: Term) -> Printed:
+        match term:
+            case m.Expectation(body, over):
+                operator = self._over(self.forms["E"], over, term)
+                return Printed(operator + self.square_bracket(self.show(body)))
+            case m.Covariance(arguments, over):
+                operator = self._over(
+                    self.form("operator", "Cov" if arguments[1:] else "Var"), over, term
+                )
+                return Printed(operator + self.bracket(", ".join(map(self.show, arguments))))
+            case m.Likelihood(law, value, "log"):
+                return Printed(self.form("log", self.show(m.Likelihood(law, value))), Binding.OPEN)
+            case m.Likelihood(m.WithDensity(formula, variable), value):
+                return self.print(t.Function("", (variable,), formula)(value))
+            case m.Likelihood(law, value):
+                return Printed(self._law(law, value))
+        inside = self.form("versus", *map(self._law, term.parts))
+        return Printed(self.form("operator", "KL") + self.bracket(inside))
+
+    def _over(self, operator: str, over: Sequence[Term], whole: Term) -> str:
+        """The variables are listed only if some others are held fixed."""
+        is_partial = any(isinstance(part, m.Random) for part in free(whole))
+        return self.subscript(operator, [", ".join(map(self.show, over))] * is_partial)
+
+    def _law(self, law: m.Law, value: Term | None = None) -> str:
+        if isinstance(law, m.Arbitrary):
+            return self.name(law.name).text
+        if isinstance(law, m.WithDensity):
+            return self.show(law.formula, Binding.PRODUCT)
+        name = type(law).__name__
+        inside = ", ".join(map(self.show, law.parts))
+        inside = inside if value is None else self.form("given", self.show(value), inside)
+        return (self.forms.get(name) or self.form("operator", name)) + self.bracket(inside)
 
     def _base(self, term: Term) -> str:
         return self.show(term, Binding.ATOM)

@@ -41,6 +41,19 @@ class TextPrinter(Printer):
         "semidefinite": "{} ⪰ 0",
         "maps": "{}: {} → {}",
         "defines": "{} := {}",
+        "infinity": "∞",
+        "limits": "_({}…{})",
+        "integral": "∫{} {} d{}",
+        "series": "Σ_({}={}…∞) {}",
+        "E": "E",
+        "Normal": "N",
+        "operator": "{}",
+        "log": "log {}",
+        "given": "{} | {}",
+        "versus": "{} ‖ {}",
+        "drawn": "{} ∼ {} independently",
+        "random": "{} random",
+        "density": "{} a positive density",
     }
 
     def name(self, name: str, subscripts: Sequence[str] = ()) -> Printed:
