@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
@@ -24,7 +24,9 @@ def check_file(path: Path) -> Report:
     return check_job(plan([path])[0])
 
 
-def check_jobs(jobs: Sequence[Job], progress: Progress | None = None) -> Iterator[Report]:
+def check_jobs(
+    jobs: Sequence[Job], progress: Progress | None = None
+) -> Generator[Report, None, None]:
     """A report for each job, in their order. A file that several include is reported once."""
     seen: set[tuple[object, ...]] = set()
     for report in _reports(jobs, progress):

@@ -73,6 +73,10 @@ class Finding:
     def cell(self) -> int | None:
         return self.place.cell
 
+    @property
+    def kind(self) -> str:
+        return "unread" if self.is_inclusion else str(self.judgement.verdict)
+
     def fails(self, *, strict: bool) -> bool:
         verdict = self.judgement.verdict
         return verdict == Verdict.REFUTED or (strict and verdict == Verdict.UNCHECKED)
@@ -100,8 +104,15 @@ class Report:
     files: list[Path] = field(default_factory=list)
 
     def count(self, verdict: Verdict) -> int:
-        claims = (finding for finding in self.findings if not finding.is_inclusion)
-        return sum(finding.judgement.verdict == verdict for finding in claims)
+        return sum(finding.kind == verdict for finding in self.findings)
+
+    @property
+    def settled(self) -> int:
+        return sum(finding.judgement.verdict != Verdict.UNCHECKED for finding in self.findings)
 
     def failures(self, *, strict: bool) -> list[Finding]:
         return [finding for finding in self.findings if finding.fails(strict=strict)]
+
+    def listed(self, *, unchecked: bool) -> list[Finding]:
+        """What to show: the refuted claims and unread files, and perhaps the unchecked claims."""
+        return [one for one in self.findings if one.is_inclusion or one.fails(strict=unchecked)]

@@ -12,10 +12,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import pytest
 
 _PACKAGE = "derivations"
+_JOBS = pytest.StashKey[dict[Path, Any]]()
 _our_modules: dict[str, ModuleType] = {}
 
 
@@ -51,18 +53,24 @@ class MathsItem(pytest.Item):
             self._check()
 
     def _check(self) -> None:
-        from derivations.documents import reports
-        from derivations.documents.checker import check_file
+        from derivations.documents.checker import check_job
+        from derivations.documents.reports.text import summary, text_lines
+        from derivations.documents.sources.projects import plan
 
-        report = check_file(self.path)
-        failures = report.failures(strict=self.config.option.chalkproof_strict)
-        lines = [line for finding in failures for line in reports.finding_lines(report, finding)]
-        if report.error or failures:
-            pytest.fail(
-                report.error or "\n".join([*lines, reports.summary([report])]), pytrace=False
-            )
-        if not any(finding.judgement.holds for finding in report.findings):
-            pytest.skip(reports.summary([report]))
+        stash, strict = self.session.stash, self.config.option.chalkproof_strict
+        if _JOBS not in stash:
+            paths = [item.path for item in self.session.items if isinstance(item, MathsItem)]
+            stash[_JOBS] = {job.path: job for job in plan(paths)}
+        if self.path not in stash[_JOBS]:
+            pytest.skip("it is checked with the document that includes it")
+        report = check_job(stash[_JOBS][self.path])
+        lines = text_lines(report, strict=strict, verbose=False)
+        if report.error or report.failures(strict=strict):
+            pytest.fail(report.error or "\n".join([*lines, summary([report])]), pytrace=False)
+        if lines:  # about included files that could not be read
+            self.warn(pytest.PytestWarning("\n".join(lines)))
+        if not report.settled:
+            pytest.skip(summary([report]))
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"the maths in {self.path.name}"

@@ -117,9 +117,10 @@ class Macros:
     r"""What a document has defined. An environment is two macros, `\begin{…}` and `\end{…}`."""
 
     known: dict[str, Macro] = field(default_factory=_PROVIDED.copy)
+    shadowed: dict[str, Macro] = field(default_factory=dict)  # by the innermost environment
 
-    def learn(self, definer: str, cursor: Cursor) -> str:
-        """Read the definition that follows `definer`, and give the name that it defines."""
+    def learn(self, definer: str, cursor: Cursor) -> None:
+        """Read the definition that follows `definer`."""
         cursor.take(r"\s*\*")
         name = cursor.argument().strip()
         macro: Macro | None
@@ -133,12 +134,13 @@ class Macros:
             self.define(rf"\end{{{name}}}", Macro(cursor.argument()))
             name = rf"\begin{{{name}}}"
         elif not _NAME.fullmatch(name):
-            return ""
+            return
         if "provide" not in definer.lower() or self.known.get(name) == _PROVIDED.get(name):
             self.define(name, macro)
-        return name
 
     def define(self, name: str, macro: Macro | None) -> None:
+        if name in self.known:
+            self.shadowed.setdefault(name, self.known[name])
         if macro and not _PROGRAM.search(macro.body):
             self.known[name] = macro
         else:

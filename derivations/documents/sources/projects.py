@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -26,13 +26,17 @@ from derivations.documents.sources.files import (
 from derivations.documents.sources.scanner import Context, Scanner
 
 _CLASS = re.compile(r"(?m)^[^%\n]*?\\documentclass\b(?!\s*(?:\[[^\]]*\])?\s*\{subfiles\})")
-_INCLUDES = re.compile(r"\{\{< *include|\{include\}")
+_INCLUDES = re.compile(
+    r"\{\{< *include|\{include\}|\\(?:in(?:put|clude(?!graph))|subfile|(?:sub)?import)"
+)
 _FRONT_MATTER = re.compile(r"(?s)\A---\n.*?\n---|<script\b.*?(?:</script>|\Z)")
+_USUAL_SIZE = 3_000  # of an included file
+_MOST_ROOTS = 20  # that are searched for a fragment which they do not name
 
 
 @dataclass(frozen=True)
 class Job:
-    """A document to check. `size` counts the characters of all its files."""
+    """A document to check. `size` is a guess at the characters in all its files."""
 
     path: Path
     context: Context
@@ -48,12 +52,16 @@ class Job:
 def plan(paths: Iterable[Path]) -> list[Job]:
     """A job for each document at the paths, but none for one that another of them includes."""
     planner, files = _Planner(), find_documents(paths)
+    fragments = [path for path in files if not planner.is_root(real(path))]
+    may_nest = len(files) > 1 and bool(fragments)
     jobs: dict[Path, Job] = {}
     included: set[Path] = set()
     for path in sorted(files, key=lambda path: not planner.is_root(real(path))):
         if real(path) not in included:
-            jobs[path], parts = planner.job(path, is_alone=len(files) == 1)
-            included.update(parts)
+            text = _text(path)
+            context, inclusions = planner.context(path, text), len(_INCLUDES.findall(text))
+            jobs[path] = Job(path, context, len(text) + inclusions * _USUAL_SIZE)
+            included.update(_parts(path, context) if may_nest and inclusions else ())
     return [jobs[path] for path in files if real(path) not in included]
 
 
@@ -62,31 +70,34 @@ class _Planner:
 
     def __init__(self) -> None:
         self.is_root = cache(lambda path: is_tex(path) and bool(_CLASS.search(_text(path))))
-        self._roots = cache(lambda *where: list(filter(self.is_root, _tex_files(*where))))
-        self._parts = cache(lambda root: _skim(root, Context())[0])
+        self._roots = cache(self._find_roots)
+        self._parts = cache(lambda root: _parts(root, Context()))
         self._site = cache(self._read_site)
 
-    def job(self, path: Path, *, is_alone: bool) -> tuple[Job, Iterable[Path]]:
-        """The file's job, and the files that it includes."""
-        around, text = folders_around(path), _text(path)
+    def context(self, path: Path, text: str) -> Context:
+        around = folders_around(path)
         if is_tex(path):
-            context = Context() if self.is_root(real(path)) else self._inherited(path, around)
-        else:
-            context = self._site(*around)
-            if own := "\n".join(_FRONT_MATTER.findall(text)):
-                context = context.copy()
-                settings.learn_tables(own, context.macros, is_yaml="<script" not in own)
-        may_include = not is_alone and (is_tex(path) or _INCLUDES.search(text))
-        parts, size = _skim(path, context) if may_include else ({}, 0)
-        return Job(path, context, size or len(text)), parts
+            return Context() if self.is_root(real(path)) else self._inherited(real(path), around)
+        context = self._site(*around)
+        if own := "\n".join(_FRONT_MATTER.findall(text)):
+            context = context.copy()
+            settings.learn_tables(own, context.macros, is_yaml="<script" not in own)
+        return context
 
     def _inherited(self, fragment: Path, around: list[Path]) -> Context:
         """What the nearest root file that includes a fragment has defined by then."""
-        top, file = around[-1], real(fragment)
+        top = around[-1]
         patterns = ["*.tex", "*/*.tex"] if os.path.exists(top / ".git") else ["*.tex"]
-        roots = (r for pattern in patterns for at in around for r in self._roots(at, pattern, top))
-        parts = next((parts for parts in map(self._parts, roots) if file in parts), None)
-        return parts[file] if parts else Context()
+        roots = [root for name in patterns for at in around for root in self._roots(at, name, top)]
+        naming = [path for path, text in roots if fragment.stem in text]
+        for root in [*naming, *(path for path, _ in roots[:_MOST_ROOTS])]:
+            if context := self._parts(root).get(fragment):
+                return context
+        return Context()
+
+    def _find_roots(self, folder: Path, pattern: str, top: Path) -> list[tuple[Path, str]]:
+        paths = (path for path in sorted(folder.glob(pattern)) if is_inside(path, top))
+        return [(path, _text(path)) for path in paths if self.is_root(path)]
 
     def _read_site(self, *around: Path) -> Context:
         context = self._site(*around[1:]).copy() if around[1:] else Context()
@@ -94,15 +105,10 @@ class _Planner:
         return context
 
 
-def _tex_files(folder: Path, pattern: str, top: Path) -> Iterator[Path]:
-    return (path for path in sorted(folder.glob(pattern)) if is_inside(path, top))
-
-
-def _skim(path: Path, context: Context) -> tuple[dict[Path, Context], int]:
+def _parts(path: Path, context: Context) -> dict[Path, Context]:
     with suppress(FileError):  # it is reported when the file is checked
-        scanner = Scanner(path, context, skims=True)
-        return scanner.contexts, scanner.characters
-    return {}, 0
+        return Scanner(path, context, skims=True).contexts
+    return {}
 
 
 def _text(path: Path) -> str:

@@ -6,13 +6,14 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from derivations.documents import limits
 from derivations.documents.errors import FileError, UnreadableError
 from derivations.documents.sources import includes, markdown, shorthands, structure, tex
 from derivations.documents.sources.document import Document, Stretch
 from derivations.documents.sources.files import Source, folders_around, is_tex, read_text, real
-from derivations.documents.sources.macros import Cursor, Macros
+from derivations.documents.sources.macros import Cursor, Macro, Macros
 from derivations.documents.sources.notebook import markdown_cells
 from derivations.documents.sources.pieces import Begin, Comment, End, Formula, Heading
 from derivations.documents.sources.tokens import BLANK, tokenize
@@ -47,6 +48,12 @@ class _Open:
     is_skimmed: bool
 
 
+class _Environment(NamedTuple):
+    name: str
+    kind: str
+    shadowed: dict[str, Macro]  # by the one around it
+
+
 class Scanner:
     """Reads one document. A skim finds only `contexts`: what each included file inherits."""
 
@@ -54,12 +61,13 @@ class Scanner:
         """Raises `FileError` if the file itself cannot be read."""
         self.document, self.context = Document(files=[path]), context.copy()
         self.contexts: dict[Path, Context] = {}
-        self.characters = 0
+        self._characters = 0
         self._macros, self._skims = self.context.macros, skims
         self._around = folders_around(path)
         self._entered = {real(path)}
         self._open: list[_Open] = []
-        self._environments: list[tuple[str, str]] = []  # names and kinds
+        self._environments: list[_Environment] = []
+        self._optional_files: set[str] = set()
         self._prose: list[str] = []
         self._latest: int | None = None  # the last formula among the pieces
         self._outlines: dict[str, str] = {}
@@ -70,7 +78,7 @@ class Scanner:
         sources = markdown_cells(path) if is_notebook else [Source(path, read_text(path))]
         dialect = tex if is_tex(path) else markdown
         for source in sources:
-            self.characters += len(source.text)
+            self._characters += len(source.text)
             cursor = Cursor(dialect.visible(source.text), 0)
             self._open.append(_Open(self.document.enter(source), cursor, folders, is_skimmed))
             self._scan(cursor, re.compile(dialect.PATTERN, re.DOTALL))
@@ -154,9 +162,6 @@ class Scanner:
     def _heading(self, marks: str, start: int) -> None:
         self._mark(Heading, start, 1 if "=" in marks else 2 if "-" in marks else len(marks))
 
-    def _section(self, name: str, start: int) -> None:
-        self._mark(Heading, start, structure.LEVELS.get(name, 4))
-
     def _division(self, title: str, start: int) -> None:
         """A Markdown fence. MyST also has pairs such as `{exercise-start}` and `{exercise-end}`."""
         if gate := re.match(r"\{(\w+)-(start|end)\}", title):
@@ -166,20 +171,25 @@ class Scanner:
             self._environment(bool(title.strip()), ":::", structure.kind_of(title), start)
 
     def _environment(self, begins: bool, name: str, kind: str, start: int) -> None:
-        if self._here.is_skimmed:
+        if self._here.is_skimmed or name == "document":
             return
         if not begins:
-            names = [name for name, _ in self._environments]
+            names = [environment.name for environment in self._environments]
             if name in names:
                 self._close(len(names) - 1 - names[::-1].index(name), start)
         elif len(self._environments) < limits.NESTING:
-            self._environments.append((name, kind))
+            self._environments.append(_Environment(name, kind, self._macros.shadowed))
+            self._macros.shadowed = {}
             if kind:
                 self._mark(Begin, start, kind)
 
     def _close(self, depth: int, start: int) -> None:
         while len(self._environments) > depth:
-            if kind := self._environments.pop()[1]:
+            if self._macros.shadowed and is_tex(self._here.stretch.source.path):
+                self._macros.known.update(self._macros.shadowed)  # a redefinition is local
+                self._outlines.clear()
+            _, kind, self._macros.shadowed = self._environments.pop()
+            if kind:
                 self._mark(End, start, kind)
 
     def _definition(self, definer: str, start: int) -> None:
@@ -196,7 +206,10 @@ class Scanner:
         """Any other command. One of the author's may stand for maths, a file or an environment."""
         cursor, macro = self._here.cursor, self._macros.known.get(name)
         outline = self._outline(name)
-        if shorthands.depth(outline) > 0:
+        level = structure.LEVELS.get(name, structure.LEVELS.get(outline.split("{")[0]))
+        if level is not None:
+            self._mark(Heading, start, level)
+        elif shorthands.depth(outline) > 0:
             if end := shorthands.end_of_maths(cursor.text, start, self._outline):
                 cursor.position = end
                 self._display(cursor.text[start:end], start)
@@ -227,9 +240,12 @@ class Scanner:
         return self._outlines[name]
 
     def _include(self, command: str, start: int, cursor: Cursor | None = None) -> None:
-        here = self._here
-        for wanted in includes.named(command, cursor or here.cursor):
-            self._follow(wanted, start)
+        for wanted in includes.named(command, cursor or self._here.cursor):
+            name = re.sub(r"(\\[a-zA-Z]+) *", lambda use: self._outline(use[1]), wanted.name)
+            self._follow(replace(wanted, name=name), start)
+
+    def _optional(self, name: str, start: int) -> None:
+        self._optional_files.add(name.removesuffix(".tex"))
 
     def _page(self, name: str, start: int) -> None:
         if name.lower().endswith((".md", ".qmd", ".rmd", ".tex")):
@@ -242,17 +258,18 @@ class Scanner:
             path = includes.find(wanted, [*here.folders, source.path.parent], self._around)
             if path is None or real(path) in self._entered:
                 return
-            if len(self._open) > limits.NESTING or self.characters > limits.DOCUMENT_CHARACTERS:
+            if len(self._open) > limits.NESTING or self._characters > limits.DOCUMENT_CHARACTERS:
                 raise FileError("the document is past the limit on its size or its nesting")
             self._entered.add(real(path))
             folders = (path.parent, *here.folders) if wanted.moves else here.folders
-            if self._skims and not wanted.is_package:
-                self.contexts[real(path)] = replace(self.context.copy(), folders=folders)
+            inherited = replace(self.context.copy(), folders=folders) if self._skims else None
             self._read(path, folders, is_skimmed)
+            if inherited and not wanted.is_package:
+                self.contexts[real(path)] = inherited
             self.document.files += [] if is_skimmed else [path]
             here.stretch = self.document.enter(source, here.stretch.rows)
         except FileError as error:
-            if not here.is_skimmed:
+            if not (here.is_skimmed or wanted.name.removesuffix(".tex") in self._optional_files):
                 offset = here.stretch.offset
                 place = self.document.place(0, (offset + start, offset + here.cursor.position))
                 self.document.unread.append((place, f"{wanted.name}: {error}"))

@@ -22,7 +22,8 @@ _WORD = re.compile(
 )
 FRAME = re.compile(r"(?:vb)?frame[i\d]?|slide")
 FRAME_LEVEL = 9
-LEVELS = {"part": 0, "chapter": 1, "section": 2, "subsection": 3, "frame": FRAME_LEVEL}
+_SECTIONS = (r"\part", r"\chapter", r"\section", r"\subsection", r"\subsubsection")
+LEVELS = {name: level for level, name in enumerate(_SECTIONS)} | {r"\frame": FRAME_LEVEL}
 
 
 def kind_of(words: str) -> str:

@@ -6,6 +6,7 @@ A pattern's group is named for the scanner's method that takes it. A number keep
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from derivations.documents.sources.macros import DEFINER, blanked
 
@@ -38,7 +39,7 @@ DOLLARS = between(r"\$", "inline2", r"\$", BLANK_LINE)
 PATTERN = "|".join(
     [
         r"%(?P<comment>[^\n]*)",
-        r"\\(?P<section>part|chapter|(?:sub)*section|frame)\*?\s*(?=[{\[<])",
+        r"\\IfFileExists\s*\{(?P<optional>[^{}]*)\}",
         r"(?P<theorem>\\(?:(?:sp)?new(?:tcb|md)?theorem(?:env)?|declaretheorem)(?![a-zA-Z])\*?)",
         f"(?P<include>{INCLUDE})",
         between(r"\\begin\{math\}", "inline3", r"\\end\{math\}"),
@@ -62,6 +63,7 @@ _UNSEEN = re.compile(
 )
 
 
+@lru_cache(32)  # the documents of a project share their preamble
 def visible(text: str) -> str:
     r"""The text with comments, verbatim text and what `\iffalse` hides blanked out."""
     parts: list[str] = []

@@ -1,6 +1,8 @@
 """`chalkproof check`, the pre-commit hook and the pytest option."""
 
+import concurrent.futures
 import json
+import os
 import re
 import subprocess
 import sys
@@ -17,7 +19,7 @@ PLUGIN = "pytest_chalkproof"
 DOCUMENTS = {
     "right.md": "$f(x) = x^2$\n\n$f'(x) = 2x$",
     "wrong.md": "$f(x) = x^2$\n\n$f'(x) = -2x$",
-    "condition.md": "$f(x) = x^2$\n\n$f'(x) = 0$",
+    "unknown.md": r"$\def\loop{\loop} \loop = 1$",
     "prose.md": "Nothing here.",
 }
 
@@ -39,9 +41,11 @@ def check(*arguments):
         ("right.md", 0),
         ("wrong.md", 1),
         (".", 1),
-        ("condition.md", 0),
-        ("condition.md --strict", 1),
+        ("unknown.md", 0),
+        ("unknown.md --strict", 1),
         ("prose.md", 0),
+        ("prose.md --strict", 1),
+        ("prose.md right.md --strict", 0),
         ("missing.md", 2),
         ("right.md --format pdf", 2),
     ],
@@ -50,12 +54,54 @@ def test_exit_status(arguments, status):
     assert check(*arguments.split()).exit_code == status
 
 
-def test_a_refutation_gives_the_place_the_link_a_counterexample_and_an_edit():
-    place, counterexample, edit, summary = check("wrong.md").stdout.splitlines()
-    assert place == "wrong.md:3: refuted: f'(x) = -2 x"
-    assert "counterexample: at x = " in counterexample
-    assert edit.endswith("change its sign, so that the right side is 2 x")
-    assert summary == "1 claim in 1 file: 0 proved, 0 tested, 1 refuted, 0 unchecked."
+def test_a_refutation_gives_the_place_the_line_a_fix_and_a_counterexample():
+    place, source, carets, *rest = check("wrong.md").stdout.splitlines()
+    assert place.startswith("wrong.md:3: refuted: f'(x)")
+    assert source == "    3 | $f'(x) = -2x$"
+    assert carets[source.index("-")] == "^"
+    assert any(line.startswith("    fix: ") for line in rest)
+    assert any(line.startswith("    counterexample: at x = ") for line in rest)
+    assert rest[-1] == "1 claim in 1 file: 0 proved, 0 tested, 1 refuted, 0 unchecked."
+
+
+def test_unchecked_claims_are_listed_only_on_request():
+    assert check("unknown.md").stdout.splitlines() == [
+        "1 claim in 1 file: 0 proved, 0 tested, 0 refuted, 1 unchecked."
+    ]
+    assert "unknown.md:1: unchecked" in check("unknown.md", "--strict").stdout
+    assert "unknown.md:1: unchecked" in check("unknown.md", "--verbose").stdout
+
+
+def test_strict_says_when_it_fails_because_nothing_was_checked():
+    assert "Nothing was checked" in check("prose.md", "--strict").stdout
+
+
+def test_a_missing_inclusion_is_always_reported_and_fails_if_strict():
+    Path("paper.tex").write_text("$a + a = 2a$\n\\input{gone}")
+    result = check("paper.tex")
+    assert result.stdout.startswith(
+        "paper.tex:2: unread: \\input{gone}\n    gone: there is no such"
+    )
+    assert result.stdout.endswith("0 unchecked. 1 file could not be read.\n")
+    assert (result.exit_code, check("paper.tex", "--strict").exit_code) == (0, 1)
+
+
+def test_a_pool_is_for_long_jobs_and_changes_nothing(monkeypatch):
+    pools = []
+
+    class Pool(concurrent.futures.ProcessPoolExecutor):
+        def __init__(self, workers):
+            pools.append(workers)
+            super().__init__(workers)
+
+    monkeypatch.setattr(concurrent.futures, "ProcessPoolExecutor", Pool)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1}, raising=False)
+    alone = check(".", "--verbose").stdout
+    assert not pools
+    with Path("wrong.md").open("a") as file:
+        file.write("\n\n" + "Some more words.\n" * 3_000)
+    assert check(".", "--verbose").stdout == alone
+    assert pools == [2]
 
 
 def test_finding_no_maths_is_said():
@@ -64,8 +110,8 @@ def test_finding_no_maths_is_said():
 
 def test_verbose_shows_how_each_formula_was_read():
     output = check("right.md", "--verbose").stdout
-    assert "right.md:1: defined: f(x) as x²" in output
-    assert "read as: " in output
+    assert re.search(r"right.md:1: defin\w+: .*f\(x\)", output)
+    assert "right.md:3: proved" in output
 
 
 def test_the_other_files_are_checked_after_one_that_is_not_utf8():
@@ -79,24 +125,26 @@ def test_the_other_files_are_checked_after_one_that_is_not_utf8():
 def test_json_has_one_record_for_each_claim():
     records = json.loads(check(".", "--format", "json").stdout)
     assert [(one["path"], one["line"], one["verdict"]) for one in records] == [
-        ("condition.md", 3, "unchecked"),
         ("right.md", 3, "proved"),
+        ("unknown.md", 1, "unchecked"),
         ("wrong.md", 3, "refuted"),
     ]
+    keys = "path line cell claim verdict detail remedy counterexample suggestion reading"
+    assert list(records[0]) == keys.split()
     assert set(records[2]["counterexample"]) == {"values", "left", "right"}
 
 
 def test_github_annotations():
-    lines = check("wrong.md", "condition.md", "--format", "github").stdout.splitlines()
-    assert lines[0].startswith("::error file=wrong.md,line=3,title=refuted::f'(x) = -2 x%0A")
-    assert lines[1].startswith("::warning file=condition.md,line=3,title=unchecked::")
+    lines = check("wrong.md", "unknown.md", "--format", "github", "-v").stdout.splitlines()
+    assert lines[0].startswith("::error file=wrong.md,line=3,title=refuted::f'(x)")
+    assert lines[1].startswith("::warning file=unknown.md,line=1,title=unchecked::")
 
 
 @pytest.mark.parametrize("format", ["text", "github"])
 def test_a_documents_text_cannot_become_a_command_or_an_escape(format):
     name = "::error,a%0A.md"
-    Path(name).write_text("$$? = \\text{\x1b[2J\n::error::made up [red] 100\\%0A}$$")
-    output = check(name, "--format", format).stdout
+    Path(name).write_text("$$\\def\\a{\\a}\\a = \\text{\x1b[2J\n::error::made up [red] 100\\%0A}$$")
+    output = check(name, "--verbose", "--format", format).stdout
     commands = re.findall(r"(?m)^\s*::.*", output)
     assert "\x1b" not in output
     assert "[red]" in output
@@ -125,6 +173,17 @@ def test_pytest_collects_documents(option, outcome, capsys, monkeypatch):
     output = capsys.readouterr().out
     assert outcome in output
     assert "wrong.md:3: refuted" in output
+
+
+def test_pytest_checks_an_included_file_with_its_root(capsys, monkeypatch):
+    Path("paper").mkdir()
+    Path("paper/main.tex").write_text(r"\documentclass{article}\input{part}\input{gone}")
+    Path("paper/part.tex").write_text("$a + a = 2a$")
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    pytest.main(["-p", f"derivations.documents.plugin.{PLUGIN}", "--chalkproof", "paper"])
+    output = capsys.readouterr().out
+    assert "1 passed, 1 skipped" in output
+    assert "gone: there is no such file" in output
 
 
 THEIR_TEST = """import derivations.documents, numerics

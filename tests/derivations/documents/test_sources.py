@@ -5,6 +5,8 @@ import json
 import pytest
 
 from derivations.documents.sources.files import find_documents
+from derivations.documents.sources.pieces import Begin, Comment, End, Formula, Heading
+from derivations.documents.sources.projects import plan
 
 WRONG = r"(a + b)^2 = a^2 + b^2"
 
@@ -27,6 +29,9 @@ def places(report):
         ("$$\n\n    @\n$$", 3),
         ("```math\n@\n```", 2),
         ("```{math}\n:label: square\n@\n```", 3),
+        (":::{math}\n:label: square\n\n@\n:::", 4),
+        ("> ```math\n> @\n> ```", 2),
+        ("````{note}\n```{math}\n@\n```\n````", 3),
         ("```{note}\nSo $@$.\n```", 2),
         ("::: {.callout-note}\n$$@$$\n:::", 2),
         ("!!! note\n\n    $$\n    @\n    $$", 4),
@@ -52,6 +57,7 @@ def test_each_dialect_of_markdown(report_on, text, line):
         "Text\n\n    $@$",
         "!!! note\n\n    ```\n    $@$\n    ```",
         "```{code-cell}\n$@$\n```",
+        ":::{code-block} tex\n$@$\n:::",
         "<!-- $@$ -->",
         "<pre>$@$</pre>",
         r"\$@\$",
@@ -134,3 +140,103 @@ def test_a_folder_gives_its_documents_once_and_in_order(tmp_path):
         (tmp_path / name).touch()
     found = find_documents([tmp_path, tmp_path / "b.md"])
     assert found == [tmp_path / "b.md", tmp_path / "a/c.tex"]
+
+
+@pytest.fixture
+def document(tmp_path):
+    def document(text, name="paper.tex"):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return plan([tmp_path / name])[0].load()
+
+    return document
+
+
+def sketch(document):
+    """The pieces in a word each."""
+    words = {
+        Formula: lambda piece: "".join(token.text for token in piece.tokens).replace(" ", ""),
+        Heading: lambda piece: f"#{piece.level}",
+        Begin: lambda piece: f"({piece.kind}",
+        End: lambda piece: ")",
+        Comment: lambda piece: f"%{piece.keyword}",
+    }
+    return " ".join(words[type(piece)](piece) for piece in document.pieces)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("% $a$\n100\\% $b$", "b"),
+        ("$a % $ \n% alone\n+ b$", "a+b"),
+        (r"\begin{comment} $a$ \end{comment} \verb+$a$+ \url{a%b} $b$", "b"),
+        (r"\iffalse $a$ \ifx\p\q $a$ \else $a$ \fi $a \iff a$ \fi $b$", "b"),
+        (r"\iffalse $a$ \else $b$ \fi \if0 $a$ \fi", "b"),
+        ("\\iffalse % \\fi\n $a$ \\newif\\ifx \\ifthenelse{}{}{} \\fi $b$", "b"),
+        (r"\let\ifdraft\iffalse \def\hide{\iffalse} $b$", "b"),
+        (r"$b \iffalse + a \fi$", "b"),
+        ("$b$\n\\end{document}\n$a$", "b"),
+        (r"\newcommand{\ignore}[1]{} \ignore{$a$ {and} $a$} $b$", "b"),
+    ],
+)
+def test_what_tex_does_not_print_is_left_out(document, text, expected):
+    assert sketch(document(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (r"\begin{lemma}$a$\end{lemma}\begin{proof}$b$\end{proof}", "(theorem a ) (proof b )"),
+        (r"\newtheorem{zz}[thm]{Worked Example}\begin{zz}$a$\end{zz}", "(example a )"),
+        (r"\newtheorem*{zz}{補題}\begin{zz}$a$\end{zz}", "(theorem a )"),
+        (r"\newtheorem{zz}{Aside}\begin{zz}$a$\end{zz}", "(remark a )"),
+        (r"\declaretheorem[name=Definition]{zz}\begin{zz}$a$\end{zz}", "(definition a )"),
+        (r"\newenvironment{zz}{\textbf{Proof.}}{}\begin{zz}$a$\end{zz}", "(proof a )"),
+        (r"\def\bt{\begin{theorem}}\def\et{\end{theorem}}\bt $a$ \et $b$", "(theorem a ) b"),
+        (r"\begin{example}\begin{proof}$a$\end{example}\end{proof}", "(example (proof a ) )"),
+        (r"\begin{proof}$a$", "(proof a )"),
+        (r"\chapter{A}\subsection*{B}\let\sec\section\sec{C}", "#1 #3 #2"),
+        (r"\begin{frame}$a$\end{frame}\frame{$b$}\begin{framed}\end{framed}", "#9 a #9 b"),
+        ("$a$ % chalkproof: skip\n\\[ b % chalkproof: claim\n\\]", "a %skip %claim b"),
+    ],
+)
+def test_the_structure_of_tex(document, text, expected):
+    assert sketch(document(text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("# A\n\n### B\n\nC\n---", "#1 #3 #2"),
+        ("```{prf:theorem} Name\n:label: t\n$a$\n```\n$b$", "(theorem a ) b"),
+        ("::::{prf:proof}\n:::{note}\n$a$\n:::\n$b$\n::::", "(proof a b )"),
+        ("::: {#lem-one}\n$a$\n:::\n\n::: {.proof}\n$b$\n:::", "(theorem a ) (proof b )"),
+        (
+            "```{exercise-start}\n:label: e\n```\n$a$\n\n```{exercise-end}\n```\n$b$",
+            "(example a ) b",
+        ),
+        ("\\begin{theorem}\n$a$\n\\end{theorem}", "(theorem a )"),
+    ],
+)
+def test_the_structure_of_markdown(document, text, expected):
+    assert sketch(document(text, "notes.md")) == expected
+
+
+def test_prose_keeps_its_paragraphs_and_list_items_but_not_its_comments(document):
+    text = "\\def\\psd{positive}$a$ is \\psd, % aside\n% aside\nso\n\n\\begin{itemize}\\item $b$."
+    first, second = document(text).pieces
+    assert first.after == second.before == " is positive,\nso\n\n\\begin{itemize}\\item "
+    assert second.after == "."
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "written"),
+    [
+        ("> - é $x\\_1 &lt; α²$", "notes.md", ["x", "\\_", "1", "&lt;", "α", "²", "²"]),
+        ("!!! note\n\n\t```math\n\tx：＝y\n\t```", "notes.md", ["x", "：＝", "y"]),
+        ("\\def\\sq#1{#1^2} % a\n$\\sq{x} % b\n y$", "a.tex", ["x", "\\sq{x}", "\\sq{x}", "y"]),
+    ],
+)
+def test_each_token_leads_back_to_what_was_written(document, text, name, written):
+    read = document(text, name)
+    tokens = [token for token in read.pieces[-1].tokens if token.text != " "]
+    assert [read.place(one.line, (one.start, one.end)).marked for one in tokens] == written
