@@ -60,7 +60,10 @@ def _check_term(name: str, term: t.Term, value: np.ndarray, sizes: Mapping[t.Ter
             _check_term(name, operand, value.T, sizes)
         case t.Index(_, last, t.ONE):
             _check_labels(name, last, value, sizes)
-    if isinstance(term, t.Variable):
+    if isinstance(term, t.Family):
+        for place, member in enumerate(value):
+            check_structure(f"{name}[{place}]", term.structure, member)
+    elif isinstance(term, t.Variable):
         check_structure(name, term.structure, value)
 
 

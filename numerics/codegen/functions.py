@@ -37,6 +37,12 @@ def power(base: Any, exponent: Any) -> Any:
     return square * base if odd else square
 
 
+def log_det(matrices: Any) -> Any:
+    """The logarithm of each determinant, which is NaN for a negative one."""
+    sign, size = np.linalg.slogdet(matrices)
+    return np.log(sign) + size
+
+
 def one_based(array: Any, *places: Any, strict: bool = False) -> Any:
     """The entries at these subscripts, which count from 1.
 
@@ -92,7 +98,7 @@ class Function:
         self.bare = self._with(one_based)
 
     def _with(self, subscript: Callable[..., Any]) -> Callable[..., Any]:
-        helpers = {"special": special, "power": power, "one_based": subscript}
+        helpers = {"special": special, "power": power, "log_det": log_det, "one_based": subscript}
         return _define(self.name, self.source, helpers)
 
     def __call__(self, *arguments: Any) -> Any:

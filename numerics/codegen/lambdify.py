@@ -18,7 +18,19 @@ from numerics.codegen.printers import ArrayPrinter, ScalarPrinter, UnprintableEr
 from numerics.codegen.tensors import tidy
 from numerics.codegen.terms import TermPrinter, dimensions
 
-_CALLED = ("np", "math", "special", "power", "one_based", "int", "real", "abs", "max", "min")
+_CALLED = (
+    "np",
+    "math",
+    "special",
+    "power",
+    "one_based",
+    "log_det",
+    "int",
+    "real",
+    "abs",
+    "max",
+    "min",
+)
 _RESERVED = re.compile("|".join([*_CALLED, *ELEMENTARY, r"part\d+"]))
 
 

@@ -59,14 +59,21 @@ def _from_the_right(
     inner = () if first.shape[1] == t.ONE else (printer.axis(first.shape[1]),)
     later = _from_the_right(printer, rest, inner, columns, scope)
     if is_computed and isinstance(first, t.Inverse):
-        return [_solved(printer.code(first.operand), tensors.product(later), inner, rows)]
+        return [
+            _solved(*printer.stacked(first.operand, scope), tensors.product(later), inner, rows)
+        ]
     factors = printer.factors(first, rows + inner, scope) + later
     return tensors.contracted(factors, *inner) if inner else factors
 
 
-def _solved(matrix: str, known: Tensor, inner: Axes, rows: Axes) -> Tensor:
-    others = known.without(*inner)
+def _solved(matrices: str, stack: Axes, known: Tensor, inner: Axes, rows: Axes) -> Tensor:
+    others = tuple(axis for axis in known.without(*inner) if axis not in stack)
     if len(others) > 1:
         raise UnprintableError("An inverse cannot be applied to an array with three axes.")
-    code = f"np.linalg.solve({matrix}, {known.filled(inner + others)})"
-    return tensors.relabelled(code, rows + others)
+    right = known.filled(stack + inner + others)
+    if stack and not others:
+        # NumPy would take a stack of vectors for one matrix.
+        code = f"np.linalg.solve({matrices}, ({right})[..., None])[..., 0]"
+    else:
+        code = f"np.linalg.solve({matrices}, {right})"
+    return tensors.relabelled(code, stack + rows + others)

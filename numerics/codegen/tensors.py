@@ -22,6 +22,7 @@ class Axis:
 
 
 Axes = tuple[Axis, ...]
+_LETTERS = "ijklmnpq"
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def contracted(factors: Sequence[Tensor], axis: Axis) -> list[Tensor]:
 
 
 def _einsum(left: Tensor, right: Tensor, summed: Axis) -> Tensor:
-    letters = dict(zip(axes_of([left, right]), "ijklmnpq", strict=False))
+    letters = dict(zip(axes_of([left, right]), _LETTERS, strict=False))
     kept = tuple(axis for axis in letters if axis is not summed)
     first, second, result = (
         "".join(map(letters.__getitem__, axes)) for axes in (left.axes, right.axes, kept)
@@ -113,4 +114,10 @@ def relabelled(code: str, axes: Sequence[Axis]) -> Tensor:
     """An array under the given axes. The same axis twice picks a matrix's diagonal."""
     if len(axes) == 2 and axes[0] is axes[1]:
         return Tensor(f"np.diagonal({code})", (axes[0],))
-    return Tensor(code, tuple(axes))
+    distinct = tuple(dict.fromkeys(axes))
+    if len(distinct) < len(axes):
+        given, kept = (
+            "".join(_LETTERS[distinct.index(a)] for a in each) for each in (axes, distinct)
+        )
+        return Tensor(f"np.einsum('{given}->{kept}', {code})", distinct)
+    return Tensor(code, distinct)

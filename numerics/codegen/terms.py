@@ -12,9 +12,11 @@ from typing import Any
 
 import sympy
 
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.elementary import FUNCTIONS
 from derivations.engine.notation.embedding import Embedded
+from derivations.engine.notation.meanings import meaning
 from derivations.engine.notation.nodes import Node
 from derivations.engine.notation.scope import free_indices, substitute
 from derivations.engine.notation.shapes import range_of
@@ -31,7 +33,8 @@ _REDUCTIONS = {"product": ("prod", "1.0"), "max": ("max", "-np.inf"), "min": ("m
 
 def dimensions(term: t.Term) -> list[t.Term]:
     """The sizes of the array that holds a term."""
-    return [size for size in term.shape if size != t.ONE]
+    own = [size for size in term.shape if size != t.ONE]
+    return [term.count, *own] if isinstance(term, t.Family) else own
 
 
 class TermPrinter:
@@ -84,6 +87,12 @@ class TermPrinter:
         own = self.own_axes(term)
         return self.entries(term, own, scope).filled((*scope.values(), *own))
 
+    def stacked(self, matrix: t.Term, scope: Scope) -> tuple[str, Axes]:
+        """Code for a stack of matrices, one for each value of the free indices; and their axes."""
+        stack = tuple(dict.fromkeys(scope[i] for i in free_indices(matrix) if i in scope))
+        own = self.own_axes(matrix)
+        return self.entries(matrix, own, scope).filled((*stack, *own)), stack
+
     def axis(self, size: t.Term) -> Axis:
         return Axis(str(size.value) if isinstance(size, t.Number) else self.sizes.get(size))
 
@@ -109,6 +118,10 @@ class TermPrinter:
                 return self.factors(definition, axes, scope)
             case t.Call():
                 return self.factors(_body(term), axes, scope)
+            case m.Likelihood():
+                return self.factors(meaning(term), axes, scope)
+            case t.Member(family, t.Index() as label) if label in scope:
+                return [tensors.relabelled(self.argument(family), (scope[label], *axes))]
             case t.Multiply(parts):
                 return [factor for part in parts for factor in self.factors(part, axes, scope)]
             case t.Transpose(operand):
@@ -126,10 +139,20 @@ class TermPrinter:
                 return product_factors(self, term, axes, scope)
         return [self.single(term, axes, scope)]
 
+    def argument(self, family: t.Family) -> str:
+        if family not in self.names:
+            raise ValueError(f"The formula uses {family}, which is not among its arguments.")
+        return self.names[family]
+
     def is_whole(self, subscript: t.Term, scope: Scope) -> bool:
         return isinstance(subscript, t.Index) and subscript in scope
 
     def single(self, term: t.Term, axes: Axes, scope: Scope) -> Tensor:
+        match term:
+            case t.Apply("log", (t.Determinant(operand),)) if not operand.is_scalar:
+                # The determinant itself would overflow or vanish in a few hundred dimensions.
+                matrices, stack = self.stacked(operand, scope)
+                return Tensor(f"log_det({matrices})", stack)
         if template := _template(term):
             parts = [self.entries(part, axes, scope) for part in _operands(term)]
             return entrywise(template, *parts)
@@ -172,16 +195,26 @@ class TermPrinter:
             case t.Inverse(operand) if operand.is_scalar:
                 return self.entries(1 / operand, (), scope)
             case t.Inverse(operand):
-                return tensors.relabelled(f"np.linalg.inv({self.code(operand)})", axes)
+                matrices, stack = self.stacked(operand, scope)
+                return tensors.relabelled(f"np.linalg.inv({matrices})", (*stack, *axes))
+            case t.Determinant(operand) if operand.is_scalar:
+                return self.entries(operand, (), scope)
             case t.Determinant(operand):
-                return Tensor(f"np.linalg.det({self.code(operand)})")
+                matrices, stack = self.stacked(operand, scope)
+                return Tensor(f"np.linalg.det({matrices})", stack)
+            case t.Member(family, label):
+                places = [self.entries(label, (), scope), *map(_count, axes)]
+                return entrywise(
+                    f"one_based({self.argument(family)}{', {}' * len(places)})", *places
+                )
             case t.Table(rows):
                 listed = ", ".join(f"[{', '.join(map(self.code, row))}]" for row in rows)
                 return tensors.relabelled(f"np.squeeze([{listed}])", axes)
             case t.Subscript(base, subscripts):
                 places = [self.entries(subscript, (), scope) for subscript in subscripts]
-                places += map(_count, axes)
-                return entrywise(f"one_based({self.code(base)}{', {}' * len(places)})", *places)
+                arrays, stack = self.stacked(base, scope)
+                places = [*map(_count, stack), *places, *map(_count, axes)]
+                return entrywise(f"one_based({arrays}{', {}' * len(places)})", *places)
         raise UnprintableError(f"{term} cannot be turned into numeric code: derive it first.")
 
 
