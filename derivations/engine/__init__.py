@@ -1,5 +1,6 @@
 """The engine: a notation, a prover for all sizes, and an independent evaluator."""
 
+from derivations.engine.assuming import concave, convex, for_all
 from derivations.engine.calculus.chain import DerivativeError, derive
 from derivations.engine.chapter import Chapter, main
 from derivations.engine.checking import check_claim
@@ -9,11 +10,6 @@ from derivations.engine.derivation import (
     Exercise,
     Mistake,
     Statement,
-    at_least,
-    at_most,
-    equals,
-    less_than,
-    more_than,
 )
 from derivations.engine.duality.primal import Primal, ProblemError
 from derivations.engine.duality.standard import NoSolverError
@@ -93,6 +89,17 @@ from derivations.engine.notation.words import (
 )
 from derivations.engine.printing import export as _export  # noqa: F401 (registers the writers)
 from derivations.engine.printing import latex, text
+from derivations.engine.steps import (
+    at_least,
+    at_most,
+    equals,
+    greatest_at,
+    iff,
+    implies,
+    least_at,
+    less_than,
+    more_than,
+)
 from derivations.engine.verdicts import Outcome, Verdict
 
 __all__ = [
@@ -140,6 +147,8 @@ __all__ = [
     "between",
     "cases",
     "check_claim",
+    "concave",
+    "convex",
     "define",
     "density",
     "derive",
@@ -152,15 +161,20 @@ __all__ = [
     "exp",
     "factorial",
     "finite",
+    "for_all",
     "function",
+    "greatest_at",
     "half",
     "identity",
+    "iff",
+    "implies",
     "indicator",
     "indices",
     "interchange",
     "inverse",
     "labels",
     "latex",
+    "least_at",
     "less_than",
     "log",
     "log_pdf",

@@ -59,11 +59,11 @@ class Chapter(Displayable):
         elif isinstance(entry, Derivation):
             is_mistake = isinstance(entry, Mistake)
             refuted = [outcome.verdict == Verdict.REFUTED for outcome in entry.outcomes]
-            for place, claim in enumerate(entry.claims):
-                reason, outcome = entry.steps[place].reason, entry.outcomes[place]
+            for place, (step, outcome) in enumerate(zip(entry.steps, entry.outcomes, strict=True)):
+                claim = f"{entry.lines[place]} {step.relation} {step.term}"
                 in_order = any(refuted) if is_mistake else not refuted[place]
                 yield StepReport(
-                    self.name, key, place + 1, repr(claim), reason, outcome, is_mistake, in_order
+                    self.name, key, place + 1, claim, step.reason, outcome, is_mistake, in_order
                 )
 
 

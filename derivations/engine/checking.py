@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derivations.engine.algebra.prover import prove
+from derivations.engine.algebra.grounds import described
+from derivations.engine.algebra.prover import find_proof
 from derivations.engine.evaluator.search import search
 from derivations.engine.limits import time_limit
 from derivations.engine.notation.claims import AmbiguousError, check_claim_shapes
-from derivations.engine.notation.scope import free_indices
+from derivations.engine.notation.scope import free, free_indices, fresh_index, substitute
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError
-from derivations.engine.notation.terms import Relation
+from derivations.engine.notation.terms import ForAll, Relation, Variable
 from derivations.engine.verdicts import Outcome, Verdict
 
 POINTS_AFTER_A_PROOF = 1
@@ -22,6 +23,13 @@ def check_claim(
     claim: Relation, assumptions: Sequence[Relation] = (), *, seconds: float = 6.0
 ) -> Outcome:
     """The verdict on a claim, within about `seconds` of processor time."""
+    if isinstance(claim, ForAll):
+        # Its variables are its own, even if an assumption has others of the same names.
+        shared = (x for x in claim.variables if any(x in free(fact) for fact in assumptions))
+        own: dict[Variable, Variable] = {}
+        for variable in shared:
+            own[variable] = fresh_index(variable, claim, *assumptions, *own.values())
+        claim = substitute(Relation(claim.kind, claim.left, claim.right), own)
     try:
         check_claim_shapes(claim, assumptions)
     except ShapeError as error:
@@ -34,8 +42,8 @@ def check_claim(
     with time_limit(seconds / 3):
         findings = search(claim, assumptions, points=POINTS_AFTER_A_PROOF)
     if findings.agreements and not findings.counterexample:
-        if prove(claim, assumptions, seconds=seconds / 3):
-            return Outcome(Verdict.PROVED)
+        if (proof := find_proof(claim, assumptions, seconds=seconds / 3)) is not None:
+            return Outcome(Verdict.PROVED, described(proof))
         with time_limit(seconds / 3):
             findings = search(claim, assumptions, points=POINTS_WITHOUT_A_PROOF, widely=True)
     if findings.counterexample:

@@ -3,47 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, singledispatch
 from typing import Literal
 
 from derivations.engine.checking import check_claim
 from derivations.engine.notation.terms import Comparison, Operand, Relation, Term, as_term
-from derivations.engine.verdicts import Outcome
-
-
-@dataclass(frozen=True)
-class Step:
-    """One line of a chain: how it relates to the line before, and why."""
-
-    relation: Comparison
-    term: Term
-    reason: str
-
-
-def equals(term: Operand, reason: str) -> Step:
-    """The line before equals `term`."""
-    return Step("=", as_term(term), reason)
-
-
-def at_least(term: Operand, reason: str) -> Step:
-    """The line before is at least `term`: what it has beyond `term` is visibly non-negative."""
-    return Step("≥", as_term(term), reason)
-
-
-def at_most(term: Operand, reason: str) -> Step:
-    """The line before is at most `term`."""
-    return Step("≤", as_term(term), reason)
-
-
-def more_than(term: Operand, reason: str) -> Step:
-    """The line before is greater than `term`."""
-    return Step(">", as_term(term), reason)
-
-
-def less_than(term: Operand, reason: str) -> Step:
-    """The line before is less than `term`."""
-    return Step("<", as_term(term), reason)
+from derivations.engine.steps import CONNECTIVES, Obligation, Step
+from derivations.engine.steps import at_least as at_least
+from derivations.engine.steps import at_most as at_most
+from derivations.engine.steps import equals as equals
+from derivations.engine.verdicts import Outcome, Verdict
 
 
 @singledispatch
@@ -72,7 +42,7 @@ class Derivation(Displayable):
     """A chain of steps from `start`. Each is checked against the line before it.
 
     The domains of the variables are assumed, and so is each relation in `assuming`, for all values
-    of the indices in it.
+    of the indices in it. If the start is an equation or an inequality, so is every line.
     """
 
     def __init__(
@@ -80,13 +50,20 @@ class Derivation(Displayable):
     ) -> None:
         self.title = title
         self.start = as_term(start)
-        self.steps = steps
         self.assumptions = tuple(assuming)
         if not steps or not all(isinstance(step, Step) for step in steps):
             raise TypeError(f"{title}: after the start come steps, such as equals(term, reason)")
         if not all(isinstance(assumption, Relation) for assumption in self.assumptions):
             raise TypeError(f"{title}: write an assumption as Eq(a, b) or a >= b, not a == b")
+        self.steps: tuple[Step, ...] = ()
+        for step in steps:
+            self.steps += (step.after(self.lines[-1]),)
         relations = {step.relation for step in steps}
+        if any(isinstance(self.start, Relation) != (kind in CONNECTIVES) for kind in relations):
+            raise TypeError(
+                f"{title}: an equation or an inequality is followed by implies(...) or iff(...),"
+                " and a formula by steps such as equals(...)"
+            )
         if relations & {"<", "≤"} and relations & {">", "≥"}:
             raise ValueError(f"{title}: a chain that goes both up and down proves nothing")
 
@@ -96,28 +73,55 @@ class Derivation(Displayable):
         return self.steps[-1].term
 
     @property
+    def is_argument(self) -> bool:
+        """Whether its lines are equations or inequalities, each of which follows from the last."""
+        return self.steps[0].relation in CONNECTIVES
+
+    @property
     def conclusion(self) -> Relation:
-        """What the chain shows: the relation of its first line to its last."""
+        """The relation of the first line to the last; or, in an argument, the last line itself."""
+        if isinstance(self.result, Relation):
+            return self.result
         used = {step.relation for step in self.steps}
         by_strength: tuple[Comparison, ...] = ("<", ">", "≤", "≥", "=")
         return Relation(next(kind for kind in by_strength if kind in used), self.start, self.result)
 
     @property
+    def lines(self) -> list[Term]:
+        """The start, and the line that each step reaches."""
+        return [self.start, *(step.term for step in self.steps)]
+
+    @property
+    def obligations(self) -> list[list[Obligation]]:
+        """For each step, the claims that must hold, each with its assumptions."""
+        pairs = zip(self.lines, self.steps, strict=False)
+        return [step.obligations(line, self.assumptions) for line, step in pairs]
+
+    @property
     def claims(self) -> list[Relation]:
-        """What each step asserts."""
-        before = [self.start, *(step.term for step in self.steps[:-1])]
-        pairs = zip(before, self.steps, strict=True)
-        return [Relation(step.relation, line, step.term) for line, step in pairs]
+        """What each step asserts. In an argument, that is given the line before."""
+        return [claim for (claim, _), *_ in self.obligations]
 
     @property
     def terms(self) -> tuple[Term, ...]:
         """Every formula in it."""
-        return (self.start, *(step.term for step in self.steps), *self.assumptions)
+        return (*self.lines, *self.assumptions)
 
     @cached_property
     def outcomes(self) -> list[Outcome]:
         """The outcome of each step."""
-        return [check_claim(claim, self.assumptions) for claim in self.claims]
+        return [_weakest(obligations) for obligations in self.obligations]
+
+
+def _weakest(obligations: list[Obligation]) -> Outcome:
+    (claim, assumptions), *others = obligations
+    outcome = check_claim(claim, assumptions)
+    for claim, assumptions in others:
+        other = check_claim(claim, assumptions)
+        if list(Verdict).index(other.verdict) > list(Verdict).index(outcome.verdict):
+            detail = "; ".join(filter(None, [f"the step also needs {claim}", other.detail]))
+            outcome = replace(other, detail=detail)
+    return outcome
 
 
 class Exercise(Derivation):

@@ -1,6 +1,8 @@
 """A chain of steps as HTML: each line with its reason, its verdict and any counterexample."""
 
 from derivations.engine import Derivation, Outcome, Verdict
+from derivations.engine.algebra.grounds import METHODS
+from derivations.engine.notation.terms import Relation, Term
 from derivations.engine.printing import LATEX, latex_terms, text
 
 from .formulas import pieces
@@ -16,12 +18,12 @@ _LONG_LINE = 62
 def chain_of(sheet: Sheet, derivation: Derivation) -> str:
     """The steps, one to a row. A single step shares its row with the start."""
     rows = []
-    if len(derivation.steps) == 1:
+    if _is_one_line(derivation):
         lines = [wrapping(pieces(derivation.conclusion))]
     else:
-        rows.append(tag("div.start", wrapping(latex_terms(derivation.start))))
+        rows.append(tag("div.start", wrapping(_pieces(derivation.start))))
         lines = [
-            tag("span.sign", mathml(LATEX.forms[step.relation])) + wrapping(latex_terms(step.term))
+            tag("span.sign", mathml(LATEX.forms[step.relation])) + wrapping(_pieces(step.term))
             for step in derivation.steps
         ]
     for line, step, outcome in zip(lines, derivation.steps, derivation.outcomes, strict=True):
@@ -30,11 +32,21 @@ def chain_of(sheet: Sheet, derivation: Derivation) -> str:
     return unsearched("step-chain.chain" + _layout(derivation), *rows)
 
 
+def _is_one_line(derivation: Derivation) -> bool:
+    return len(derivation.steps) == 1 and not derivation.is_argument
+
+
+def _pieces(line: Term) -> list[str]:
+    return pieces(line) if isinstance(line, Relation) else latex_terms(line)
+
+
 def _layout(derivation: Derivation) -> str:
     """Classes that tell the style sheet how much room the lines need."""
     start = len(text(derivation.start))
     longest = max(len(text(step.term)) for step in derivation.steps)
-    shares_a_line = start <= _SHORT_START or len(derivation.steps) == 1
+    shares_a_line = _is_one_line(derivation) or (
+        start <= _SHORT_START and not derivation.is_argument
+    )
     classes = {
         ".tiny": start <= _TINY_START and len(derivation.steps) > 1,
         ".short": shares_a_line,
@@ -49,8 +61,9 @@ def mark(sheet: Sheet, verdict: Verdict, lead: str = "") -> str:
 
 
 def _grounds(outcome: Outcome) -> str:
-    """Why a step is not proved: a counterexample, an error of shape, or what the prover lacked."""
-    parts = [tag("p", sentence(outcome.detail), ".")] if outcome.detail else []
+    """The theorem that a proof used, a counterexample, an error of shape, or what was lacking."""
+    is_worth_saying = outcome.detail and outcome.detail.removeprefix("by ") not in METHODS
+    parts = [tag("p", sentence(outcome.detail), ".")] if is_worth_saying else []
     if example := outcome.counterexample:
         values = (tag("span", prose(f"{name} = {value}")) for name, value in example.values.items())
         point = f"Take {', '.join(values)}. Then the" if example.values else "The"

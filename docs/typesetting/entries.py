@@ -108,7 +108,7 @@ def _typeset(sheet: Sheet, key: str, entry: Entry, is_result: bool = False) -> s
     if isinstance(entry, Mistake):
         header = tag("header", tag("span.label", "Wrong"), title)
         return tag("section.entry.mistake", header, given, chain, id=key)
-    if is_result and len(entry.steps) == 1:
+    if is_result and len(entry.steps) == 1 and not entry.is_argument:
         chain = _boxed(sheet, key, chain, _latex(entry.conclusion))
     elif is_result:
         chain += _boxed(sheet, key, display([entry.conclusion]), _latex(entry.conclusion))

@@ -9,7 +9,7 @@ from itertools import count
 from tests.campaign.families import FAMILIES
 from tests.campaign.trial import tried
 
-BATCH = 250
+BATCH = 100
 
 
 def main():
@@ -17,12 +17,14 @@ def main():
     parser.add_argument("count", nargs="?", type=int, default=100_000)
     parser.add_argument("--seed", default="0")
     parser.add_argument("--workers", type=int)
+    parser.add_argument("--only", nargs="+", metavar="FAMILY")
     options = parser.parse_args()
+    families = [each for each in FAMILIES if each.__name__ in (options.only or [each.__name__])]
     results = {}
     with ProcessPoolExecutor(options.workers) as pool:
         for turn in count():
-            seeds = [f"{options.seed} {turn}"] * len(FAMILIES)
-            for batch in pool.map(tried, FAMILIES, seeds, [BATCH] * len(FAMILIES)):
+            seeds = [f"{options.seed} {turn}"] * len(families)
+            for batch in pool.map(tried, families, seeds, [BATCH] * len(families)):
                 for result in batch:
                     # A claim that is drawn twice counts once.
                     if len(results) < options.count and result.text not in results:

@@ -23,7 +23,7 @@ def tried(family, seed, count):
     results = []
     for false in islice(false_claims(family, seed), count):
         start = time.thread_time()
-        is_proved = prove(false.claim, false.assumptions, seconds=SECONDS)
+        is_proved = prove(false.claim, false.assumptions, seconds=SECONDS, searching=True)
         timed_out = time.thread_time() - start > SECONDS
         text = " if ".join(map(repr, (false.claim, *false.assumptions)))
         witness = str(false.witness)

@@ -1,7 +1,7 @@
 """Keep the claims that are false, each with a point that shows it."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 from itertools import islice
@@ -12,10 +12,12 @@ from derivations.engine.evaluator.arithmetic import OutOfRangeError, arithmetic
 from derivations.engine.evaluator.comparison import agrees, compare
 from derivations.engine.evaluator.points import allowed, drawn
 from derivations.engine.evaluator.sampling import Style
+from derivations.engine.evaluator.universal import samples
 from derivations.engine.evaluator.values import derivative_order
 from derivations.engine.limits import LimitError
 from derivations.engine.notation.claims import check_claim_shapes
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError
+from derivations.engine.notation.terms import ForAll
 from derivations.engine.verdicts import Counterexample
 from tests.campaign.drawing import VARIABLES, Draw
 
@@ -56,6 +58,8 @@ def false_claims(family, seed):
 
 def _witness(claim, assumptions, style, number):
     order = max(map(derivative_order, (claim, *assumptions)))
+    if any(isinstance(fact, ForAll) for fact in assumptions):
+        style = replace(style, shape=0)  # a quadratic, of which such an assumption can hold
     rough, fine = (point.with_values({}) for point in _points(style, number, order))
     with suppress(OutOfRangeError, LimitError), np.errstate(invalid="ignore"):
         if all(_holds(fact, rough) and _holds(fact, fine) for fact in assumptions):
@@ -67,7 +71,8 @@ def _witness(claim, assumptions, style, number):
 
 
 def _holds(fact, point):
-    return all(agrees(fact, at) for at in allowed(point, fact, ()))
+    points = samples(fact, point) if isinstance(fact, ForAll) else [point]
+    return all(agrees(fact, at) for each in points for at in allowed(each, fact, ()))
 
 
 @cache

@@ -111,7 +111,7 @@ def test_a_users_file_is_verified(script, kind, factor, status, said):
     ("step", "status"),
     [
         ("x[i] ** 2, equals(x[i] * x[i]", 0),
-        ("Largest(-x[i], i), equals(-Smallest(x[i], i)", 1),
+        ("det(-x @ x.T) ** 2, equals(det(x @ x.T) ** 2", 1),
         ("log(-1 - x[i] ** 2), equals(0", 1),
     ],
 )

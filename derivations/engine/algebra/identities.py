@@ -35,14 +35,14 @@ def vanishes(form: Polynomial) -> bool:
     # Sums of one monomial each can cancel without being equal: Σ 1/(1 - v) + Σ 1/(1 + v) is
     # 2 Σ 1/(1 - v²). A common denominator inside one sum shows it.
     has_cases = any(isinstance(atom, IsZero | Delta) for atom in form.atoms)
-    summand = _common_summand(form if has_cases else _numerator(form))
+    summand = _common_summand(form if has_cases else numerator(form))
     return summand is not None and _cancels(summand)
 
 
-def _numerator(form: Polynomial) -> Polynomial:
+def numerator(form: Polynomial) -> Polynomial:
     """The form times its denominators, which is zero only if the form is."""
     below = {atom: exponent for atom, exponent in lowest_powers(form).items() if exponent < 0}
-    return _numerator(divided(form, below)) if below else form
+    return numerator(divided(form, below)) if below else form
 
 
 def _cancels(form: Polynomial) -> bool:
@@ -55,7 +55,7 @@ def _cancels(form: Polynomial) -> bool:
     for factors, number in form:
         case = tuple(pair for pair in factors if pair[0].values)
         cases.setdefault(case, {})[tuple(pair for pair in factors if pair not in case)] = number
-    return not any(_numerator(Polynomial(terms)) for terms in cases.values())
+    return not any(numerator(Polynomial(terms)) for terms in cases.values())
 
 
 def _common_summand(form: Polynomial) -> Polynomial | None:

@@ -1,10 +1,13 @@
 """Inverses and determinants of a matrix that is given by its entry at (row, column).
 
 (Aᵀ)⁻¹ = (A⁻¹)ᵀ      (c A)⁻¹ = A⁻¹ / c      diag(d)⁻¹ = diag(1 / d)      det Aᵀ = det A
+det(c A) = cⁿ det A, for c > 0
 A matrix of small fixed size is expanded by cofactors. A⁻¹ A = I is applied in `rewriting`.
 """
 
 from __future__ import annotations
+
+from fractions import Fraction
 
 from derivations.engine.algebra.entries import Delta, Entry, delta
 from derivations.engine.algebra.factoring import divided, lowest_powers
@@ -13,6 +16,7 @@ from derivations.engine.algebra.intervals import POSITIVE_REALS
 from derivations.engine.algebra.polynomial import (
     ONE,
     Atom,
+    Factors,
     Polynomial,
     Position,
     add_all,
@@ -61,7 +65,7 @@ def inverse_entry(
             for c, across in places
         )
         return adjugate * power(_expanded(entries), -1)
-    common = {a: e for a, e in lowest_powers(matrix).items() if a.indices.isdisjoint(bound)}
+    common = _constant_factors(matrix, bound)
     matrix = divided(matrix, common)
     names = canonical_positions(bound, [matrix, row, column])
     choices = []
@@ -79,9 +83,20 @@ def determinant(matrix: Polynomial, bound: list[Position]) -> Polynomial:
     diagonal = matrix.renamed(bound[1:], bound[:1])
     if _is_diagonal(matrix, bound) and diagonal.bounds.is_positive:
         return exp(total(log(diagonal), bound[:1]))
+    if not matrix:
+        return matrix
+    common = _constant_factors(matrix, bound)
+    common = {atom: exponent for atom, exponent in common.items() if atom.bounds.is_positive}
+    matrix = divided(matrix, common)
+    scale = max(abs(Fraction(number)) for _, number in matrix)
     names = canonical_positions(bound, [matrix])
-    choices = (matrix.renamed(bound, order) for order in (names, names[::-1]))
-    return Determinant(min(choices, key=lambda form: form.key), names).polynomial
+    choices = (matrix.renamed(bound, order) / scale for order in (names, names[::-1]))
+    rest = Determinant(min(choices, key=lambda form: form.key), names).polynomial
+    return rest * exp(bound[0].size * log(monomial(common) * scale))
+
+
+def _constant_factors(matrix: Polynomial, bound: list[Position]) -> Factors:
+    return {a: e for a, e in lowest_powers(matrix).items() if a.indices.isdisjoint(bound)}
 
 
 def _is_diagonal(matrix: Polynomial, bound: list[Position]) -> bool:

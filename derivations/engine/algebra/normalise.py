@@ -24,6 +24,10 @@ class Normalised:
     positions: dict[Any, Index | int]  # what each stands for: an index, the row (0) or column (1)
     conditions: SideConditions
 
+    @property
+    def fixed(self) -> frozenset[Position]:
+        return frozenset(index for index in self.positions if isinstance(index, Position))
+
     def rewritten(self, rules: tuple[Rule, ...]) -> Polynomial:
         """The form, after those of the rules that are safe to use on it."""
         # A rule such as t x = y would take the guard t away from t x / y.

@@ -2,70 +2,76 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 
-from derivations.engine.algebra.identities import vanishes
-from derivations.engine.algebra.inequalities import VisibleSigns
-from derivations.engine.algebra.normalise import normal_form, normalised
-from derivations.engine.algebra.polynomial import Monomial, Polynomial
-from derivations.engine.algebra.rewriting import Rule, isolated_entries, rewrite, solved_for
+from derivations.engine.algebra.assumptions import instances_of, narrowed
+from derivations.engine.algebra.equations import is_zero
+from derivations.engine.algebra.grounds import BY_ALGEBRA, Ground, Proof, each, first
+from derivations.engine.algebra.inequalities.prover import read_off, searched
+from derivations.engine.algebra.inverses import by_the_lemma, multiples
 from derivations.engine.limits import LimitError, time_limit
+from derivations.engine.notation import terms as t
 from derivations.engine.notation.claims import check_claim_shapes, split_assumptions
+from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError
-from derivations.engine.notation.terms import ZERO, Cases, Relation, Term
+from derivations.engine.notation.terms import ZERO, Relation, Term
 
 # Rules that undo one another recurse until Python stops them.
 NO_PROOF = (ShapeError, UnsupportedError, LimitError, RecursionError)
+_FIRST_MULTIPLES = 2
 
 
-def prove(claim: Relation, assumptions: Sequence[Relation] = (), *, seconds: float = 3.0) -> bool:
-    """Whether the claim follows from the assumptions, wherever both its sides are defined."""
+def prove(
+    claim: Relation,
+    assumptions: Sequence[Relation] = (),
+    *,
+    seconds: float = 3.0,
+    searching: bool = False,
+) -> bool:
+    """Whether the claim follows from the assumptions, wherever both its sides are defined.
+
+    Without `searching`, only the normal form and visible signs are used, so a failure is quick.
+    """
+    return find_proof(claim, assumptions, seconds=seconds, searching=searching) is not None
+
+
+def find_proof(
+    claim: Relation, assumptions: Sequence[Relation], *, seconds: float, searching: bool = True
+) -> Proof | None:
+    """What a proof of the claim rests on, or None if none is found."""
     with time_limit(seconds), suppress(*NO_PROOF):
         check_claim_shapes(claim, assumptions)
         guards, facts = split_assumptions(assumptions)
-        equations = [fact for fact in facts if fact.kind == "="]
-        difference = claim.left - claim.right
         if claim.kind == "=":
+            difference = claim.left - claim.right
             for guard in guards:
-                difference = Cases(((difference, guard),), ZERO)
-            return _is_zero(difference, tuple(facts), equations)
-        return any(VisibleSigns(facts, rules).show(claim) for rules in _rule_sets(equations))
-    return False
+                difference = t.Cases(((difference, guard),), ZERO)
+            claim = Relation("=", difference, ZERO)
+            if is_zero(difference, facts):
+                return BY_ALGEBRA
+        elif (proof := read_off(claim, facts)) is not None:
+            return proof
+        if searching:
+            claim, narrower = narrowed(claim, facts)
+            if claim.kind != "=":
+                return each([searched(claim, narrower)], Ground.SIGNS)
+            return first(_attempts_at_zero(claim.left, narrower))
+    return None
 
 
-def _is_zero(term: Term, facts: tuple[Relation, ...], equations: Sequence[Relation]) -> bool:
-    normal = normalised(term, facts)
-    for rules in _rule_sets(equations):
-        with suppress(UnsupportedError, RecursionError):
-            if vanishes(normal.rewritten(rules)):
-                return True
-    return False
+def _attempts_at_zero(term: Term, facts: tuple[Relation, ...]) -> Iterator[Proof | None]:
+    def if_zero(other: Term, given: Sequence[Relation], *grounds: Ground) -> Proof | None:
+        return frozenset(grounds) if is_zero(other, given) else None
 
-
-def _rule_sets(equations: Sequence[Relation]) -> Iterator[tuple[Rule, ...]]:
-    """The ways to use the equations: not at all, for a variable, left to right, largest first."""
-    yield ()
-    zeros = []
-    for equation in equations:
-        with suppress(UnsupportedError):
-            # The right side is multiplied by 0 to keep its indices, and so their numbering.
-            left = normal_form(equation.left - 0 * equation.right)
-            zeros.append((normal_form(equation.left - equation.right), left))
-    if zeros:
-        solvable_first = sorted(zeros, key=lambda pair: not isolated_entries(pair[0]))
-        yield _rules(solvable_first, lambda zero, _: isolated_entries(zero))
-        yield _rules(zeros, lambda _, left: left.terms)
-        yield _rules(zeros, lambda *_: ())
-
-
-def _rules(
-    zeros: list[tuple[Polynomial, Polynomial]], preferred: Callable[..., Collection[Monomial]]
-) -> tuple[Rule, ...]:
-    """Each equation as a rule, simplified by those before it so that none undoes another."""
-    rules: tuple[Rule, ...] = ()
-    for zero, left in zeros:
-        with suppress(UnsupportedError, RecursionError):
-            zero = rewrite(zero, rules)
-            rules += tuple(solved_for(zero, preferred(zero, left)))
-    return rules
+    yield if_zero(term, facts)
+    products = multiples(term, facts)
+    yield from (if_zero(multiple, facts) for multiple in islice(products, _FIRST_MULTIPLES))
+    yield from (if_zero(changed, facts, Ground.UPDATE) for changed in by_the_lemma(term, facts))
+    yield from (if_zero(multiple, facts) for multiple in products)
+    equations = [fact for fact in instances_of(term >= 0, facts) if fact.kind == "="]
+    for used in [[equation] for equation in equations] + [equations] * (len(equations) > 1):
+        yield if_zero(term, [*used, *facts], Ground.FOR_ALL)
+    if facts or any(isinstance(node, t.Condition | t.Apply | t.Reduce) for node in walk(term)):
+        yield each(searched(side, facts, tangents=0) for side in (term >= 0, term <= 0))

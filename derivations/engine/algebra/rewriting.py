@@ -140,7 +140,7 @@ def _inverse_rules(atom: Atom) -> list[Rule]:
 
 def _applied(rule: Rule, target: Monomial, bound: Sequence[Position]) -> Polynomial | None:
     """The sum of `target` over `bound`, with one use of the rule, if the rule fits."""
-    for assignment in _matches([atom for atom, _ in rule.pattern], target, {}):
+    for assignment in matches([atom for atom, _ in rule.pattern], target, {}):
         consumed = {assignment[index].atom for index in rule.bound}
         image = Polynomial({rule.pattern: 1}).substituted(assignment)
         if len(image.terms) != 1 or len(consumed) < len(rule.bound) or not consumed <= set(bound):
@@ -161,11 +161,11 @@ def _applied(rule: Rule, target: Monomial, bound: Sequence[Position]) -> Polynom
 def instances(pattern: Polynomial, target: Polynomial) -> Iterator[Polynomial]:
     """The pattern, with its indices renamed in each way that puts its atoms among the target's."""
     atoms = tuple((atom, 1) for atom in target.atoms)
-    for assignment in _matches(pattern.atoms, atoms, {}):
+    for assignment in matches(pattern.atoms, atoms, {}):
         yield pattern.substituted(assignment)
 
 
-def _matches(atoms: list[Atom], target: Monomial, assignment: Assignment) -> Iterator[Assignment]:
+def matches(atoms: list[Atom], target: Monomial, assignment: Assignment) -> Iterator[Assignment]:
     """Each assignment of indices that turns every one of `atoms` into a factor of the target."""
     if not atoms:
         yield assignment
@@ -173,7 +173,7 @@ def _matches(atoms: list[Atom], target: Monomial, assignment: Assignment) -> Ite
     for candidate, _ in target:
         if candidate.head == atoms[0].head:
             for extended in _extensions(atoms[0], candidate, assignment):
-                yield from _matches(atoms[1:], target, extended)
+                yield from matches(atoms[1:], target, extended)
 
 
 def _extensions(atom: Atom, candidate: Atom, assignment: Assignment) -> Iterator[Assignment]:

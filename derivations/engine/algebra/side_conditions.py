@@ -14,18 +14,22 @@ from functools import cached_property
 import sympy
 
 from derivations.engine.algebra import index_form
+from derivations.engine.algebra.entries import Delta
 from derivations.engine.algebra.expansion import expand
 from derivations.engine.algebra.factoring import factorise
 from derivations.engine.algebra.intervals import Rational
 from derivations.engine.algebra.lowering import Notes
 from derivations.engine.algebra.matrices import InverseEntry, determinant
-from derivations.engine.algebra.polynomial import Atom, Polynomial, Position, add_all
+from derivations.engine.algebra.polynomial import Atom, Polynomial, Position, add_all, is_total
 from derivations.engine.algebra.powers import Base
 from derivations.engine.algebra.rewriting import instances
 from derivations.engine.algebra.signs import is_signed
 from derivations.engine.algebra.steps import IsPositive, IsZero
 from derivations.engine.algebra.sums import pulled_outward
 from derivations.engine.notation.shapes import UnsupportedError
+
+_PARTIAL = (sympy.Pow, sympy.log, index_form.ProductOver)
+_OF_MATRICES = (index_form.InverseAt, index_form.DeterminantOf)
 
 
 class SideConditions:
@@ -59,20 +63,39 @@ class SideConditions:
         return not all(self._is_defined(atom, power) for _, atom, power in self._guarded_powers)
 
     @cached_property
+    def is_unconditional(self) -> bool:
+        """Whether each factor of the normal form is defined, whichever cases are taken."""
+        return all(is_total(factors) for form, _ in self._split_parts for factors, _ in form)
+
+    @cached_property
+    def _split_parts(self) -> list[tuple[Polynomial, frozenset[Position]]]:
+        """The parts that have cases, each with the indices on which its cases depend.
+
+        Besides an author's own, 1 / max(x, 1) has cases, and so has log x².
+        """
+        found = []
+        for part in self._entry.atoms(index_form.Guarded, *_PARTIAL, *_OF_MATRICES):
+            if not (isinstance(part, sympy.Pow) and part.exp.is_Integer and part.exp > 0):
+                sources = (
+                    part.args[:1] if isinstance(part, index_form.Guarded) else (part.args[0], part)
+                )
+                cases = [atom for source in sources for atom in expand(source).atoms if atom.values]
+                if isinstance(part, _OF_MATRICES):
+                    cases = [atom for atom in cases if not isinstance(atom, Delta)]
+                if cases:
+                    found.append((expand(part), frozenset().union(*(a.indices for a in cases))))
+        return found
+
+    @cached_property
     def _guarded_powers(self) -> set[tuple[frozenset[Position], Atom, Rational]]:
         """Each factor that stands in one case of several, after the indices of that case."""
-        found: set[tuple[frozenset[Position], Atom, Rational]] = set()
-        for part in self._entry.atoms(index_form.Guarded, sympy.Pow):
-            is_written = isinstance(part, index_form.Guarded)
-            if is_written or not (part.exp.is_Integer and part.exp > 0):
-                # 1 / max(x, 1) is split into cases too.
-                sources = part.args[:1] if is_written else part.args
-                cases = [atom for source in sources for atom in expand(source).atoms if atom.values]
-                guards = frozenset().union(*(atom.indices for atom in cases))
-                for factors, _ in expand(part) if cases else ():
-                    summands = pulled_outward(factors)[0].terms
-                    found.update((guards, *pair) for summand in summands for pair in summand)
-        return found
+        return {
+            (guards, *pair)
+            for form, guards in self._split_parts
+            for factors, _ in form
+            for summand in pulled_outward(factors)[0].terms
+            for pair in summand
+        }
 
     def _is_defined(self, atom: Atom, exponent: Rational) -> bool:
         if isinstance(atom, InverseEntry):

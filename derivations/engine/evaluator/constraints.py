@@ -12,10 +12,11 @@ import numpy as np
 from derivations.engine.evaluator.arithmetic import SIGNS_ALLOWED, arithmetic
 from derivations.engine.evaluator.exactness import ROUGH_TOLERANCE, is_rough
 from derivations.engine.evaluator.sampling import Point, Sampler, Style, variables_of
+from derivations.engine.evaluator.universal import samples
 from derivations.engine.evaluator.values import Evaluation, derivative_order
 from derivations.engine.notation.domains import SIZE
 from derivations.engine.notation.scope import free, free_indices
-from derivations.engine.notation.terms import Relation, Variable
+from derivations.engine.notation.terms import ForAll, Relation, Variable
 from derivations.engine.notation.words import at as evaluated_at
 
 Facts = tuple[Relation, ...]
@@ -33,7 +34,7 @@ def feasible_point(facts: Facts, style: Style, seed: int) -> Point | None:
     # Equations hold to a fixed number of digits, which large values would magnify.
     sampler = Sampler(replace(style, spread=min(style.spread, Fraction(2))), seed)
     for fact in facts:
-        if _gives_a_value(fact):
+        if _gives_a_value(fact) and not isinstance(fact, ForAll):
             return _with_given_value(fact, facts, style, seed)
     point = sampler.extended({}, variables_of(*facts))
     problem = _Feasibility(facts, sampler, point)
@@ -55,8 +56,10 @@ def _with_given_value(given: Relation, facts: Facts, style: Style, seed: int) ->
     """An assumption `w = formula` needs no search: meet the others, and then compute w."""
     variable, value = cast(Variable, given.left), given.right
     others = tuple(
-        Relation(
-            fact.kind, *(evaluated_at(side, variable, value) for side in (fact.left, fact.right))
+        replace(
+            fact,
+            left=evaluated_at(fact.left, variable, value),
+            right=evaluated_at(fact.right, variable, value),
         )
         for fact in facts
         if fact != given
@@ -225,7 +228,8 @@ def _nudged(
 def _gaps(fact: Relation, at: Evaluation) -> np.ndarray:
     gaps = [
         gap
-        for each in at.each(*free_indices(fact))
+        for point in (samples(fact, at) if isinstance(fact, ForAll) else [at])
+        for each in point.each(*free_indices(fact))
         for gap in (each(fact.left) - each(fact.right)).flat
     ]
     if is_rough(fact):

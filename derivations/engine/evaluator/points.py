@@ -11,7 +11,7 @@ from derivations.engine.evaluator.exactness import is_rough
 from derivations.engine.evaluator.sampling import Sampler, Style
 from derivations.engine.evaluator.values import Evaluation
 from derivations.engine.notation.scope import free_indices
-from derivations.engine.notation.terms import Relation, Variable
+from derivations.engine.notation.terms import ForAll, Relation, Variable
 
 
 def drawn(
@@ -22,6 +22,8 @@ def drawn(
     *precisions: Arithmetic,
 ) -> list[Evaluation]:
     """One point at which the facts hold, at each of the precisions."""
+    if any(isinstance(fact, ForAll) for fact in facts):
+        style = replace(style, shape=seed)
     start = feasible_point(tuple(facts), style, seed)
     if start is None:
         raise OutOfRangeError("no point was found at which the assumptions hold")

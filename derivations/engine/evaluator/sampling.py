@@ -30,6 +30,7 @@ class Style:
     spread: Fraction  # how far the values reach, or 0 for small integers
     favourites: tuple[Fraction, ...] = ()  # drawn more often than any other, as are domains' ends
     is_flat: bool = False  # an array has one value throughout: singular, or with repeated labels
+    shape: int | None = None  # of the undefined functions, if something is assumed of them
 
     def size(self, place: int) -> int:
         if len(self.sizes) == 1 or place < len(self.sizes):
@@ -47,7 +48,7 @@ class Sampler:
 
     def __init__(self, style: Style, seed: int) -> None:
         self.style, self.generator = style, random.Random(seed)
-        self.stand_ins = StandIns(seed, simple=not style.spread)
+        self.stand_ins = StandIns(seed, simple=not style.spread, shape=style.shape)
 
     def evaluation(self, point: Point, numbers: Arithmetic) -> Evaluation:
         convert = np.frompyfunc(numbers.number, 1, 1)

@@ -11,16 +11,19 @@ from itertools import islice
 
 from derivations.engine.evaluator import styles
 from derivations.engine.evaluator.arithmetic import OutOfRangeError, arithmetic
-from derivations.engine.evaluator.comparison import compare
+from derivations.engine.evaluator.comparison import agrees, compare
 from derivations.engine.evaluator.points import allowed, drawn
 from derivations.engine.evaluator.sampling import Style, variables_of
-from derivations.engine.evaluator.values import derivative_order
+from derivations.engine.evaluator.universal import own_values, samples
+from derivations.engine.evaluator.values import Evaluation, derivative_order
 from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.notation.claims import split_assumptions
-from derivations.engine.notation.terms import Relation
+from derivations.engine.notation.scope import free_indices
+from derivations.engine.notation.terms import ForAll, Relation
 from derivations.engine.verdicts import Counterexample
 
 _INDEX_VALUES_PER_POINT = 4
+_SAMPLES_FOR_A_REFUTATION = 30
 
 
 @dataclass
@@ -78,7 +81,9 @@ class _Trial:
                 return
 
     def _results(self, style: Style, seed: int) -> Iterator[Counterexample | bool]:
-        variables, order = variables_of(self.claim, *self.guards), derivative_order(self.claim)
+        variables = variables_of(self.claim, *self.guards)
+        general = (fact for fact in self.facts if isinstance(fact, ForAll))
+        order = max(map(derivative_order, (self.claim, *general)))
         precisions = arithmetic(order, 1), arithmetic(order, 4)
         rough, fine = drawn(variables, self.facts, style, seed, *precisions)
         places = list(allowed(rough, self.claim, self.guards))
@@ -86,4 +91,17 @@ class _Trial:
             # The first has its indices all equal, which is where the deltas are.
             places = [places[0], *random.Random(seed).sample(places[1:], self.index_values - 1)]
         for at in places:
-            yield compare(self.claim, at, fine.with_indices(at.indices))
+            result = compare(self.claim, at, fine.with_indices(at.indices))
+            if isinstance(result, Counterexample) and not self._holds_for_all(at):
+                raise OutOfRangeError("no function was found of which the assumptions hold")
+            yield result
+
+    def _holds_for_all(self, at: Evaluation) -> bool:
+        """Only a few values were tried when the point was found. A refutation needs more."""
+        facts = [fact for fact in self.facts if isinstance(fact, ForAll)]
+        return all(
+            agrees(fact, place) is not False
+            for fact in facts
+            for point in (*own_values(fact, at), *samples(fact, at, _SAMPLES_FOR_A_REFUTATION))
+            for place in point.each(*free_indices(fact))
+        )

@@ -94,6 +94,12 @@ class _Writer(ABC):
 
     def aligned(self, derivation: Derivation) -> str:
         show = self.printer.show
+        if derivation.is_argument:
+            rows = [
+                rf"{self.printer.forms[s.relation]} \quad & {show(s.term)}"
+                for s in derivation.steps
+            ]
+            return " \\\\\n".join([f"& {show(derivation.start)}", *rows])
         rows = [f"&{self.printer.forms[s.relation]} {show(s.term)}" for s in derivation.steps]
         return f"{show(derivation.start)}\n" + " \\\\\n".join(rows)
 

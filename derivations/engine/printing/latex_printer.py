@@ -36,6 +36,8 @@ class LatexPrinter(Printer):
         "indicator": r"\mathbb{{1}}[{}]",
         "array": r"\left[{}\right]",
         "at": r"\left. {} \right|_{{{} = {}}}",
+        "⇒": r"\implies",
+        "⇔": r"\iff",
         "for all": r"{} \quad \forall {}",
         "in": r"{} \in {}",
         "set": r"\{{{}\}}",

@@ -12,7 +12,7 @@ _REDUCTIONS = {"sum": "Σ", "product": "Π", "max": "max", "min": "min"}
 
 
 class TextPrinter(Printer):
-    forms = {kind: kind for kind in "=≠<≤>≥"} | {
+    forms = {kind: kind for kind in "=≠<≤>≥⇒⇔"} | {
         "minus": "−",
         "times": " ",
         "dot": " · ",

@@ -195,8 +195,7 @@ def test_shapes_and_stray_indices_are_named():
 
 
 def test_sampling_gives_tested_and_never_proved():
-    assert check_claim(Eq(det(identity(p) + w @ u.T), 1 + u.T @ w)).verdict == Verdict.TESTED
-    assert check_claim(Eq(log(a * b), log(a) + log(b))).verdict == Verdict.TESTED
+    assert check_claim(Eq(det(-A) ** 2, det(A) ** 2)).verdict == Verdict.TESTED
 
 
 @pytest.mark.parametrize(

@@ -114,7 +114,7 @@ OUT_OF_REACH = {
 
 @pytest.mark.parametrize("name", FALSE)
 def test_a_claim_that_fails_at_a_degenerate_point_is_refuted_and_has_no_proof(name):
-    assert not prove(*FALSE[name])
+    assert not prove(*FALSE[name], searching=True)
     assert check_claim(*FALSE[name]).verdict == Verdict.REFUTED
 
 
@@ -139,7 +139,7 @@ def test_no_slope_is_claimed_at_the_point_where_a_condition_changes():
 
 @pytest.mark.parametrize("name", ["an empty range", "a zero under a guard", "an empty class"])
 def test_degenerate_points_overrule_a_wrong_proof(name, monkeypatch):
-    monkeypatch.setattr("derivations.engine.checking.prove", lambda *_, **__: True)
+    monkeypatch.setattr("derivations.engine.checking.find_proof", lambda *_, **__: frozenset())
     assert check_claim(*FALSE[name]).verdict == Verdict.REFUTED
 
 

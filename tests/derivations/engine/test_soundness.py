@@ -25,7 +25,7 @@ from tests.derivations.engine.mutants import mutants
 
 def is_refused(claim, assumptions=(), points=8, widely=True):
     """True if the prover finds no proof. If it finds one, the claim must hold."""
-    if not prove(claim, assumptions, seconds=0.25):
+    if not prove(claim, assumptions, seconds=0.25, searching=True):
         return True
     found = search(claim, assumptions, points=points, widely=widely).counterexample
     assert found is None, f"proved {claim} assuming {assumptions}, but {found}"
@@ -35,7 +35,7 @@ def is_refused(claim, assumptions=(), points=8, widely=True):
 def steps_of(name):
     for entry in book.load(name).entries.values():
         if isinstance(entry, Derivation) and not isinstance(entry, Mistake):
-            yield from ((claim, entry.assumptions) for claim in entry.claims)
+            yield from (obligation for step in entry.obligations for obligation in step)
 
 
 @pytest.mark.parametrize("name", book.CHAPTERS)

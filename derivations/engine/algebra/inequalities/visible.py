@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import reduce
 from operator import add, and_, mul
 
+from derivations.engine.algebra.grounds import Ground, Proof
 from derivations.engine.algebra.intervals import POSITIVE_REALS, Interval, exactly, logarithm_bounds
 from derivations.engine.algebra.normalise import normalised
 from derivations.engine.algebra.polynomial import Polynomial
@@ -28,18 +29,18 @@ class VisibleSigns:
 
     def __init__(self, assumptions: Sequence[Relation], rules: tuple[Rule, ...]) -> None:
         self._assumptions, self._rules = tuple(assumptions), rules
+        self._grounds = frozenset({Ground.SIGNS})
         self._facts = [
             (form, POSITIVE_REALS if fact.kind in "<>" else _NONNEGATIVE)
             for fact in assumptions
             if fact.kind not in "=≠"
-            for form in self._forms(_surplus(fact))
+            for form in self._forms(surplus(fact))
         ]
 
-    def show(self, claim: Relation) -> bool:
-        bounds = self._bounds(_without_like_terms(_surplus(claim)))
-        if claim.kind == "≠":
-            return bounds.is_nonzero
-        return bounds.is_positive if claim.kind in "<>" else bounds.is_nonnegative
+    def show(self, claim: Relation) -> Proof | None:
+        bounds = self._bounds(_without_like_terms(surplus(claim)))
+        shown = {"≠": bounds.is_nonzero, "<": bounds.is_positive, ">": bounds.is_positive}
+        return self._grounds if shown.get(claim.kind, bounds.is_nonnegative) else None
 
     def _forms(self, term: Term) -> set[Polynomial]:
         """With and without the equations, which can hide a sign as well as show one."""
@@ -51,7 +52,7 @@ class VisibleSigns:
 
     def _bounds(self, term: Term) -> Interval:
         bounds = self._as_written(term)
-        if not bounds.is_nonzero:
+        if not bounds.is_nonzero and not _is_above_a_tangent(term):
             for form in self._forms(term):
                 bounds = reduce(and_, self._by_algebra(form), bounds)
         return bounds
@@ -80,6 +81,9 @@ class VisibleSigns:
                 )
             case t.Negation(operand):
                 return -self._bounds(operand)
+            case t.Add() if _is_above_a_tangent(term):
+                self._grounds = frozenset({Ground.TANGENT})
+                return _NONNEGATIVE
             case t.Add(parts):
                 return reduce(add, map(self._bounds, parts))
             case t.Multiply(parts):
@@ -110,7 +114,7 @@ class VisibleSigns:
         return _ANY
 
 
-def _surplus(relation: Relation) -> Term:
+def surplus(relation: Relation) -> Term:
     """The side that should be greater, less the other."""
     left, right = relation.left, relation.right
     return right - left if relation.kind in "<≤" else left - right
@@ -124,6 +128,17 @@ def _summands(term: Term, sign: int = 1) -> Iterator[tuple[Term, int]]:
         yield from _summands(term.operand, -sign)
     else:
         yield term, sign
+
+
+def _is_above_a_tangent(term: Term) -> bool:
+    """Whether it is exp(T) - 1 - T, or T - 1 - log(T). Then T may be too large to multiply out."""
+    for part, _ in _summands(term):
+        if isinstance(part, t.Apply) and part.name in ("exp", "log"):
+            (inside,) = part.arguments
+            gap = part - 1 - inside if part.name == "exp" else inside - 1 - part
+            if _without_like_terms(t.Add((term, -gap))).children == (t.ZERO,):
+                return True
+    return False
 
 
 def _without_like_terms(term: Term) -> Term:
