@@ -39,7 +39,7 @@ class Step:
 
 
 def _is_allowed(x: Variable, value: Term, assumptions: tuple[Relation, ...]) -> list[Relation]:
-    """What makes a value one that x may take: its domain, its structure, and what is assumed of it."""
+    """That x may take the value, by its domain, its structure, and what is assumed of it."""
     claims = within(x.domain, value)
     if x.structure != "general":
         claims.append(Relation("=", value.T, value))
