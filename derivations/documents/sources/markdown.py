@@ -46,6 +46,8 @@ _DIRECTIVE = re.compile(
     r"|corollary|proposition|definition|example|remark|(?:exercise|solution)(?:-start|-end)?)[}, ]"
 )
 _INDENTED_PROSE = re.compile(r'\s*(?:!!!|\?\?\?|=== "|: |\[\^)')  # admonitions, tabs, footnotes
+_OPTION_LABEL = re.compile(r":(?:label|name): *(\S+)(?:\s*\n *:.*)*[ \t]*\Z")
+_LABEL = re.compile(r"(?m) *(?:\{#([^\s}]+)|\(([\w:.-]+)\) *$)")
 _ESCAPES = {r"\_": "_", r"\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "\\" * 4: "\\" * 2}
 
 
@@ -104,6 +106,12 @@ def _is_prose(lines: list[str], start: int) -> bool:
     above = (lines[number] for number in reversed(range(start)))
     opener = next((line for line in above if line.strip() and not line.startswith("    ")), "")
     return bool(_INDENTED_PROSE.match(opener))
+
+
+def label(text: str, start: int, end: int) -> str:
+    """The label of the display whose LaTeX is at `start`, and whose delimiter ends at `end`."""
+    found = _OPTION_LABEL.search(text[max(start - 300, 0) : start]) or _LABEL.match(text, end)
+    return found[found.lastindex or 0] if found else ""
 
 
 def escapes(latex: str) -> dict[str, str]:

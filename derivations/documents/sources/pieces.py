@@ -25,6 +25,7 @@ class Formula:
     after: str = ""
     tokens: tuple[Token, ...] = ()
     error: str = ""
+    label: str = ""  # one that Markdown writes outside the maths; a \label stays in the tokens
 
     @property
     def last_line(self) -> int:

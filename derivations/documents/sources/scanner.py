@@ -128,6 +128,9 @@ class Scanner:
         formula = replace(
             self._formula(latex, start), displayed=displayed, before=self._end_prose()
         )
+        if displayed and not is_tex(self._here.stretch.source.path):
+            cursor = self._here.cursor
+            formula = replace(formula, label=markdown.label(cursor.text, start, cursor.position))
         self._latest = len(self.document.pieces)
         self.document.pieces.append(formula)
 

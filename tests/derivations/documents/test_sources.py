@@ -240,3 +240,16 @@ def test_each_token_leads_back_to_what_was_written(document, text, name, written
     read = document(text, name)
     tokens = [token for token in read.pieces[-1].tokens if token.text != " "]
     assert [read.place(one.line, (one.start, one.end)).marked for one in tokens] == written
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ("$$a$$ {#eq-loss}", "eq-loss"),
+        ("$$\na\n$$ (loss)\nSo", "loss"),
+        ("```{math}\n:label: loss\n:nowrap:\na\n```", "loss"),
+        ("$$a$$ (say) holds", ""),
+    ],
+)
+def test_a_label_outside_the_maths_is_kept(document, text, label):
+    assert document(text, "notes.md").pieces[0].label == label
