@@ -2,7 +2,7 @@
 
 FILE_BYTES = 2_000_000
 NOTEBOOK_BYTES = 50_000_000  # outputs make a notebook large; its prose is held to FILE_BYTES
-DOCUMENT_CHARACTERS = 20_000_000  # with all that it includes
+DOCUMENT_CHARACTERS = 20_000_000  # with all that it includes, and its macros written out
 FORMULA_TOKENS = 10_000  # also after its macros are expanded
 MACRO_EXPANSIONS = 1_000
 NESTING = 40

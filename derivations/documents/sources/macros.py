@@ -105,6 +105,7 @@ _PROVIDED = {
         (r"\pdv", r"\frac{\partial#1}{\partial#2}", 2),
         (r"\dv", r"\frac{d#1}{d#2}", 2),
         (r"\xspace \protect \relax \delimsize", "", 0),
+        (r"\pdfstringdefDisableCommands", "", 1),  # its definitions are for bookmarks only
         (r"\ensuremath", "#1", 1),
         (r"\mathchoice", "#1", 4),
     ]
@@ -117,7 +118,8 @@ class Macros:
     r"""What a document has defined. An environment is two macros, `\begin{…}` and `\end{…}`."""
 
     known: dict[str, Macro] = field(default_factory=_PROVIDED.copy)
-    shadowed: dict[str, Macro] = field(default_factory=dict)  # by the innermost environment
+    # What the names that the innermost environment has defined meant before it.
+    shadowed: dict[str, Macro | None] = field(default_factory=dict)
 
     def learn(self, definer: str, cursor: Cursor) -> None:
         """Read the definition that follows `definer`."""
@@ -137,10 +139,11 @@ class Macros:
             return
         if "provide" not in definer.lower() or self.known.get(name) == _PROVIDED.get(name):
             self.define(name, macro)
+        if definer in (r"\gdef", r"\xdef"):
+            del self.shadowed[name]
 
     def define(self, name: str, macro: Macro | None) -> None:
-        if name in self.known:
-            self.shadowed.setdefault(name, self.known[name])
+        self.shadowed.setdefault(name, self.known.get(name))
         if macro and not _PROGRAM.search(macro.body):
             self.known[name] = macro
         else:

@@ -23,6 +23,7 @@ _ADDRESSED = re.compile(
     r"(?P<latex>.*))"
 )
 _TEX_COMMENT = re.compile(r"(?<!\\)%([^\n]*)")
+_LONGEST_PHRASE = 100  # of a macro that is written out in prose
 _DELIMITERS = frozenset(["$", r"\(", r"\)", r"\[", r"\]"])
 
 
@@ -51,7 +52,7 @@ class _Open:
 class _Environment(NamedTuple):
     name: str
     kind: str
-    shadowed: dict[str, Macro]  # by the one around it
+    shadowed: dict[str, Macro | None]  # by the one around it
 
 
 class Scanner:
@@ -102,6 +103,10 @@ class Scanner:
     def _here(self) -> _Open:
         return self._open[-1]
 
+    def _require_room(self, error: type[Exception]) -> None:
+        if self._characters > (limit := limits.DOCUMENT_CHARACTERS):
+            raise error(f"the document is longer than the limit of {limit:,} characters")
+
     def _say(self, prose: str) -> None:
         if not self._here.is_skimmed:
             self._prose.append(prose)
@@ -142,11 +147,13 @@ class Scanner:
         formula = Formula(stretch.line_at(start), latex.replace(BLANK, ""))
         escapes = {} if is_tex(stretch.source.path) else markdown.escapes(latex)
         try:
+            self._require_room(UnreadableError)
             latex = self._macros.without_definitions(latex)
             tokens = tokenize(latex, formula.line, stretch.offset + start, escapes)
             tokens = self._macros.expand(tokens)
         except UnreadableError as error:
             return replace(formula, error=str(error))
+        self._characters += max(len(tokens) - len(latex), 0)
         return replace(formula, tokens=tuple(one for one in tokens if one.text not in _DELIMITERS))
 
     def _comment(self, text: str, start: int) -> None:
@@ -172,10 +179,12 @@ class Scanner:
             self._environment(gate[2] == "start", gate[1], structure.kind_of(gate[1]), start)
         else:
             self._environment(bool(title.strip()), ":::", structure.kind_of(title), start)
+            self._say(title.partition("}")[2])
 
     def _environment(self, begins: bool, name: str, kind: str, start: int) -> None:
-        if self._here.is_skimmed or name == "document":
+        if name == "document":
             return
+        kind = "" if self._here.is_skimmed else kind
         if not begins:
             names = [environment.name for environment in self._environments]
             if name in names:
@@ -189,7 +198,8 @@ class Scanner:
     def _close(self, depth: int, start: int) -> None:
         while len(self._environments) > depth:
             if self._macros.shadowed and is_tex(self._here.stretch.source.path):
-                self._macros.known.update(self._macros.shadowed)  # a redefinition is local
+                for name, earlier in self._macros.shadowed.items():  # TeX's definitions are local
+                    self._macros.define(name, earlier)
                 self._outlines.clear()
             _, kind, self._macros.shadowed = self._environments.pop()
             if kind:
@@ -235,7 +245,8 @@ class Scanner:
             elif not kind:
                 self._say(found[0])
         else:
-            self._say(outline if macro and not macro.parameters else name)
+            is_phrase = macro and not macro.parameters and len(outline) <= _LONGEST_PHRASE
+            self._say(outline if is_phrase else name)
 
     def _outline(self, name: str) -> str:
         if name not in self._outlines:
@@ -261,8 +272,9 @@ class Scanner:
             path = includes.find(wanted, [*here.folders, source.path.parent], self._around)
             if path is None or real(path) in self._entered:
                 return
-            if len(self._open) > limits.NESTING or self._characters > limits.DOCUMENT_CHARACTERS:
-                raise FileError("the document is past the limit on its size or its nesting")
+            self._require_room(FileError)
+            if len(self._open) > limits.NESTING:
+                raise FileError(f"files are nested more deeply than the limit of {limits.NESTING}")
             self._entered.add(real(path))
             folders = (path.parent, *here.folders) if wanted.moves else here.folders
             inherited = replace(self.context.copy(), folders=folders) if self._skims else None

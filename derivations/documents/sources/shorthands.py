@@ -11,7 +11,8 @@ from derivations.documents.sources.tex import BLANK_LINE, MATHS_ENVIRONMENT
 
 ENVIRONMENT = re.compile(r"\s*\\(begin|end)\{([^{}]*)\}")
 WHOLE_FORMULA = re.compile(
-    rf"[\s{{]*(?:\\begin\{{{MATHS_ENVIRONMENT}\}}|\\\[|\$\$|(?P<inline>\$|\\\(|\\ensuremath))"
+    rf"[\s{{]*(?:\\begin\{{{MATHS_ENVIRONMENT}\}}|\\\[|\$\$"
+    r"|(?P<inline>(?:\$[^$]*\$|\\\((?:(?!\\\)).)*\\\))(?:[\s}]|\\xspace)*\Z|\\ensuremath))"
 )
 _DELIMITER = re.compile(
     rf"\\\\|(\\begin\{{{MATHS_ENVIRONMENT}\}}|\\\[)|(\\end\{{{MATHS_ENVIRONMENT}\}}|\\\])"

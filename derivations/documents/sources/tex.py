@@ -57,7 +57,7 @@ _UNSEEN = re.compile(
     r"|\\(?:verb\*?|lstinline)(?P<mark>[^a-zA-Z\s\[{])[^\n]{0,500}?(?P=mark)"
     r"|(?<![^\n])\\(?:end\{document\}|endinput\b).*)"
     r"|(?P<false>\\if(?:false\b(?!\s*\})|\s*0\s))"
-    r"|(?P<other>\\newif\s*\\if[a-zA-Z@]*)|(?P<if>\\if(?!f\b)[a-zA-Z@]*+(?!\{))"
+    r"|(?P<other>\\newif\s*\\if[a-zA-Z@]*)|(?P<if>\\if(?!f\b|thenelse)[a-zA-Z@]*+(?!\{))"
     r"|(?P<else>\\else\b)|(?P<fi>\\fi\b)",
     re.DOTALL,
 )

@@ -147,6 +147,14 @@ def test_without_a_repository_the_project_reaches_up_to_the_working_directory(mo
 
 def test_inclusion_stops_at_the_limits(monkeypatch):
     write({f"{n}.tex": rf"\input{{{n + 1}}}" for n in range(limits.NESTING + 5)})
-    assert unread("0.tex") == ["41: the document is past the limit on its size or its nesting"]
+    assert unread("0.tex") == ["41: files are nested more deeply than the limit of 40"]
     monkeypatch.setattr(limits, "DOCUMENT_CHARACTERS", 20)
     assert unread("0.tex")[0].startswith("3: ")
+
+
+def test_macros_count_towards_the_limit_on_a_document(monkeypatch):
+    write({"main.tex": r"\def\a{xxxxxxxxxx}\def\b{\a\a\a\a\a\a\a\a\a\a} $\b$ $y$"})
+    monkeypatch.setattr(limits, "DOCUMENT_CHARACTERS", 100)
+    first, second = plan([Path("main.tex")])[0].load().pieces
+    assert not first.error
+    assert "longer than the limit of 100 characters" in second.error

@@ -105,6 +105,13 @@ def test_sarif_has_the_place_from_the_top_of_the_repository_and_the_fix(monkeypa
     assert result["ruleId"] in [rule["id"] for rule in run["tool"]["driver"]["rules"]]
 
 
+def test_sarif_gives_no_columns_in_a_notebook():
+    cells = [{"cell_type": "markdown", "source": "$-b$"}]
+    (result,) = sarif(json.dumps({"cells": cells}), name="a.ipynb")["results"]
+    assert result["locations"][0]["physicalLocation"]["region"] == {"startLine": 1}
+    assert "fixes" not in result
+
+
 def test_sarif_keeps_a_formula_from_becoming_a_link_or_a_placeholder():
     (result,) = sarif("$-[a](b) x^{0}$")["results"]
     assert result["message"]["text"] == "-[a] (b) x^{ 0}"

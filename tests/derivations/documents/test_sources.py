@@ -253,3 +253,7 @@ def test_each_token_leads_back_to_what_was_written(document, text, name, written
 )
 def test_a_label_outside_the_maths_is_kept(document, text, label):
     assert document(text, "notes.md").pieces[0].label == label
+
+
+def test_the_words_on_a_directives_first_line_are_prose(document):
+    assert document("```{note} Suppose $a$\n```", "notes.md").pieces[0].before == " Suppose "
