@@ -13,11 +13,8 @@ from derivations.documents.sources.files import is_inside, read_text
 from derivations.documents.sources.macros import Macro, Macros, parameters
 from derivations.documents.sources.tex import visible
 
-_SETTINGS = re.compile(
-    r"(?:_config|_quarto|_metadata|_output|myst|mkdocs)\.ya?ml|conf\.py|(?:hugo|book)\.toml"
-    r"|docusaurus\.config\.[jt]s"
-)
-_THEMES = ("_includes/**/*.html", "_layouts/*.html", "_static/*.js", "layouts/**/*.html")
+_SETTINGS = re.compile(r"(?:_config|_quarto|myst|mkdocs)\.ya?ml|conf\.py")
+_THEMES = ("_includes/**/*.html", "_layouts/*.html", "_static/*.js")
 _MENTIONED = re.compile(r"(?<![\w./-])[\w./-]+\.(?:js|html|tex|sty)\b")
 _TABLE = re.compile(
     r"""(?m)^(?P<indent>[ \t]*+)(?:math(?=:)|.*?[mM]acros["']?\]?)[ \t]*[:=](?P<brace>\s*\{)?"""

@@ -108,3 +108,11 @@ def test_a_sites_settings(site):
 )
 def test_a_pages_own_settings(own):
     assert last_formula(own + "\n\n$\\g$", "page.md") == "b"
+
+
+@pytest.mark.parametrize("name", ["_layouts/page.html", "_static/maths.js"])
+def test_a_theme_needs_no_mention_in_the_settings(name):
+    Path("_config.yml").touch()
+    Path(name).parent.mkdir()
+    Path(name).write_text("macros: {g: 'b'}")
+    assert last_formula("$\\g$", "page.md") == "b"

@@ -179,6 +179,12 @@ def test_a_file_that_is_no_baseline_is_refused_and_kept(content, cause):
     assert cause in result.stderr
 
 
+def test_a_baseline_that_cannot_be_written_says_why():
+    result = check("$-b$", "--baseline", "nowhere/known.json", "--update-baseline")
+    assert result.exit_code == 2
+    assert "nowhere/known.json: No such file" in result.stderr
+
+
 def test_a_missing_baseline_says_how_to_write_it():
     result = check("$-b$", *USE)
     assert result.exit_code == check("$-b$", "--update-baseline").exit_code == 2

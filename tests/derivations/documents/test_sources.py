@@ -193,6 +193,7 @@ def test_what_tex_does_not_print_is_left_out(document, text, expected):
         (r"\newenvironment{zz}{\textbf{Proof.}}{}\begin{zz}$a$\end{zz}", "(proof a )"),
         (r"\def\bt{\begin{theorem}}\def\et{\end{theorem}}\bt $a$ \et $b$", "(theorem a ) b"),
         (r"\begin{example}\begin{proof}$a$\end{example}\end{proof}", "(example (proof a ) )"),
+        (r"\begin{dmath}a\end{dmath}", r"\begin{dmath}a\end{dmath}"),
         (r"\begin{proof}$a$", "(proof a )"),
         (r"\chapter{A}\subsection*{B}\let\sec\section\sec{C}", "#1 #3 #2"),
         (r"\begin{frame}$a$\end{frame}\frame{$b$}\begin{framed}\end{framed}", "#9 a #9 b"),
