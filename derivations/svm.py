@@ -18,12 +18,13 @@ from derivations.engine import (
     define,
     equals,
     function,
+    greatest_at,
     half,
     indices,
+    least_at,
     main,
     matrix,
     maximum,
-    minimum,
     norm,
     scalar,
     sizes,
@@ -113,18 +114,11 @@ weighted = Primal(
 m, s = scalar("m"), scalar("s", NONNEGATIVE)
 
 slack_is_at_least_the_hinge = Derivation(
-    "No feasible slack is below the hinge loss",
+    "The least feasible slack is the hinge loss",
     s,
-    equals(maximum(0, 1 - m) + minimum(s, m - 1 + s), "treat m < 1 and m ≥ 1 separately"),
-    at_least(maximum(0, 1 - m), "both constraints hold"),
+    least_at(s, maximum(0, 1 - m), "it keeps both constraints, and nothing less does"),
+    equals(maximum(0, 1 - m), "this is the hinge"),
     assuming=[m >= 1 - s],
-)
-
-hinge_is_feasible = Derivation(
-    "The hinge loss is itself a feasible slack",
-    m + maximum(0, 1 - m),
-    equals(1 + maximum(0, m - 1), "treat m < 1 and m ≥ 1 separately"),
-    at_least(1, "so at the optimum the slack is the hinge loss"),
 )
 
 a, u = scalar("a", POSITIVE), scalar("u", POSITIVE)
@@ -182,7 +176,8 @@ two_rows_exercise = Exercise(
     (a + a) - half * (a * gap + a * gap) ** 2,
     equals(2 * a - 2 * gap**2 * a**2, "this is the hard margin's dual objective"),
     equals(1 / (2 * gap**2) - 2 * gap**2 * (a - 1 / (2 * gap**2)) ** 2, "complete the square"),
-    at_most(1 / (2 * gap**2), "with equality where the square is 0"),
+    greatest_at(a, 1 / (2 * gap**2), "there the square is 0"),
+    equals(1 / (2 * gap**2), "insert it"),
 )
 
 balance_exercise = Exercise(

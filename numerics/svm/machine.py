@@ -22,7 +22,7 @@ from numerics.solvers.smo.kernel_gram import expander
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm import kernels
 from numerics.svm.definiteness import warn_indefinite
-from numerics.svm.dual import KernelDual
+from numerics.svm.dual import KernelDual, kernel_diagonal
 from numerics.svm.tasks import Fits, Tasks
 from numerics.svm.training import Training
 from numerics.threads import tiles
@@ -45,6 +45,8 @@ class KernelMachine(Estimator):
     cache_size: float = 200
     verbose: bool | int = False
     max_iter: int = -1
+
+    _self_weight = 0.0  # of K(x, x) in the model, as in a distance from a centre
 
     if TYPE_CHECKING:  # Arrays for a classifier, with an entry for each pair of classes.
         n_iter_: Any = field(init=False)
@@ -135,7 +137,12 @@ class KernelMachine(Estimator):
         primal, parameters = self._statement()
         self._kernel = self._choose_kernel(X, weights)
         formula = None if self._has_function else self._kernel
-        training = Training(X, formula, KernelDual(primal), parameters, self._settings(), order)
+        dual = KernelDual(primal)
+        self._self_weight, parameters = (
+            dual.self_weight,
+            {**parameters, **dual.own_kernel(formula, X)},
+        )
+        training = Training(X, formula, dual, parameters, self._settings(), order)
         fits = training.run(tasks)
         if training.is_indefinite(tasks.rows[fits.coefficients != 0]):
             warn_indefinite()
@@ -184,6 +191,27 @@ class KernelMachine(Estimator):
 
     def _decisions(self, X: ArrayLike) -> Array:
         """One column of values for each of the model's functions."""
+        values = self._expansions(X)
+        return (
+            values + self._self_weight * self._diagonal(X)[:, None] if self._self_weight else values
+        )
+
+    def _diagonal(self, X: Any) -> Array:
+        """K(x, x) for each row."""
+        if self._kernel is None:
+            raise ValueError(
+                "This model needs each new row's kernel with itself, which a precomputed matrix "
+                "does not hold. Give the kernel as a function."
+            )
+        if isinstance(self._kernel, kernels.Kernel):
+            return kernel_diagonal(self._kernel, check_features(self, X, reset=False))
+        places, rows = np.arange(check_samples(self, X, reset=False)), indexable(X)[0]
+        parts = [(_safe_indexing(rows, places[k]), len(places[k])) for k in tiles(len(places), 256)]
+        blocks = (_kernel_matrix(self._kernel, part, part, (size, size)) for part, size in parts)
+        return np.concatenate([block.diagonal() for block in blocks])
+
+    def _expansions(self, X: ArrayLike) -> Array:
+        """The functions' values without any term in K(x, x)."""
         self._check_fitted()
         if self._given_rows is not None:
             shape = check_samples(self, X, reset=False), self.shape_fit_[0]

@@ -29,6 +29,7 @@ from derivations.engine import (
 )
 from derivations.engine.notation import terms as t
 from tests.campaign.drawing import A, Q, a, bit, flag, h, i, k, later, m, n, x, y
+from tests.campaign.duals import dual_bounds
 from tests.campaign.inequalities import classics, for_all_values, inverses, rearrangements, tangents
 from tests.derivations.engine.mutants import slipped
 
@@ -241,3 +242,4 @@ def assumed(draw):
 
 FAMILIES = [laws, slips, guarded_zeros, empty_ranges, spikes, singular_slopes, signs, assumed]
 FAMILIES += [classics, tangents, for_all_values, inverses, rearrangements]
+FAMILIES += [dual_bounds]

@@ -16,7 +16,7 @@ from derivations.engine.derivation import (
 )
 from derivations.engine.duality import roles
 from derivations.engine.duality.kernel_form import KernelForm
-from derivations.engine.duality.lower_bound import dual_function, gap, tangent_bound
+from derivations.engine.duality.lower_bound import dual_function, gap, lemmas, tangent_bound
 from derivations.engine.duality.minimisation import Part
 from derivations.engine.duality.problem import Constraint
 from derivations.engine.duality.reduction import DualProblem, Reduction, bounds
@@ -56,6 +56,7 @@ def write_up(
     convention = "the objective, less each multiplier times its constraint's slack"
     yield "lagrangian", Statement("The Lagrangian", ((convention, primal.lagrangian),))
     if dual.tangents:
+        yield from ((f"tangents.lemma_{name}", lemma) for name, lemma in lemmas(dual).items())
         yield "tangents", tangent_bound(dual)
     yield from ((f"gradient_{each.name}", _gradient(dual, each)) for each in primal.variables)
     yield "kkt", _kkt(dual)

@@ -12,6 +12,19 @@ from derivations.engine.notation.terms import ZERO, Relation, Term
 from derivations.engine.printing.names import in_latex, split_name
 
 
+def lemmas(dual: Reduction) -> dict[str, Derivation]:
+    """The signs that the gaps need, and that cannot be seen at a glance."""
+    return {
+        each.multiplier.name: Derivation(
+            "A part of the gap above a tangent is not negative",
+            each.line.lemma,
+            at_least(0, "take cases"),
+        )
+        for each in dual.tangents
+        if each.line.lemma is not None
+    }
+
+
 def tangent_bound(dual: Reduction) -> Derivation:
     gaps = [tangent.gap for tangent in dual.tangents]
     return Derivation(
@@ -38,7 +51,7 @@ def dual_function(dual: Reduction) -> Derivation:
         steps.append(equals(added([*squares, dual.function]), reason))
     if squares:
         steps.append(at_least(dual.function, "a square is at least 0, and can be made 0"))
-    assumed = [*dual.conditions, *_convex(dual), *_in_range(dual, needs=False)]
+    assumed = [*dual.conditions, *_convex(dual), *dual.relaxation.limits]
     title = "The least value of the Lagrangian"
     return Derivation(title, dual.lagrangian, *steps, assuming=assumed)
 
@@ -63,10 +76,11 @@ def gap(dual: Reduction) -> Derivation:
     )
 
 
-def _in_range(dual: Reduction, needs: bool = True) -> list[Relation]:
-    """That each tangent's slope is one that its function has, and that the function is defined."""
+def _in_range(dual: Reduction) -> list[Relation]:
+    """That each function is defined and has its slope; and what the lemmas have shown."""
     defined = [need for each in dual.tangents for need in each.line.needs if not prove(need)]
-    return [*dual.relaxation.limits, *(defined if needs else [])]
+    shown = [lemma.conclusion for lemma in lemmas(dual).values()]
+    return [*dual.relaxation.limits, *defined, *shown]
 
 
 def _convex(dual: Reduction) -> list[Relation]:

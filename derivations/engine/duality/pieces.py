@@ -160,6 +160,8 @@ class Reader:
                 return [piece.known(tangents.ABSOLUTE, argument)]
             case t.Apply("min", arguments):
                 return [piece.of(maximum(*map(negated, arguments)), -ONE)]
+            case t.Apply("max", (t.ZERO, u) | (u, t.ZERO)) if tube := self._tube(u):
+                return [piece.known(tangents.TUBE, *tube)]
             case t.Apply("max", arguments):
                 *others, last = sorted(arguments, key=self._varies)
                 first = maximum(*others) if len(others) > 1 else others[0]
@@ -182,6 +184,14 @@ class Reader:
                 return [piece.known(tangents.SQUARE_OF_NONNEGATIVE, base)]
             case t.Multiply((first, second)) if self.degree(piece.core) > 2:
                 return self._entropy(piece, *sorted((first, second), key=self.degree))
+        return None
+
+    def _tube(self, term: Term) -> tuple[Term, Term] | None:
+        """u and ε, if the term is |u| − ε. Read as two hinges, it gives a dual that SMO takes."""
+        width = added(negated(part) for part in summands(term) if not self._varies(part))
+        match [part for part in summands(term) if self._varies(part)]:
+            case [t.Apply("abs", (u,))] if self.degree(u) == 1 and prove(width >= 0):
+                return u, width
         return None
 
     def _logarithm(self, piece: Piece, argument: Term) -> list[Piece] | None:

@@ -9,7 +9,7 @@ writes the gap so that its sign can be seen. The prover then checks both.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derivations.engine.duality.tools import added, less, negated, over, summed, times
 from derivations.engine.notation import terms as t
@@ -29,6 +29,7 @@ class Line:
     needs: tuple[Relation, ...] = ()  # for the function to be defined
     derivative: Term | None = None  # the slope that touches, if the function is smooth
     contact: Term | None = None  # the argument at which this tangent touches
+    lemma: Term | None = None  # a factor of the gap whose sign needs a step of its own
 
     @property
     def value(self) -> Term:
@@ -54,6 +55,16 @@ def _maximum(c: Term, a: Term, first: Term, second: Term) -> Line:
     rest = less(c, a)
     gap = a * maximum(0, less(first, second)) + rest * maximum(0, less(second, first))
     return Line(((rest, first), (a, second)), gap, limits=(a <= c,))
+
+
+def _tube(c: Term, a: Term, u: Term, width: Term) -> Line:
+    """Of max(0, |u| − width), which is one hinge for each side. The second is left for later."""
+    above, below = u - width, maximum(0, negated(u) - width)
+    line, excess = (
+        _maximum(c, a, ZERO, above),
+        maximum(0, abs(u) - width) - maximum(0, above) - below,
+    )
+    return replace(line, slopes=((a, above), (c, below)), gap=line.gap + c * excess, lemma=excess)
 
 
 def _absolute(c: Term, a: Term, u: Term) -> Line:
@@ -118,10 +129,11 @@ def _log_sum_exp(c: Term, a: Term, u: Term, index: t.Index, value: Term) -> Line
 
 def _largest(c: Term, a: Term, u: Term, index: t.Index, value: Term) -> Line:
     """Of `value`, which is the largest u over the index."""
-    return Line(((a, u),), a * (value - u), limits=(Eq(summed(a, [index]), c),))
+    return Line(((a, u),), a * (value - u), limits=(Eq(summed(a, [index]), c),), lemma=value - u)
 
 
 MAXIMUM = Rule(_maximum, NONNEGATIVE, divides_by_weight=False)
+TUBE = Rule(_tube, NONNEGATIVE, divides_by_weight=False)
 LARGEST = Rule(_largest, NONNEGATIVE, divides_by_weight=False)
 ABSOLUTE = Rule(_absolute, REAL, ("v", "z", "gamma", "omega", "zeta"), divides_by_weight=False)
 SQUARE = Rule(_square, REAL, ("theta", "u", "gamma", "omega", "zeta"))

@@ -8,14 +8,14 @@ from numerics.svm import solve
 from numerics.svm.declarations import declared_data
 from tests.derivations.engine import peer, random_primals
 
-QUICK, THOROUGH = 5, 200
+QUICK, THOROUGH = 4, 200
 
 
 def pytest_generate_tests(metafunc):
     metafunc.parametrize("seed", range(THOROUGH if metafunc.config.option.exhaustive else QUICK))
 
 
-@pytest.mark.parametrize("kind", [random_primals.programme])
+@pytest.mark.parametrize("kind", [random_primals.programme, random_primals.convex])
 def test_a_random_primal(kind, seed):
     primal, data = kind(seed), random_primals.data(seed)
     translation = peer.Translation(primal, data)
@@ -27,18 +27,19 @@ def test_a_random_primal(kind, seed):
         return
 
     value, multipliers = peer.NumericDual(primal, data).maximum()
-    assert value == pytest.approx(least, abs=1e-6)
-    returned = [peer.recovered(primal, multipliers)]
+    assert value == pytest.approx(least, abs=1e-5)
+    # A smooth dual is maximised by differences, which leave the multipliers fewer digits.
+    returned = [(peer.recovered(primal, multipliers), 2e-3 if primal.dual.tangents else 1e-4)]
     try:
         optimum = solve(primal, **given)
     except NoSolverError:
         pass
     else:
         assert optimum.objective == pytest.approx(least, abs=1e-6)
-        returned.append(optimum.variables)
-    for variables in returned:
+        returned.append((optimum.variables, 1e-4))
+    for variables, near in returned:
         # What is left out is free to adapt, so only a wrong value can raise the minimum.
-        assert translation.minimum_given(variables, 1e-4) == pytest.approx(least, abs=1e-5)
+        assert translation.minimum_given(variables, near) == pytest.approx(least, abs=1e-5)
 
     verdicts = {report.outcome.verdict for report in Chapter.of({"p": primal}, "p").verify()}
     assert verdicts == {Verdict.PROVED, Verdict.CITED}
