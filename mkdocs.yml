@@ -25,6 +25,7 @@ nav:
       - chapters/svr.md
       - chapters/one_class.md
       - chapters/squared_slack.md
+      - chapters/logistic_dual.md
       - notation.md
   - Your own maths:
       - guides/your-derivation.md

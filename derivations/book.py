@@ -30,6 +30,7 @@ CHAPTERS = (
     "svr",
     "one_class",
     "squared_slack",
+    "logistic_dual",
 )
 
 

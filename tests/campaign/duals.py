@@ -1,6 +1,6 @@
 """The tangents that duals are made from, with a slip in them or with their slopes out of range."""
 
-from derivations.engine import exp, log, maximum
+from derivations.engine import Eq, exp, log, maximum
 from derivations.engine.duality import tangents as rules
 from tests.campaign.drawing import a, b, q, r, share
 from tests.derivations.engine.mutants import slipped
@@ -21,6 +21,7 @@ def dual_bounds(draw):
         ]
     )
     line = rule.line(weight, slope, *arguments)
-    claim = draw.choice([weight * function >= line.value, line.gap >= 0])
+    split = Eq(weight * function, line.value + line.gap)
+    claim = draw.choice([split, split, split, weight * function >= line.value, line.gap >= 0])
     claim = draw.choice([claim, draw.choice([changed for _, changed in slipped(claim)] or [claim])])
     return claim, [limit for limit in line.limits if draw.choice([True, False])]

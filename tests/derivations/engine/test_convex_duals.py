@@ -47,7 +47,7 @@ from tests.derivations.engine.convex_problems import (
 
 
 def verdicts(primal):
-    return {report.outcome.verdict for report in Chapter.of({"primal": primal}, "").verify()}
+    return {report.outcome.verdict for report in Chapter.of({"primal": primal}, "primal").verify()}
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
