@@ -26,6 +26,7 @@ nav:
       - chapters/one_class.md
       - chapters/squared_slack.md
       - chapters/logistic_dual.md
+      - chapters/descent.md
       - notation.md
   - Your own maths:
       - guides/your-derivation.md

@@ -31,6 +31,7 @@ CHAPTERS = (
     "one_class",
     "squared_slack",
     "logistic_dual",
+    "descent",
 )
 
 

@@ -15,15 +15,16 @@ from derivations.engine import (
     Statement,
     Term,
     at,
-    at_least,
     at_most,
     define,
     diff,
     equals,
     function,
     half,
+    iff,
     indices,
     inverse,
+    least_at,
     main,
     matrix,
     scalar,
@@ -118,17 +119,17 @@ model_gradient = Derivation(
     equals(g + H @ d, "a Hessian is symmetric"),
 )
 minimising_step = Derivation(
-    "The model's gradient vanishes at the step s = −H⁻¹g",
-    g + H @ s,
-    equals(g - H @ inverse(H) @ g, "the definition of s"),
-    equals(0, "HH⁻¹ is the identity"),
+    "The model's gradient vanishes at the step s, and nowhere else",
+    Eq(g + H @ d, 0),
+    iff(Eq(H @ d, -g), "move g across"),
+    iff(Eq(d, s), "multiply by H⁻¹"),
 )
 model_minimum = Derivation(
     "With a positive definite Hessian, no other step does better",
-    m(s + u),
-    equals(m(s) + (g + H @ s).T @ u + half * (u.T @ H @ u), "multiply out"),
-    equals(m(s) + half * (u.T @ H @ u), "the gradient vanishes at s"),
-    at_least(m(s), "H is positive definite"),
+    m(d),
+    equals(m(s) + half * ((d - s).T @ H @ (d - s)), "complete the square"),
+    least_at(d, s, "H is positive definite"),
+    equals(m(s), "the square is zero there"),
 )
 descent = Derivation(
     "The step points downhill",

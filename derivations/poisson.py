@@ -10,6 +10,7 @@ from derivations.engine import (
     COUNT,
     POSITIVE,
     Derivation,
+    Eq,
     Exercise,
     Sum,
     apply,
@@ -18,6 +19,7 @@ from derivations.engine import (
     diff,
     equals,
     exp,
+    iff,
     indices,
     log,
     main,
@@ -53,6 +55,12 @@ totals_match = Derivation(
     diff(L, b),
     equals(Sum(means[i] - counts[i], i), "each score moves one for one with b"),
     equals(Sum(means[i], i) - Sum(counts[i], i), "split the sum"),
+)
+
+totals_agree = Derivation(
+    "So at the minimum, the totals agree",
+    Eq(diff(L, b), 0),
+    iff(Eq(Sum(means[i], i), Sum(counts[i], i)), "move the counts across"),
 )
 
 rate_ratio = Exercise(

@@ -21,8 +21,10 @@ from derivations.engine import (
     function,
     half,
     identity,
+    iff,
     indices,
     inverse,
+    least_at,
     main,
     matrix,
     norm,
@@ -47,15 +49,16 @@ least_squares_gradient = Derivation(
     diff(S(beta), beta),
     equals(model.entries["gradient"].result, "the gradient from above"),  # type: ignore[union-attr]
     equals(X.T @ (X @ beta - y), "u is the prediction minus the target"),
-    equals(X.T @ X @ beta - X.T @ y, "set to zero, these are the normal equations"),
+    equals(X.T @ X @ beta - X.T @ y, "multiply out"),
 )
 
 ordinary = define("b", inverse(X.T @ X) @ X.T @ y)
 normal_equations = Derivation(
     "At the least-squares fit, the residual is orthogonal to every column",
-    X.T @ (X @ ordinary - y),
-    equals(X.T @ X @ inverse(X.T @ X) @ X.T @ y - X.T @ y, "the definition of b"),
-    equals(0, "XᵀX has an inverse if the columns are independent"),
+    Eq(diff(S(beta), beta), 0),
+    iff(Eq(X.T @ (X @ beta - y), 0), "each entry is one column times the residual"),
+    iff(Eq(X.T @ X @ beta, X.T @ y), "these are the normal equations"),
+    iff(Eq(beta, ordinary), "XᵀX has an inverse if the columns are independent"),
 )
 
 J = function("J", [beta], S(beta) + strength / 2 * norm(beta) ** 2)
@@ -75,18 +78,15 @@ always_solvable = Derivation(
 
 estimate = define(r"\hat{\beta}", inverse(A) @ X.T @ y)
 ridge_solution = Derivation(
-    "The ridge estimate zeroes the gradient",
-    A @ estimate - X.T @ y,
-    equals(A @ inverse(A) @ X.T @ y - X.T @ y, "the definition of the estimate"),
-    equals(0, "AA⁻¹ is the identity"),
+    "The gradient is zero at the ridge estimate, and nowhere else",
+    Eq(A @ beta - X.T @ y, 0),
+    iff(Eq(A @ beta, X.T @ y), "move the second term across"),
+    iff(Eq(beta, estimate), "multiply by A⁻¹"),
 )
-g = define("g", A @ beta - X.T @ y)
 ridge_minimum = Derivation(
-    "Where the gradient g is zero, no move v does better",
-    J(beta + v),
-    equals(J(beta) + v.T @ g + half * (v.T @ A @ v), "multiply out"),
-    equals(J(beta) + v.T @ g + half * (norm(X @ v) ** 2 + strength * norm(v) ** 2), "write out A"),
-    at_least(J(beta) + v.T @ g, "squared norms are not negative"),
+    "The ridge estimate is the minimiser",
+    J(beta),
+    least_at(beta, estimate, "J curves upward in every direction, and is level there"),
 )
 
 # The same problem, divided by λ, with each row's shortfall, −u, as a variable of its own.
@@ -106,6 +106,11 @@ dual_gradient = Derivation(
     equals(y - (K + strength * identity(n)) @ multipliers, "collect the terms in α"),
 )
 alpha = define(r"\hat{\alpha}", inverse(K + strength * identity(n)) @ y)
+dual_stationary = Derivation(
+    "Set that gradient to zero",
+    Eq(dual_gradient.result, 0),
+    iff(Eq(multipliers, alpha), "K + λI has an inverse, for the same reason as A"),
+)
 dual_solution = Derivation(
     "The way back from the dual's solution solves the primal's equations",
     A @ (X.T @ alpha),

@@ -24,7 +24,9 @@ from derivations.engine import (
     diff,
     equals,
     function,
+    greatest_at,
     half,
+    iff,
     indicator,
     indices,
     main,
@@ -139,7 +141,8 @@ best_step = Derivation(
     G(t),
     equals(delta * t - half * eta * t**2, "the gain is the fall in F"),
     equals(apply(gain, delta, eta) - half * eta * (t - delta / eta) ** 2, "complete the square"),
-    at_most(apply(gain, delta, eta), "the square is least when it is 0"),
+    greatest_at(t, delta / eta, "the square is least when it is 0"),
+    equals(apply(gain, delta, eta), "and that leaves the first term"),
 )
 
 room, best = scalar("r", NONNEGATIVE), scalar("tau", POSITIVE)
@@ -191,10 +194,11 @@ B = function("B", [low, high], multiplier)
 
 intercept = Derivation(
     "A free multiplier's row is on the margin, which gives the intercept",
-    b,
-    equals(y[i] - Sum(beta[j] * K[i, j], j), "its decision value equals its label"),
-    equals(-g[i], "that is minus its gradient"),
-    assuming=[Eq(Sum(beta[j] * K[i, j], j) + b, y[i])],
+    Eq(Sum(beta[j] * K[i, j], j) + b, y[i]),
+    iff(
+        Eq(b, y[i] - Sum(beta[j] * K[i, j], j)), "its decision value equals its label: solve for b"
+    ),
+    iff(Eq(b, -g[i]), "that is minus its gradient"),
 )
 
 midpoint = Derivation(

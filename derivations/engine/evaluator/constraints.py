@@ -104,7 +104,8 @@ class _Feasibility:
         """Redraw one entry at a time, and keep each change that does not make matters worse."""
         movable = [variable for variable in self.variables if variable.domain != SIZE]
         worst = self.violation(point)
-        for _ in range(_REDRAWS if movable else 0):
+        # A flat point is meant to be degenerate, and would not stay so.
+        for _ in range((3 if self.sampler.style.is_flat else _REDRAWS) if movable else 0):
             variable = self.sampler.generator.choice(movable)
             value = self.sampler.value(variable, point)
             if variable.structure == "general":

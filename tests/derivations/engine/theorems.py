@@ -155,6 +155,14 @@ INEQUALITIES = {
     "transitive": [a < t, a <= b, b < t],
     "an interval": [t**2 <= 1, abs(t) <= 1],
     "summed": [Sum(w[i] * e[i], i) <= Sum(w[i] * d[i], i), e[i] <= d[i]],
+    "means, many": [exp(mean(log(P[i]))) <= mean(P[i])],
+    "hellinger": [Sum(sqrt(P[i] * Q[i]), i) <= 1, unit(P), unit(Q)],
+    "entropy's sign": [Sum(P[i] * log(P[i]), i) <= 0, unit(P)],
+    "fenchel": [x.T @ y <= x.T @ S @ x / 2 + y.T @ inverse(S) @ y / 2],
+    "leverage": [x.T @ inverse(S + x @ x.T) @ x <= 1],
+    "definite": [x.T @ S @ x > 0, norm(x) > 0],
+    "roots": [a <= b, a**2 <= b**2, b >= 0],
+    "as written": [Sum(w[i] * (exp(logistic) - 1 - logistic), i) >= 0],
     "divided": [a <= b / t, a * t <= b, t > 0],
 }
 
@@ -182,6 +190,8 @@ EQUATIONS = {
     "determinant of woodbury": [
         Eq(det(A + U @ C @ V), det(inverse(C) + V @ inverse(A) @ U) * det(C) * det(A))
     ],
+    "a scaled determinant": [Eq(det(q * A), q**p * det(A))],
+    "a covariance": [Eq(S, X.T @ X), Eq(inverse(S) @ X.T @ X @ inverse(S), inverse(S))],
     "normal equations": [Eq(x, inverse(X.T @ X) @ X.T @ e), Eq(2 * X.T @ (X @ x - e), 0)],
     "a mean": [Eq(t, mean(e[i])), Eq(Sum(e[i] - t, i) / s**2, 0)],
     "cancelled": [Eq(a, b), Eq(t * a, t * b), Ne(t, 0)],

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import combinations
+from itertools import combinations, starmap
 
 from derivations.engine.algebra.assumptions import apart, can_stand_for, instances_of
 from derivations.engine.algebra.equations import rule_sets
@@ -27,6 +27,8 @@ from derivations.engine.notation.terms import ONE, Relation, Term
 from derivations.engine.notation.words import log
 
 Lemma = tuple[Relation, Proof]
+# How many bounds a search may use, and how many goals it may look at.
+_GLANCES, _LOOKS, _LAST_LOOK = [(0, 5), (1, 10)], [(0, 60), (1, 60), (2, 100)], (3, 150)
 _MAX_NORMS, _MOST_TANGENTS = 4, 2
 
 
@@ -61,14 +63,14 @@ def _attempts(
     for problem in _problems(claim, facts, partial(searched, tangents=0) if tangents else None):
         for search in _searches(*problem):
             searches.append(search)
-            yield first(map(search, (0, 1)))
+            yield first(starmap(search, _GLANCES))
+    for other, grounds in _equivalents(claim, facts) if tangents else ():
+        yield each([deeper(other, facts), grounds])
     is_outermost = tangents == _MOST_TANGENTS
-    yield first(search(2) for search in searches if is_outermost)
+    yield first(search(*effort) for effort in _LOOKS[: 2 + is_outermost] for search in searches)
     if tangents:
         yield by_convexity(at_named_points=False)
-        for other, grounds in _equivalents(claim, facts):
-            yield each([deeper(other, facts), grounds])
-    yield first(search(3) for search in searches if is_outermost)
+    yield first(search(*_LAST_LOOK) for search in searches if is_outermost)
 
 
 def _equivalents(claim: Relation, facts: tuple[Relation, ...]) -> Iterator[Lemma]:
@@ -105,7 +107,7 @@ def _problems(
 
 def _searches(
     claim: Relation, facts: tuple[Relation, ...], lemmas: list[Lemma]
-) -> Iterator[Callable[[int], Proof | None]]:
+) -> Iterator[Callable[[int, int], Proof | None]]:
     """For each way to use the equations, the search that may use so many bounds."""
     given = [(fact, BY_ALGEBRA) for fact in facts if not isinstance(fact, t.ForAll)] + lemmas
     given += _cauchy_schwarz(claim, *(relation for relation, _ in given))

@@ -6,6 +6,7 @@ does not depend on the machine.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -38,7 +39,7 @@ from derivations.engine.limits import check_time
 from derivations.engine.notation.shapes import UnsupportedError
 
 Attempts = Iterator[Proof | None]
-_MAX_STEPS, _MAX_TERMS, _MAX_USES_TRIED = 200, 100, 5
+_MAX_TERMS, _MAX_USES_TRIED = 100, 5
 _HALF = Fraction(1, 2)
 
 
@@ -71,9 +72,13 @@ class Search:
 
     rules: tuple[Rule, ...] = ()
     _results: dict[Goal, Proof | None] = field(default_factory=dict)
+    _steps_left: int = 0
 
-    def run(self, form: Polynomial, is_strict: bool, known: Known, depth: int) -> Proof | None:
-        """A proof that uses at most `depth` bounds."""
+    def run(
+        self, form: Polynomial, is_strict: bool, known: Known, depth: int, steps: int
+    ) -> Proof | None:
+        """A proof that uses at most `depth` bounds, and looks at no more than `steps` new goals."""
+        self._steps_left = steps
         with suppress(_OutOfSteps):
             return self._shown(Goal(form, is_strict, known, depth))
         return None
@@ -84,14 +89,21 @@ class Search:
         if bounds.is_positive if goal.is_strict else bounds.is_nonnegative:
             return BY_ALGEBRA
         if goal not in self._results and len(goal.form.terms) <= _MAX_TERMS:
-            if len(self._results) > _MAX_STEPS:
+            if not self._steps_left:
                 raise _OutOfSteps
+            self._steps_left -= 1
             self._results[goal] = None  # a goal cannot be used to show itself
-            with suppress(UnsupportedError):
-                self._results[goal] = first(self._attempts(goal))
+            try:
+                with suppress(UnsupportedError):
+                    self._results[goal] = first(self._attempts(goal))
+            except _OutOfSteps:
+                del self._results[goal]  # a longer run may still settle it
+                raise
         return self._results.get(goal)
 
     def _attempts(self, goal: Goal) -> Attempts:
+        if _is_hopeless(goal):
+            return
         form, facts = goal.form, goal.known.particular(goal.form)
         yield by_combination(form, goal.is_strict, facts)
         if (-form).bounds.is_positive:
@@ -212,6 +224,31 @@ class Search:
             goal.then(parts[at], is_strict=goal.is_strict and at == max(parts)) for at in parts
         )
         return each(map(self._shown, goals), Ground.GRAM) if parts else None
+
+
+def _is_hopeless(goal: Goal) -> bool:
+    """Whether a value that no fact mentions can run off, and take the form below zero with it."""
+    form = goal.form
+    # A case may be impossible, and then anything follows.
+    for atom in () if goal.known.settled or _undecided(form) else form.atoms:
+        is_value = isinstance(atom, Entry) or (isinstance(atom, Opaque) and atom.label[0] == "(")
+        if is_value and atom.bounds.upper == math.inf:
+            others = (*(fact.form for fact in goal.known.facts), *_insides(form))
+            if not any(atom.head in other.key for other in others) and _is_unstructured(atom):
+                powers = _powers(form, atom)
+                top = max(powers)
+                is_odd = top % 2 == 1 and atom.bounds.lower == -math.inf
+                if top > 0 and (is_odd or (-powers[top]).bounds.is_nonnegative):
+                    return True
+    return False
+
+
+def _is_unstructured(atom: Atom) -> bool:
+    return not isinstance(atom, Entry) or "definite" not in atom.variable.structure
+
+
+def _insides(form: Polynomial) -> Iterator[Polynomial]:
+    return (argument for atom in form.atoms for argument in atom.arguments)
 
 
 def _undecided(form: Polynomial) -> Atom | None:
