@@ -8,7 +8,7 @@ from matplotlib.figure import Figure as Sheet
 
 from derivations import descent as chapter
 from derivations import newton
-from derivations.engine import diff, substitute
+from derivations.engine import derive, substitute
 from numerics.examples.style import BLUE, DASHED, GREEN, INK, ORANGE
 from numerics.examples.tools import data, plots
 from numerics.examples.tools.figure import figure
@@ -25,7 +25,7 @@ class Problem:
 
     def __init__(self, X: Array, y: Array, strength: float) -> None:
         given = {"w": chapter.w, "X": chapter.X, "y": chapter.y, "strength": chapter.strength}
-        terms = chapter.J, diff(chapter.J, chapter.w), diff(chapter.J, chapter.w, chapter.w)
+        terms = [chapter.J, *(derive(chapter.J, *[chapter.w] * k).result for k in (1, 2))]
         self._functions = [lambdified(term, **given) for term in terms]
         self._data, self.start = (X, y, strength), np.zeros(X.shape[1])
         # At w = 0 every weight is 1/4, so that is where J curves most.
@@ -110,10 +110,10 @@ def tumours() -> Report:
     "w. The next point is under the lowest point of the narrow parabola.",
 )
 def bowls(sheet: Sheet) -> None:
-    problem = Problem(np.array([[1.0], [2], [-1], [1.5]]), np.array([1.0, 1, -1, -1]), 0.4)
-    problem.start = np.array([-2.2])
+    problem = Problem(np.array([[1.0], [2], [-1], [1.5]]), np.array([1.0, 1, -1, -1]), 1.2)
+    problem.start = np.array([-2.5])
     (w, w_next), axes = problem.descent(1), sheet.subplots()
-    points = np.linspace(-3, 3.6, 120)[:, None]
+    points = np.linspace(-3, 4, 120)[:, None]
     given = {"f": chapter.f(chapter.u), "g": chapter.g(chapter.u), "u": chapter.u, "v": chapter.v}
     here = problem.derivative(0, w), problem.derivative(1, w), w
     axes.plot(points, [problem.derivative(0, v) for v in points], color=BLUE, label="f")
@@ -128,8 +128,8 @@ def bowls(sheet: Sheet) -> None:
     for name, point in ("w", w), ("w₊", w_next):
         height = problem.derivative(0, point)
         axes.plot(point, height, "o", color=INK, zorder=3)
-        axes.annotate(name, (point[0], height), (-9, -14), textcoords="offset points")
-    axes.set(xlim=(-3, 3.6), ylim=(-5, 16), xticks=[], yticks=[])
+        axes.annotate(name, (point[0], height), (2, 6), textcoords="offset points")
+    axes.set(xlim=(-3, 4), ylim=(-3, 19), xticks=[], yticks=[])
     plots.legend(sheet)
 
 
