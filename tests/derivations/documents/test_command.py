@@ -140,18 +140,6 @@ def test_github_annotations():
     assert lines[1].startswith("::warning file=unknown.md,line=1,title=unchecked::")
 
 
-@pytest.mark.parametrize("format", ["text", "github"])
-def test_a_documents_text_cannot_become_a_command_or_an_escape(format):
-    name = "::error,a%0A.md"
-    Path(name).write_text("$$\\def\\a{\\a}\\a = \\text{\x1b[2J\n::error::made up [red] 100\\%0A}$$")
-    output = check(name, "--verbose", "--format", format).stdout
-    commands = re.findall(r"(?m)^\s*::.*", output)
-    assert "\x1b" not in output
-    assert "[red]" in output
-    assert len(commands) == (format == "github")
-    assert all(line.startswith("::warning file=%3A%3Aerror%2Ca%250A.md,") for line in commands)
-
-
 def test_the_hook_takes_the_files_that_can_be_checked():
     hook = (ROOT / ".pre-commit-hooks.yaml").read_text()
     files = re.search(r"files: (.*)", hook)[1]

@@ -1,6 +1,7 @@
 """How a finding is shown, and baselines. A stand-in for the reader refutes each minus sign."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -76,6 +77,18 @@ def test_without_a_fix_the_side_is_marked_on_each_of_its_lines():
 def test_a_notebook_shows_the_cells_text_at_the_files_line():
     cells = [{"cell_type": "markdown", "source": ["So\n", "$\\beta - b$"]}]
     assert excerpt(json.dumps({"cells": cells}, indent=1), "a.ipynb")[0] == "    7 | $\\beta - b$"
+
+
+@pytest.mark.parametrize("format", ["text", "github"])
+def test_a_documents_text_cannot_become_a_command_or_an_escape(format):
+    text = "$$! = \\text{\x1b[2J\n::error::made up [red] 100\\%0A}$$"
+    output = check(text, "--format", format, name="::error,a%0A.md").stdout
+    commands = re.findall(r"(?m)^\s*::.*", output)
+    assert "\x1b" not in output
+    assert "[red]" in output
+    assert len(commands) == (format == "github")
+    assert all(line.startswith("::error file=%3A%3Aerror%2Ca%250A.md,") for line in commands)
+    assert all(r"100\%250A" in line for line in commands)
 
 
 def test_verbose_names_the_rule():
