@@ -75,11 +75,8 @@ theme:
 
 extra_css:
   - assets/page.css
-  - assets/proofs.css
-  - assets/figures.css
+  - assets/play.css
   - assets/home.css
-extra_javascript:
-  - assets/copy.js
 
 hooks:
   - docs/hooks.py
@@ -96,12 +93,16 @@ plugins:
       languages: [python, bash, console]
 
 markdown_extensions:
+  - numerics.typesetting:
+      chapters: [derivations, derivations/engine/pointwise.py]
+      examples: numerics/examples
+      blocks: docs/blocks.py
+      verdicts: reference/proving.md
   - admonition
   - attr_list
   - md_in_html
   - smarty
   - toc: { permalink: true, toc_depth: 2 }
-  - pymdownx.arithmatex: { generic: true, tex_inline_wrap: ["", ""], tex_block_wrap: ["", ""] }
   - pymdownx.details
   - pymdownx.highlight: { pygments_lang_class: true }
   - pymdownx.snippets:

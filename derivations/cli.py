@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
@@ -44,14 +45,22 @@ def refuse(message: object) -> NoReturn:
     raise typer.Exit(2)
 
 
-def open_chapter(source: str) -> Chapter:
-    """A chapter of the book by its name, or a user's own by its path."""
-    from derivations.scripts import ScriptError, load_script
+def open_chapters(source: str) -> dict[str, Chapter]:
+    """A chapter of the book by its name, or a user's own by the path of a file or a folder."""
+    from derivations.scripts import ScriptError, load_scripts
 
+    path = Path(source)
     try:
-        return load_script(source) if source.endswith(".py") else book.load(source)
-    except (book.UnknownChapterError, ScriptError) as error:
+        if not source.endswith(".py"):
+            try:
+                return {source: book.load(source)}
+            except book.UnknownChapterError as error:
+                if not (source and path.is_dir()):
+                    refuse(f"{source}: no such folder" if path.name != source else error)
+        scripts = load_scripts(path)
+    except ScriptError as error:
         refuse(error)
+    return {str(script.path) if path.is_dir() else source: script.chapter for script in scripts}
 
 
 def _print_version(asked: bool) -> None:
@@ -78,7 +87,7 @@ def _start(
 
 @app.command()
 def show(
-    chapter: Annotated[str | None, typer.Argument(help="A chapter, or a FILE.py.")] = None,
+    chapter: Annotated[str | None, typer.Argument(help="A chapter, a FILE.py or a folder.")] = None,
     format: Annotated[ShowFormat, typer.Option(help="The language to print in.")] = ShowFormat.TEXT,
 ) -> None:
     """Print a chapter. Without one, list the chapters."""
@@ -86,16 +95,16 @@ def show(
         for name in book.CHAPTERS:
             typer.echo(f"{name:<15}{book.load(name).title}")
         return
-    opened = open_chapter(chapter)
-    typer.echo(opened.export(format.value))
-    raise typer.Exit(not all(report.in_order for report in opened.verify()))
+    opened = open_chapters(chapter).values()
+    typer.echo("\n\n".join(each.export(format.value) for each in opened))
+    raise typer.Exit(not all(report.in_order for each in opened for report in each.verify()))
 
 
 @app.command()
 def verify(
     chapters: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[CHAPTER|FILE.py]...", help="The default is every chapter."),
+        typer.Argument(metavar="[CHAPTER|FILE.py|DIR]...", help="The default is every chapter."),
     ] = None,
     format: Annotated[
         VerifyFormat, typer.Option(help="The form of the report.")
@@ -107,13 +116,11 @@ def verify(
 ) -> None:
     """Prove every step. The exit status is 1 if a step is refuted."""
     from derivations import report
-    from derivations.engine import Chapter
 
-    sources = chapters or book.CHAPTERS
-    # The whole book is checked in parallel. Named sources are all opened before any is checked.
-    results = (
-        map(Chapter.verify, list(map(open_chapter, sources))) if chapters else book.verify(sources)
-    )
+    # Named sources are all opened before any is checked. The whole book is checked in parallel.
+    opened = [pair for source in chapters or () for pair in open_chapters(source).items()]
+    sources = [source for source, _ in opened] or book.CHAPTERS
+    results = (chapter.verify() for _, chapter in opened) if opened else book.verify(sources)
     steps = []
     for source, verified in zip(sources, results, strict=True):
         steps += verified

@@ -25,10 +25,15 @@ def chapter_lines(name: str, steps: Sequence[StepReport]) -> Iterator[str]:
     yield tally(name, steps)
     for step in steps:
         if not passes(step, strictly=True):
-            yield f"  {step.derivation}, step {step.step} ({step.reason}):"
-            yield f"      {step.claim}"
-            surprise = ", but it is listed as a mistake" * (step.is_mistake and not step.in_order)
-            yield f"    {step.outcome}{surprise}"
+            yield from step_lines(step)
+
+
+def step_lines(step: StepReport) -> Iterator[str]:
+    """Where a step is, what it claims, and its verdict."""
+    yield f"  {step.derivation}, step {step.step} ({step.reason}):"
+    yield f"      {step.claim}"
+    surprise = ", but it is listed as a mistake" * (step.is_mistake and not step.in_order)
+    yield f"    {step.outcome}{surprise}"
 
 
 def passes(step: StepReport, *, strictly: bool) -> bool:

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 import pytest
+from mkdocs.config import load_config
 
 from derivations import book
-from docs.typesetting.extension import BLOCK, BLOCKS
-from docs.typesetting.sheet import Sheet
 from numerics import examples
+from numerics.typesetting.extension import BLOCK, BLOCKS, makeExtension
+from numerics.typesetting.site import Site
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -23,8 +24,28 @@ def named_in(chapter, *kinds):
     return [name for block in blocks for name in block["arguments"].split()]
 
 
-def test_every_entry_is_on_its_page(chapter):
-    sheet = Sheet(f"chapters/{chapter}.md")
+@pytest.fixture(scope="module")
+def config():
+    return load_config(str(DOCS.parent / "mkdocs.yml"), plugins=[], hooks=[])
+
+
+@pytest.fixture
+def sheet(config, chapter):
+    extension = makeExtension(**config.mdx_configs["numerics.typesetting"])
+    return extension.sheet(Site(DOCS.parent, config, f"chapters/{chapter}.md"))
+
+
+def test_the_site_and_the_commands_have_the_chapters_in_one_order(chapter, sheet):
+    assert sheet.chapter_number == book.CHAPTERS.index(chapter) + 1
+    assert sheet.contents[chapter] == f"chapters/{chapter}.md"
+
+
+def test_a_page_has_only_blocks_that_exist(chapter, sheet):
+    kinds = {block["kind"] for block in BLOCK.finditer(page(chapter))}
+    assert kinds <= set(BLOCKS | sheet.library.blocks)
+
+
+def test_every_entry_is_on_its_page(chapter, sheet):
     for name in named_in(chapter, "entry", "result", "folded"):
         sheet.take(name)
     assert [key for key in book.load(chapter).entries if (chapter, key) not in sheet.shown] == []
@@ -39,7 +60,6 @@ def test_a_page_opens_with_its_title_and_a_figure(chapter):
     kinds = [block["kind"] for block in BLOCK.finditer(page(chapter))]
     assert page(chapter).startswith(f"# {book.load(chapter).title}\n")
     assert kinds[:2] == ["tally", "figure"]
-    assert set(kinds) <= set(BLOCKS)
 
 
 def test_a_page_ends_with_a_summary_and_exercises(chapter):

@@ -4,130 +4,196 @@ import html
 import re
 
 import pytest
-from markdown import markdown
-from math_core import LatexError, LatexToMathML
-from mkdocs.exceptions import PluginError
+from math_core import LatexToMathML
+from mkdocs.exceptions import Abort
 
-from derivations import book
-from derivations.engine import Chapter, Derivation, Mistake, Statement, define, equals, scalar
-from docs.typesetting.breaking import fragments
-from docs.typesetting.extension import BookExtension
-from docs.typesetting.markup import prose
-from docs.typesetting.sheet import Sheet
-from numerics import examples
+from numerics.typesetting.breaking import fragments
+from numerics.typesetting.markup import prose
+
+WRONG = "Derivation('A square', (x + 1) ** 2, WRONG)"
+EXAMPLES = """
+from numerics.examples.tools.figure import figure
 from numerics.examples.tools.report import Report, small
 
-x = scalar("x")
-RIGHT = equals(x**2 + 2 * x + 1, "multiply out")
-WRONG = equals(x**2 + 1, "multiply out")
+@figure(caption="A <line>.", alt="It rises.")
+def line(sheet):
+    sheet.subplots().plot([0, 1])
 
+def fit():
+    return Report("A fit", "", [], [small("error", 0.1, 1e-9)])
 
-def convert(source, chapter="logistic"):
-    extension = BookExtension()
-    extension.sheet = Sheet(f"chapters/{chapter}.md", f"chapters/{chapter}/")
-    maths = {"generic": True, "tex_inline_wrap": ["", ""], "tex_block_wrap": ["", ""]}
-    return markdown(
-        source,
-        extensions=[extension, "pymdownx.arithmatex", "pymdownx.superfences"],
-        extension_configs={"pymdownx.arithmatex": maths},
-    )
+FIGURES, REPORTS = [line], [fit]
+"""
 
 
 @pytest.fixture
-def shown(monkeypatch):
-    def show(entry, block="result"):
-        monkeypatch.setattr(book, "load", lambda name: Chapter(name, "", "", {"it": entry}))
-        return convert(f"{{{{ {block} it }}}}")
+def refusal(project, caplog):
+    """What a build that must fail says."""
 
-    return show
+    def refused(*arguments, **settings):
+        caplog.clear()
+        with pytest.raises(Abort):
+            project.show(*arguments, **settings)
+        return caplog.text
+
+    return refused
 
 
 def copied(page):
     return html.unescape(re.search(r'data-latex="([^"]*)"', page)[1])
 
 
-def test_a_result_has_its_reason_verdict_number_and_latex(shown):
-    page = shown(Derivation("A square", (x + 1) ** 2, RIGHT))
+def test_a_result_has_its_reason_verdict_number_and_latex(project):
+    page = project.show("{{ result it }}")
     assert all(part in page for part in ("multiply out", ">proved<", "(1.1)", 'id="it"'))
     assert copied(page) == "(x + 1)^{2} = x^{2} + 2 x + 1"
 
 
-def test_a_problem_is_copied_with_its_labels(shown):
-    latex = copied(shown(Statement("A problem", (("minimise", x**2), ("subject to", x >= 1)))))
+def test_a_problem_is_copied_with_its_labels(project):
+    problem = "Statement('A problem', (('minimise', x**2), ('subject to', x >= 1)))"
+    latex = copied(project.show("{{ result it }}", problem))
     typeset = LatexToMathML().convert_with_local_state(latex, displaystyle=True)
     assert "<mtext>minimise</mtext>" in typeset
 
 
-def test_a_refuted_step_stops_the_build(shown):
-    with pytest.raises(PluginError, match=r"chapters/logistic\.md.*A step of it is refuted"):
-        shown(Derivation("A square", (x + 1) ** 2, WRONG))
+@pytest.mark.parametrize(("directories", "page"), [(True, "a/b/index.html"), (False, "a/b.html")])
+def test_a_page_loads_the_styles_the_script_and_the_font(project, directories, page):
+    project.write({"docs/a/b.md": "# On $x$"})
+    project.build(use_directory_urls=directories)
+    built = project.root / "site" / page
+    styles, script = re.findall(r'(?:href|src)="([^"]+)"', project.read(page))
+    (font,) = re.findall(r'url\("(.+?)"\)', project.read(built.parent / styles))
+    assert (built.parent / script).is_file()
+    assert (built.parent / styles).with_name(font).read_bytes().startswith(b"wOFF")
 
 
-def test_a_refuted_step_stops_the_build_even_if_its_page_leaves_it_out(monkeypatch):
-    entries = {"hidden": Derivation("A square", (x + 1) ** 2, WRONG)}
-    monkeypatch.setattr(book, "load", lambda name: Chapter(name, "", "", entries))
-    with pytest.raises(PluginError, match="A step of hidden is refuted"):
-        convert("{{ tally }}")
+def test_a_refuted_step_stops_the_build_even_if_no_page_shows_it(project, refusal):
+    project.write({"chapters/hidden.py": project.chapter(WRONG)})
+    said = refusal("Only prose.")
+    assert "hidden.py:\n  it, step 1 (multiply out)" in said
+    assert "the left side is" in said
+    assert "Traceback" not in said
 
 
-def test_a_mistake_shows_its_counterexample(shown):
-    mistake = Mistake("A square", (x + 1) ** 2, WRONG)
-    example = mistake.outcomes[0].counterexample
-    assert f"left side is <b>{prose(example.left)}</b>" in shown(mistake, "entry")
+def test_each_build_sees_the_python_as_it_now_stands(project, refusal):
+    project.write({"chapters/_shared.py": "TWO = 2"})
+    entry = "Derivation('Twice', x + x, equals(__import__('_shared').TWO * x, 'add'))"
+    assert ">proved<" in project.show("{{ entry it }}", entry)
+    project.write({"chapters/_shared.py": "TWO = 3"})
+    assert "refuted" in refusal("{{ entry it }}")
+    project.write({"chapters/_shared.py": "TWO = 2"})
+    assert project.build().watch == [str(project.root / "chapters")]
 
 
-def test_a_mistake_that_is_right_stops_the_build(shown):
-    with pytest.raises(PluginError, match="no step of it is refuted"):
-        shown(Mistake("A square", (x + 1) ** 2, RIGHT), "entry")
+def test_a_chapter_is_run_again_even_if_its_package_was_imported(project, refusal, monkeypatch):
+    project.write({"my_book/__init__.py": "", "my_book/square.py": project.chapter()})
+    monkeypatch.syspath_prepend(project.root)
+    import my_book.square  # noqa: F401
+
+    project.show("{{ entry it }}", options={"chapters": "my_book"})
+    project.write({"my_book/square.py": project.chapter(WRONG)})
+    assert "refuted" in refusal("{{ entry it }}", options={"chapters": "my_book"})
 
 
-def test_a_worked_example_that_fails_stops_the_build(monkeypatch):
-    report = Report("A fit", "", [], [small("error", 0.1, 1e-9)])
-    monkeypatch.setattr(examples, "reports", lambda chapter: {"fit": lambda: report})
-    with pytest.raises(PluginError, match="fails its checks"):
-        convert("{{ report fit }}")
+def test_chapters_are_numbered_and_linked_as_the_navigation_has_them(project):
+    pages = {"docs/z/the-cube.md": "{{ result it }}", "docs/square/index.md": "{{ tally }}"}
+    home = "{{ contents }}\n\n[An entry](z/the-cube.md#it)"
+    project.write(pages | {"docs/index.md": home, "chapters/the_cube.py": project.chapter()})
+    project.build(nav=["index.md", {"Part": [{"Cube": "z/the-cube.md"}]}, "square/index.md"])
+    assert re.findall('<li><a href="(.*?)"', project.read("index.html")) == [
+        "z/the-cube/",
+        "square/",
+    ]
+    assert "(1.1)" in project.read("z/the-cube/index.html")
+    tally = project.read("square/index.html")
+    assert "Chapter 2" in tally
+    assert "chalkproof verify chapters/square.py" in tally
+
+
+def test_a_verdict_links_to_the_page_that_is_named(project, refusal):
+    project.write({"docs/trust.md": "Why."})
+    assert 'href="../trust/"' in project.show("{{ entry it }}", options={"verdicts": "trust.md"})
+    assert "not a page" in refusal("Prose.", options={"verdicts": "absent.md"})
+
+
+def test_a_site_can_have_blocks_of_its_own(project):
+    project.write({"mine.py": "BLOCKS = {'name': lambda sheet, key: sheet.find(key).title}"})
+    assert "A square" in project.show("{{ name it }}", options={"blocks": "mine.py"})
+
+
+def test_a_mistake_shows_its_counterexample(project):
+    page = project.show("{{ entry it }}", "Mistake('A square', (x + 1) ** 2, WRONG)")
+    at, left = re.search(r"x = (.+?)</span>.*left side is <b>(.+?)</b>", page).groups()
+    assert float(left) == (float(at.replace("−", "-")) + 1) ** 2
+
+
+def test_a_mistake_that_is_right_stops_the_build(refusal):
+    assert "listed as a mistake" in refusal("Prose.", "Mistake('A square', (x + 1) ** 2, RIGHT)")
+
+
+def test_a_figure_is_drawn_and_a_worked_example_that_fails_stops_the_build(project, refusal):
+    project.write({"examples/square.py": EXAMPLES})
+    page = project.show("{{ figure line }}")
+    assert all(part in page for part in ("Figure 1.1", "A &lt;line&gt;.", "<svg"))
+    assert "fails its checks" in refusal("{{ report fit }}")
+    assert "Did you mean 'line'?" in refusal("{{ figure lines }}")
 
 
 @pytest.mark.parametrize(
     ("source", "cause"),
     [
-        ("{{ entry gradeint }}", "no entry 'gradeint'"),
-        ("{{ entry log_odds log_odds }}", "not on the page already"),
+        ("{{ entry its }}", "no entry 'its'. Did you mean 'it'?"),
+        ("{{ entry it it }}", "not on the page already"),
+        ("{{ entry sqaure/it }}", "Did you mean 'square'?"),
+        ("{{ define nothing }}", "has no name 'nothing'"),
         ("{{ source nothing }}", "assigns 'nothing'"),
-        ("{{ reslut gradient }}", "reslut"),
+        ("{{ reslut it }}", "Did you mean 'result'?"),
+        ("{{ figure line }}", "square.py: no such file"),
+        (r"$\frac{1}$", r"Cannot typeset \frac{1}"),
     ],
 )
-def test_a_slip_in_a_block_stops_the_build(source, cause):
-    with pytest.raises(PluginError, match=cause):
-        convert(source)
+def test_a_slip_on_a_page_stops_the_build(refusal, source, cause):
+    assert re.search(rf"square\.md: .*{re.escape(cause)}", refusal(source))
 
 
-def test_malformed_maths_stops_the_build():
-    with pytest.raises(LatexError):
-        convert(r"$\frac{1}$")
+def test_a_slip_in_the_entry_or_in_a_chapter_stops_the_build(project, refusal):
+    assert "Set `chapters`" in refusal("Prose.", options={"chapters": "absent"})
+    project.write({"more/square.py": project.chapter()})
+    assert "one name" in refusal("Prose.", options={"chapters": ["chapters", "more"]})
+    assert "square.py:8: ZeroDivisionError" in refusal("Prose.", "1 / 0")
+    assert "Did you mean 'chapters'" in refusal("Prose.", options={"chapter": "chapters"})
+    assert "takes a path" in refusal("Prose.", options={"chapters": None})
 
 
-def test_a_symbol_is_introduced_once():
-    first, second = convert("{{ entry other_class probabilities_sum_to_one }}").split("</section>")[
-        :2
-    ]
+def test_maths_is_set_on_a_site_that_already_has_arithmatex(project):
+    assert "<mi>x</mi>" in project.show("$x$", others=["pymdownx.arithmatex"])
+
+
+def test_a_symbol_is_introduced_once(project):
+    entries = (
+        "Derivation('A', S := define('S', (x + 1) ** 2), RIGHT)\nto = Derivation('B', S, RIGHT)"
+    )
+    first, second, _ = project.show("{{ entry it to }}", entries).split("</section>")
     assert "<dt>where</dt>" in first
     assert "<dt>where</dt>" not in second
 
 
-def test_a_name_that_is_a_whole_line_is_defined(shown):
-    square = define("S", (x + 1) ** 2)
-    assert "<dt>where</dt>" in shown(Derivation("A square", square, RIGHT))
+@pytest.mark.parametrize("text", ["```\n{{ entry it }}\n```", "{{ page.title }}", "$5, or $6"])
+def test_what_is_neither_a_block_nor_maths_is_left_alone(project, text):
+    assert text.strip("`\n") in project.show(text)
 
 
-def test_a_block_inside_code_is_left_alone():
-    assert "{{ entry gradient }}" in convert("```\n{{ entry gradient }}\n```")
-
-
-def test_titles_and_reasons_stay_text(shown):
-    page = shown(Derivation("<script>", x, equals(x, "*a* <b>$b$</b>")))
+def test_titles_and_reasons_stay_text(project):
+    entry = "Derivation('<script>', x, equals(x, '*a* <b>$b$</b> {{ tally }}'))"
+    page = project.show("{{ result it }}", entry)
     assert "&lt;script&gt;" in page
-    assert "*a* &lt;b&gt;$b$&lt;/b&gt;" in page
+    assert "*a* &lt;b&gt;$b$&lt;/b&gt; {{ tally }}" in page
+
+
+def test_a_listing_drops_the_underscore_of_a_private_name_and_no_other(project):
+    entry = "Derivation('(a)_i', _y := x + 1, equals(_x := _y, ''))"
+    code = html.unescape(re.sub("<.*?>", "", project.show("{{ source it }}", entry)))
+    assert "Derivation('(a)_i', y := x + 1, equals(_x := y, ''))" in code
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,13 @@ from .sheet import Sheet
 _TINY_START, _SHORT_START = 2, 16
 #: A line of more than this many leaves no room for a reason beside it.
 _LONG_LINE = 62
+_PROMISES = {
+    Verdict.PROVED: "Holds for all sizes, by exact algebra",
+    Verdict.CITED: "A theorem that is used and not proved",
+    Verdict.TESTED: "Held at every point that was tried, but no proof was found",
+    Verdict.UNCHECKED: "Could be neither proved nor tested",
+    Verdict.REFUTED: "Is false",
+}
 
 
 def chain_of(sheet: Sheet, derivation: Derivation) -> str:
@@ -56,8 +63,13 @@ def _layout(derivation: Derivation) -> str:
 
 
 def mark(sheet: Sheet, verdict: Verdict, lead: str = "") -> str:
-    """A verdict, as a link to what it promises."""
-    return unsearched(f"a.verdict.{verdict}", lead + verdict, href=sheet.link("reference/proving/"))
+    """A verdict, which says what it promises, and links to more if the site has a page for that."""
+    promise, words = _PROMISES[verdict], lead + verdict
+    if not sheet.verdicts:
+        return unsearched(f"abbr.verdict.{verdict}", words, title=promise)
+    return unsearched(
+        f"a.verdict.{verdict}", words, title=promise, href=sheet.site.link(sheet.verdicts)
+    )
 
 
 def _grounds(outcome: Outcome) -> str:

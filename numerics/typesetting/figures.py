@@ -1,10 +1,11 @@
 """The figures and reports of the worked examples, which are computed while the site is built."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
-from numerics import examples
 from numerics.examples.tools.report import Check
 
+from .library import unknown
 from .markup import heading, prose, tag, unsearched
 from .sheet import Sheet
 
@@ -12,7 +13,7 @@ from .sheet import Sheet
 def figure_block(sheet: Sheet, name: str) -> str:
     """A numbered figure with its caption."""
     chapter, name = sheet.locate(name)
-    figure = examples.figures(chapter)[name]()
+    figure = _computed(sheet, chapter, "FIGURES", name)
     return captioned(sheet, f"figure-{name}", figure.caption, drawing(figure.svg))
 
 
@@ -28,7 +29,7 @@ def captioned(sheet: Sheet, key: str, caption: str, body: str) -> str:
 def report_block(sheet: Sheet, name: str) -> str:
     """A worked example's tables and checks. One that fails a check is not published."""
     chapter, name = sheet.locate(name)
-    report = examples.reports(chapter)[name]()
+    report = _computed(sheet, chapter, "REPORTS", name)
     if not report.passed:
         raise ValueError(f"The worked example {name!r} fails its checks.")
     tables = tag("div.tables", *(_table(table.header, table.rows) for table in report.tables))
@@ -37,6 +38,13 @@ def report_block(sheet: Sheet, name: str) -> str:
     header = tag("header", tag("span.label", "Computed"), title)
     summary = tag("p", prose(report.summary))
     return tag("section.entry.report", header, summary, tables, checks, id=f"example-{name}")
+
+
+def _computed(sheet: Sheet, chapter: str, listing: str, name: str) -> Any:
+    listed = {each.__name__: each for each in getattr(sheet.library.examples(chapter), listing, ())}
+    if name not in listed:
+        raise unknown(f"The {listing} of {chapter}'s examples have no", name, list(listed))
+    return listed[name]()
 
 
 def _check(check: Check) -> str:

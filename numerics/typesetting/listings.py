@@ -1,18 +1,18 @@
 """Code beside the maths: what a chapter's source says, and what `lambdify` makes of it."""
 
 import ast
-import inspect
 import re
+import tokenize
+from io import StringIO
 
 import sympy
 
-from derivations import book
 from derivations.engine import Derivation, Eq, scalar
 from derivations.engine.losses import Loss
 from derivations.engine.losses.writing import written
 from derivations.engine.notation.scope import free_indices
 from numerics.codegen import Formula, Generated, to_function
-from numerics.regression.formulas import custom_formulas, logistic_formulas
+from numerics.regression.formulas import custom_formulas
 
 from .formulas import display, labelled
 from .markup import listing, tag
@@ -29,19 +29,38 @@ _DUAL_PARTS = {
 
 
 def source_block(sheet: Sheet, *names: str) -> str:
-    """The lines of a chapter's module that assign these names."""
+    """The lines of a chapter's module that assign or define these names."""
     statements = []
     for chapter, name in map(sheet.locate, names):
-        source = inspect.getsource(book.module(chapter))
+        with tokenize.open(sheet.library.script(chapter).path) as file:
+            source = file.read()
         found = [node for node in ast.parse(source).body if name in _assigned(node)]
         if not found:
             raise LookupError(f"No line of the chapter {chapter} assigns {name!r}.")
         statements.append(ast.get_source_segment(source, found[-1]) or "")
-    # A leading underscore only keeps a name private to its module, and would puzzle a reader.
-    return listing(re.sub(r"\b_(?=[a-z])", "", "\n".join(dict.fromkeys(statements))))
+    return listing(_without_underscores("\n".join(dict.fromkeys(statements))))
+
+
+def _without_underscores(code: str) -> str:
+    """A leading underscore only keeps a name private to its module, and would puzzle a reader."""
+    lines = code.split("\n")
+    names = [
+        each
+        for each in tokenize.generate_tokens(StringIO(code).readline)
+        if each.type == tokenize.NAME
+    ]
+    taken = {name.string for name in names}
+    for name in reversed(names):
+        if re.match("_[a-z]", name.string) and name.string[1:] not in taken:
+            row, column = name.start
+            lines[row - 1] = lines[row - 1][:column] + lines[row - 1][column + 1 :]
+    return "\n".join(lines)
 
 
 def _assigned(statement: ast.stmt) -> set[str]:
+    match statement:
+        case ast.FunctionDef(name=name) | ast.AnnAssign(target=ast.Name(id=name)):
+            return {name}
     targets = statement.targets if isinstance(statement, ast.Assign) else []
     return {node.id for each in targets for node in ast.walk(each) if isinstance(node, ast.Name)}
 
@@ -61,7 +80,7 @@ def code_block(sheet: Sheet, name: str, *arguments: str) -> str:
         is_chain = isinstance(subject, Derivation)
         shown, term = (subject.conclusion, subject.result) if is_chain else (subject, subject)
         formula = Formula(given, term, free_indices(term))
-    return _beside(display([shown]), to_function(short.rpartition(".")[2], formula).source)
+    return beside(display([shown]), to_function(short.rpartition(".")[2], formula).source)
 
 
 def loss_block(sheet: Sheet, name: str = "loss") -> str:
@@ -70,18 +89,10 @@ def loss_block(sheet: Sheet, name: str = "loss") -> str:
     loss, generated = Loss(stated), custom_formulas(stated)
     derived = {"ell": loss.value, "ell'": loss.safe_slope, "ell''": loss.safe_curvature}
     shown = [Eq(scalar(symbol), written(formula)) for symbol, formula in derived.items()]
-    return _beside(display(shown), _row_code(generated))
+    return beside(display(shown), row_code(generated))
 
 
-def logistic_rows_block(sheet: Sheet) -> str:
-    """The logistic chapter's L, u and w, and the code that the solver runs for one row of each."""
-    loss, u, w = (sheet.find(f"logistic/{name}") for name in "Luw")
-    rows = [(each[each.definition.indices[0]], each.definition.body) for each in (u, w)]
-    shown = [Eq(loss, loss.definition), *(Eq(*sides) for sides in rows)]
-    return _beside(display(shown), _row_code(logistic_formulas()))
-
-
-def _row_code(generated: Generated) -> str:
+def row_code(generated: Generated) -> str:
     return "\n".join(generated[key].source for key in ("loss_and_slope", "curvature"))
 
 
@@ -93,11 +104,11 @@ def dual_block(sheet: Sheet, name: str) -> str:
         symbols = {symbol.name: symbol for symbol in sorted(parts.free_symbols, key=str)}
         lines = zip(_DUAL_PARTS.values(), ([sympy.latex(part)] for part in parts), strict=True)
         code = to_function(block.name, Formula(symbols, parts.args)).source
-        panels.append(_beside(tag("div.displayed", labelled(lines)), code))
+        panels.append(beside(tag("div.displayed", labelled(lines)), code))
     return "".join(panels)
 
 
-def _beside(formulas: str, code: str) -> str:
+def beside(formulas: str, code: str) -> str:
     label = tag("span.label", "NumPy, written by ", tag("code", "lambdify"))
     return tag("div.lambdified", formulas, tag("div.generated", label, listing(_folded(code))))
 

@@ -1,4 +1,7 @@
-"""Figures to play with. Their scripts only draw: the maths comes from SymPy or from the solver."""
+"""The blocks that only this book has.
+
+The scripts of the figures to play with only draw: the maths comes from SymPy or from the solver.
+"""
 
 from collections.abc import Callable, Iterable
 from html import escape
@@ -6,17 +9,33 @@ from html import escape
 import sympy
 
 from derivations import logistic, newton
-from derivations.engine import text, to_sympy
+from derivations.engine import Eq, text, to_sympy
 from numerics import examples
 from numerics.examples.kernels import frames
 from numerics.examples.style import BLUE, ORANGE
-
-from .figures import captioned, drawing
-from .markup import prose, tag, unsearched
-from .sheet import Sheet
+from numerics.regression.formulas import logistic_formulas
+from numerics.typesetting.entries import tally_block
+from numerics.typesetting.figures import captioned, drawing
+from numerics.typesetting.formulas import display
+from numerics.typesetting.listings import beside, row_code
+from numerics.typesetting.markup import prose, tag, unsearched
+from numerics.typesetting.sheet import Sheet
 
 #: The curves that Newton's method can be tried on, each with a start that shows its character.
 _EQUATIONS = ((newton.cubic, -1.3), (newton.parabola, 2.5), (newton.levelling, 0.9))
+
+
+def tally_with_run(sheet: Sheet) -> str:
+    """The book's chapters have worked examples, which `run` solves as well."""
+    return tally_block(sheet, command=f"chalkproof run {sheet.chapter}")
+
+
+def logistic_rows_block(sheet: Sheet) -> str:
+    """The logistic chapter's L, u and w, and the code that the solver runs for one row of each."""
+    loss, u, w = (sheet.find(f"logistic/{name}") for name in "Luw")
+    rows = [(each[each.definition.indices[0]], each.definition.body) for each in (u, w)]
+    shown = [Eq(loss, loss.definition), *(Eq(*sides) for sides in rows)]
+    return beside(display(shown), row_code(logistic_formulas()))
 
 
 def maths() -> str:
@@ -42,13 +61,14 @@ def _arrow(formula: sympy.Expr, *arguments: sympy.Symbol) -> str:
 
 def play_block(sheet: Sheet, name: str) -> str:
     """A figure with controls. Its script hides the still figure, and shows the live one."""
+    sheet.site.publish("assets/play/maths.js", maths().encode())
     caption, still, live = _FIGURES[name]()
     status = tag("p.status", aria_live="polite")
     body = tag(
         "div.play",
         tag("div.still", drawing(still)),
         tag("div.live", live, status, hidden=""),
-        tag("script", type="module", src=sheet.link(f"assets/play/{name}.js")),
+        tag("script", type="module", src=sheet.site.link(f"assets/play/{name}.js")),
         style=f"--curve: {BLUE}; --mark: {ORANGE}",
         data_play=name,
     )
@@ -125,3 +145,4 @@ _FIGURES: dict[str, Callable[[], tuple[str, str, str]]] = {
     "newton": _newton,
     "svm": _svm,
 }
+BLOCKS = {"tally": tally_with_run, "logistic_rows": logistic_rows_block, "play": play_block}

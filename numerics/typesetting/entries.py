@@ -1,9 +1,12 @@
 """A chapter's entries as HTML: chains, results, cited theorems, exercises and mistakes."""
 
+import shlex
 from collections import Counter
+from html import escape
+from os.path import relpath
+from pathlib import Path
 
-from derivations import book
-from derivations.engine import Cited, Derivation, Exercise, Mistake, Statement, Verdict
+from derivations.engine import Cited, Exercise, Mistake, Statement, Verdict
 from derivations.engine.derivation import Entry
 from derivations.engine.notation.nodes import Node
 from derivations.engine.printing.context import Defined
@@ -12,11 +15,7 @@ from derivations.engine.printing.names import prose_in_latex
 from .chains import chain_of, mark
 from .formulas import display, labelled, pieces, setting
 from .markup import heading, prose, tag, unsearched
-from .sheet import Sheet, chapter_number
-
-
-class RefutedError(ValueError):
-    """A page would publish a step that is wrong, or a mistake that is not."""
+from .sheet import Sheet
 
 
 def entry_block(sheet: Sheet, *names: str) -> str:
@@ -53,28 +52,28 @@ def rule_block(sheet: Sheet, name: str) -> str:
     return tag("section.entry.rule", box, setting([node], sheet.known), id=key)
 
 
-def tally_block(sheet: Sheet) -> str:
-    """The chapter's number and its count of verdicts, to stand under the title."""
-    chapter, _ = sheet.locate("")
-    for key, entry in book.load(chapter).entries.items():
-        _refuse_if_wrong(key, entry)
-    counts = Counter(step.outcome.verdict for step in book.load(chapter).verify())
+def tally_block(sheet: Sheet, *, command: str = "") -> str:
+    """The chapter's number, its count of verdicts, and the command that checks it."""
+    script = sheet.library.script(sheet.locate("")[0])
+    counts = Counter(step.outcome.verdict for step in script.chapter.verify())
     nouns = {Verdict.CITED: "theorem", Verdict.REFUTED: "mistake"}
     tallies = [
         mark(sheet, verdict, f"{count} {nouns.get(verdict, 'step')}{'s' * (count > 1)} ")
         for verdict in Verdict
         if (count := counts[verdict])
     ]
-    number = tag("span", f"Chapter {chapter_number(chapter)}")
-    return unsearched("p.tally", number, *tallies, tag("code", f"chalkproof run {chapter}"))
+    number = tag("span", f"Chapter {sheet.chapter_number}") if sheet.chapter_number else ""
+    path = Path(relpath(script.path, sheet.site.root)).as_posix()
+    command = command or shlex.join(["chalkproof", "verify", path])
+    return unsearched("p.tally", number, *tallies, tag("code", escape(command)))
 
 
 def contents_block(sheet: Sheet) -> str:
-    """Every chapter, with its summary."""
+    """Every chapter that has a page, with its summary."""
     items = []
-    for name in book.CHAPTERS:
-        chapter = book.load(name)
-        link = tag("a", prose(chapter.title), href=sheet.link(f"chapters/{name}/"))
+    for name, page in sheet.contents.items():
+        chapter = sheet.library.script(name).chapter
+        link = tag("a", prose(chapter.title), href=sheet.site.link(page))
         items.append(tag("li", link, tag("p", prose(chapter.summary))))
     return tag("ol.contents", *items)
 
@@ -99,7 +98,6 @@ def _typeset(sheet: Sheet, key: str, entry: Entry, is_result: bool = False) -> s
         note = tag("p", prose(entry.note)) if entry.note else ""
         return tag("section.entry", tag("header", title), given, body, note, id=key)
 
-    _refuse_if_wrong(key, entry)
     given, chain = setting(entry, sheet.known), chain_of(sheet, entry)
     if isinstance(entry, Exercise):
         label = tag("span.label", f"Exercise {sheet.number('exercise')}")
@@ -113,15 +111,6 @@ def _typeset(sheet: Sheet, key: str, entry: Entry, is_result: bool = False) -> s
     elif is_result:
         chain += _boxed(sheet, key, display([entry.conclusion]), _latex(entry.conclusion))
     return tag("section.entry", tag("header", title), given, chain, id=key)
-
-
-def _refuse_if_wrong(key: str, entry: Entry) -> None:
-    outcomes = entry.outcomes if isinstance(entry, Derivation) else []
-    refuted = [outcome for outcome in outcomes if outcome.verdict == Verdict.REFUTED]
-    if isinstance(entry, Mistake) and not refuted:
-        raise RefutedError(f"{key} is listed as a mistake, but no step of it is refuted.")
-    if refuted and not isinstance(entry, Mistake):
-        raise RefutedError(f"A step of {key} is {refuted[0]}.")
 
 
 def _posed(statement: Statement) -> str:

@@ -1,1 +1,0 @@
-"""Turns the derivations and the worked examples into the pages of the site."""

@@ -1,0 +1,143 @@
+"""The Markdown extension: it fills in `{{ block }}` lines, and sets maths as MathML."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from html import unescape
+from xml.etree.ElementTree import Element
+
+from markdown import Markdown
+from markdown.extensions import Extension
+from markdown.preprocessors import Preprocessor
+from markdown.treeprocessors import Treeprocessor
+from math_core import LatexError
+from mkdocs.exceptions import PluginError
+from pymdownx.arithmatex import ArithmatexExtension
+
+from derivations.scripts import ScriptError
+
+from . import entries, figures, listings, static
+from .library import Sources, open_library, unknown
+from .markup import mathml, tag
+from .sheet import Sheet
+from .site import Site
+
+BLOCK = re.compile(r"^\{\{ *(?P<kind>\w+)(?P<arguments>(?: .*?)?)\}\} *$", re.MULTILINE)
+BLOCKS: dict[str, Callable[..., str]] = {
+    "tally": entries.tally_block,
+    "define": entries.define_block,
+    "rule": entries.rule_block,
+    "entry": entries.entry_block,
+    "result": entries.result_block,
+    "folded": entries.folded_block,
+    "contents": entries.contents_block,
+    "source": listings.source_block,
+    "code": listings.code_block,
+    "dual": listings.dual_block,
+    "loss": listings.loss_block,
+    "figure": figures.figure_block,
+    "report": figures.report_block,
+}
+
+
+@dataclass
+class Typesetting(Extension):
+    """The fields are the options in `mkdocs.yml`. Paths start at its folder."""
+
+    #: A folder or a file, or a list of them.
+    chapters: str | list[str] = "chapters"
+    examples: str = "examples"
+    #: A file whose `BLOCKS` adds to ours.
+    blocks: str = ""
+    #: The page, within the docs, that a verdict links to.
+    verdicts: str = ""
+
+    def extendMarkdown(self, md: Markdown) -> None:
+        # After fenced code is set aside (25), so that a page can quote a block.
+        md.preprocessors.register(_Blocks(md, self), "chalkproof_blocks", 23)
+        # After inline maths is found (20), and before headings go into the contents (5).
+        md.treeprocessors.register(_Maths(md), "chalkproof_maths", 15)
+
+    def sheet(self, site: Site) -> Sheet:
+        """A fresh sheet for the site's page. This fails if a step of any chapter is refuted."""
+        chapters = [self.chapters] if isinstance(self.chapters, str) else self.chapters
+        sources = Sources(
+            tuple(site.root / path for path in chapters),
+            site.root / self.examples,
+            site.root / self.blocks if self.blocks else None,
+        )
+        site.watched += [
+            str(path) for path in sources.paths if path.exists() and str(path) not in site.watched
+        ]
+        if self.verdicts and self.verdicts not in site.pages:
+            raise PluginError(f"The option `verdicts` names {self.verdicts}, which is not a page.")
+        try:
+            return Sheet(site, open_library(sources), self.verdicts)
+        except ScriptError as error:
+            raise PluginError(str(error)) from error
+
+
+def makeExtension(**options: str) -> Typesetting:
+    """What Python-Markdown calls with the options of the entry."""
+    names = [field.name for field in fields(Typesetting)]
+    for option, value in options.items():
+        if option not in names:
+            raise unknown("There is no option", option, names)
+        paths = value if option == "chapters" and isinstance(value, list) else [value]
+        if not all(isinstance(path, str) for path in paths):
+            raise TypeError(f"The option {option!r} takes a path, not {value!r}.")
+    return Typesetting(**options)
+
+
+class _Blocks(Preprocessor):
+    def __init__(self, md: Markdown, extension: Typesetting) -> None:
+        super().__init__(md)
+        self.extension = extension
+
+    def run(self, lines: list[str]) -> list[str]:
+        # Only now, so that it replaces an Arithmatex that the site had set up for MathJax.
+        bare = ["", ""]
+        finder = ArithmatexExtension(generic=True, tex_inline_wrap=bare, tex_block_wrap=bare)
+        finder.extendMarkdown(self.md)
+        if not (site := Site.of(self.md)):
+            return lines
+        sheet = self.extension.sheet(site)
+        # Last of all, since the table of contents runs the postprocessors on each heading.
+        self.md.treeprocessors.register(_Attach(self.md, site), "chalkproof_attach", -100)
+        return BLOCK.sub(lambda block: self._filled(sheet, block), "\n".join(lines)).split("\n")
+
+    def _filled(self, sheet: Sheet, block: re.Match[str]) -> str:
+        try:
+            blocks = BLOCKS | sheet.library.blocks
+            if block["kind"] not in blocks:
+                raise unknown("There is no block", block["kind"], list(blocks))
+            html = blocks[block["kind"]](sheet, *block["arguments"].split())
+        except Exception as error:
+            is_ours = type(error) in (LookupError, ScriptError)
+            cause = error if is_ours else f"{type(error).__name__}: {error}"
+            raise PluginError(f"{sheet.site.page}: {block[0]}: {cause}") from error
+        sheet.site.anchors.update(map(unescape, re.findall(r' id="([^"]+)"', html)))
+        return f"\n{self.md.htmlStash.store(tag('div.chalkproof', html))}\n"
+
+
+class _Maths(Treeprocessor):
+    def run(self, root: Element) -> None:
+        for element in root.iterfind(".//*[@class='arithmatex']"):
+            try:
+                html = mathml(element.text or "", block=element.tag == "div")
+            except LatexError as error:
+                page = f"{site.page}: " if (site := Site.of(self.md)) else ""
+                raise PluginError(f"{page}Cannot typeset {element.text}: {error}") from error
+            element.text = self.md.htmlStash.store(html)
+            element.set("class", "maths")
+
+
+class _Attach(Treeprocessor):
+    """Opens the page with the link to the styles."""
+
+    def __init__(self, md: Markdown, site: Site) -> None:
+        super().__init__(md)
+        self.site = site
+
+    def run(self, root: Element) -> None:
+        root.text = self.md.htmlStash.store(static.attach(self.site)) + (root.text or "")

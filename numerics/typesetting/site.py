@@ -1,0 +1,73 @@
+"""The site around the page that is being converted. Only this file knows MkDocs from Zensical."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from markdown import Markdown
+from mkdocs.structure.files import File
+from mkdocs.utils import get_relative_url
+
+
+@dataclass
+class Site:
+    """`root` is the folder of `mkdocs.yml`, and `page` is a path in the docs, such as `a/b.md`."""
+
+    root: Path
+    config: Mapping[str, Any]
+    page: str
+    #: The folders in which a change makes `mkdocs serve` build again.
+    watched: list[str] = field(default_factory=list)
+    #: The ids on the page, against which MkDocs checks the links to it.
+    anchors: set[str] = field(default_factory=set)
+
+    @classmethod
+    def of(cls, md: Markdown) -> "Site | None":
+        """Each builder leaves the page and the settings on a processor of its own.
+
+        There is none when a plugin converts a fragment of a page.
+        """
+        if "relpath" in md.treeprocessors:
+            links: Any = md.treeprocessors["relpath"]
+            anchors: Any = md.treeprocessors["mkdocs_extract_anchors"]
+            config, page = links.config, links.file.src_uri
+            root = Path(config.config_file_path).resolve().parent
+            return cls(root, config, page, config.watch, anchors.present_anchor_ids)
+        if "rendering_context" in md.preprocessors:
+            context: Any = md.preprocessors["rendering_context"]
+            return cls(
+                Path(context.config["root_dir"]).resolve(), context.config, context.page.path
+            )
+        return None
+
+    @cached_property
+    def pages(self) -> list[str]:
+        """Every page: those of the navigation in its order, and then the rest by name."""
+        docs = self.root / self.config["docs_dir"]
+        present = sorted(path.relative_to(docs).as_posix() for path in docs.rglob("*.md"))
+        listed = [page for page in _strings(self.config["nav"]) if page in present]
+        return list(dict.fromkeys(listed + present))
+
+    def link(self, path: str) -> str:
+        """The address of a page or of a file in the docs, as seen from this page."""
+        return get_relative_url(self._url(path), self._url(self.page))
+
+    def publish(self, path: str, content: bytes) -> None:
+        """Add a file to the built site."""
+        target = self.root / self.config["site_dir"] / path
+        if not target.is_file() or target.read_bytes() != content:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
+
+    def _url(self, path: str) -> str:
+        return File(path, None, "", self.config["use_directory_urls"]).url
+
+
+def _strings(nested: object) -> Iterator[str]:
+    if isinstance(nested, str):
+        yield nested
+    elif isinstance(nested, dict | list):
+        for part in nested.values() if isinstance(nested, dict) else nested:
+            yield from _strings(part)
