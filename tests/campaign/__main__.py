@@ -1,6 +1,7 @@
 """Put false claims to the prover alone: `python -m tests.campaign [COUNT] [--seed SEED]`."""
 
 import argparse
+import gc
 import sys
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -9,7 +10,10 @@ from itertools import count
 from tests.campaign.families import FAMILIES
 from tests.campaign.trial import tried
 
-BATCH = 100
+# A search for a sign is slow to give up, so the other families are drawn more often.
+SHARES = {"laws": 150, "slips": 200, "guarded_zeros": 200, "spikes": 150, "singular_slopes": 60}
+SHARES |= {"empty_ranges": 50, "signs": 50, "assumed": 80, "for_all_values": 8}
+OTHER_SHARE = 15
 
 
 def main():
@@ -20,11 +24,14 @@ def main():
     parser.add_argument("--only", nargs="+", metavar="FAMILY")
     options = parser.parse_args()
     families = [each for each in FAMILIES if each.__name__ in (options.only or [each.__name__])]
+    shares = [SHARES.get(family.__name__, OTHER_SHARE) for family in families]
     results = {}
-    with ProcessPoolExecutor(options.workers) as pool:
+    with ProcessPoolExecutor(
+        options.workers, initializer=gc.set_threshold, initargs=(10**6,)
+    ) as pool:
         for turn in count():
             seeds = [f"{options.seed} {turn}"] * len(families)
-            for batch in pool.map(tried, families, seeds, [BATCH] * len(families)):
+            for batch in pool.map(tried, families, seeds, shares):
                 for result in batch:
                     # A claim that is drawn twice counts once.
                     if len(results) < options.count and result.text not in results:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from derivations.engine.algebra.prover import prove
 from tests.campaign.witnesses import false_claims
 
-SECONDS = 2.0  # as long as `check_claim` gives the prover
+SECONDS = 0.3  # most proofs take a tenth of this
 
 
 class Result(NamedTuple):

@@ -73,5 +73,7 @@ def _attempts_at_zero(term: Term, facts: tuple[Relation, ...]) -> Iterator[Proof
     equations = [fact for fact in instances_of(term >= 0, facts) if fact.kind == "="]
     for used in [[equation] for equation in equations] + [equations] * (len(equations) > 1):
         yield if_zero(term, [*used, *facts], Ground.FOR_ALL)
-    if facts or any(isinstance(node, t.Condition | t.Apply | t.Reduce) for node in walk(term)):
+    # Only an order among its parts can make an equation hold that the algebra did not show.
+    has_extremes = any(getattr(node, "kind", "") in ("max", "min") for node in walk(term))
+    if has_extremes or any(fact.kind in "<≤>≥" for fact in facts):
         yield each(searched(side, facts, tangents=0) for side in (term >= 0, term <= 0))

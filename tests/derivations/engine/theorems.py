@@ -197,5 +197,6 @@ EQUATIONS = {
     "cancelled": [Eq(a, b), Eq(t * a, t * b), Ne(t, 0)],
     "a sign assumed": [Eq(sqrt(a**2), a), a >= 0],
     "the larger": [Eq(maximum(a, b), a), a >= b],
+    "the largest": [Eq(Largest(q * e[i] + a, i), q * Largest(e[i], i) + a)],
     "an even function": [Eq(f(a - b), f(b - a)), for_all([s], Eq(f(-s), f(s)))],
 }
