@@ -26,13 +26,14 @@ from derivations.engine.notation.shapes import (
     differentiated,
 )
 from derivations.engine.notation.terms import ONE, Operand, Relation, Term, as_term
-from derivations.engine.notation.words import Eq, diff
+from derivations.engine.notation.words import Eq, Ne, diff
 from derivations.engine.printing import text
-from derivations.engine.verdicts import Verdict
+from derivations.engine.verdicts import Outcome, Verdict
 
 MOST_LINES_ON_THE_WAY = 3
 SECONDS_TO_FIND = 10.0
-SECONDS_FOR_A_LINE_ON_THE_WAY = 2.0
+SECONDS_TO_PROVE_A_STEP = 2.0
+_COLLECT = "collect the terms"
 
 
 class DerivativeError(ValueError):
@@ -49,8 +50,9 @@ def derive(
     """The derivative of `term` by each of `by` in turn, as a chain of proved steps.
 
     The `result` is in matrix form where there is one, and keeps the names that the term uses. It
-    may also use those in `names`, and the equations in `assuming`. Raises `DerivativeError` if the
-    derivative cannot be written or cannot be proved.
+    may also use those in `names`, and the equations in `assuming`. If the proof needs a determinant
+    or the factors of a product to be nonzero, that joins the `assumptions`. Raises
+    `DerivativeError` if the derivative cannot be written or cannot be proved.
 
     >>> from derivations.engine import matrix, norm, sizes, vector
     >>> n, p = sizes("n p")
@@ -69,11 +71,12 @@ def derive(
     with _refusing(start):
         _check(start, *facts, *known)
         steps = list(_steps(start, known, facts))
-    steps = _reachable(start, steps, facts)
-    found = Derivation(title or _title(start), start, *steps, assuming=facts)
-    for claim, outcome in zip(found.claims, found.outcomes, strict=True):
-        if outcome.verdict != Verdict.PROVED:
-            raise DerivativeError(f"cannot prove {claim} ({outcome}){_advice(start)}")
+    found = _chain(title or _title(start), start, steps, facts)
+    needed = _side_conditions(start)
+    if _unproved(found) and needed:
+        found = _chain(found.title, start, steps, (*facts, *needed))
+    for claim, outcome in _unproved(found):
+        raise DerivativeError(f"cannot prove {claim} ({outcome})")
     return found
 
 
@@ -96,6 +99,8 @@ def _refusing(start: Term) -> Iterator[None]:
             yield
     except (ShapeError, UnsupportedError, LimitError) as error:
         raise DerivativeError(f"cannot derive {start}: {error}") from None
+    except RecursionError:
+        raise DerivativeError("cannot derive a formula that is nested so deeply") from None
 
 
 def _check(*terms: Term) -> None:
@@ -114,8 +119,7 @@ def _check(*terms: Term) -> None:
 def _steps(start: t.Derivative, names: Sequence[Term], facts: Sequence[Relation]) -> Iterator[Step]:
     operand, earlier = _inner_derivatives_taken(start, names, facts)
     if earlier:
-        inner = f"the inner derivative ({reason(earlier).removesuffix('; simplify')})"
-        yield equals(t.Derivative(operand, start.by), inner)
+        yield equals(t.Derivative(operand, start.by), f"the inner derivative: {reason(earlier)}")
     lines = Lines(operand, start.by, [start.operand, *names], facts)
     moments, on_the_way = lines.moments, len(lines.moments) - 1
     shown = min(on_the_way, MOST_LINES_ON_THE_WAY - bool(earlier))
@@ -130,7 +134,7 @@ def _steps(start: t.Derivative, names: Sequence[Term], facts: Sequence[Relation]
         closing += "; gather the entries"
     yield equals(lines.untidied, closing)
     if lines.result != lines.untidied:
-        yield equals(lines.result, "collect the terms")
+        yield equals(lines.result, _COLLECT)
 
 
 def _inner_derivatives_taken(
@@ -167,26 +171,51 @@ def _is_undefined(node: Any) -> bool:
     return isinstance(node, t.Function) and functions.is_undefined(node)
 
 
+def _chain(title: str, start: Term, steps: list[Step], facts: Sequence[Relation]) -> Derivation:
+    return Derivation(title, start, *_reachable(start, steps, facts), assuming=facts)
+
+
 def _reachable(start: Term, steps: list[Step], facts: Sequence[Relation]) -> list[Step]:
-    """The steps, less any line on the way that the prover cannot reach.
+    """The steps, less any line on the way that the prover cannot reach, or cannot leave.
 
     It cannot differentiate det A, for one, until a later line shows A to be invertible.
     """
-    kept: list[Step] = []
-    reasons: list[str] = []
-    for step in steps:
-        claim = Eq(kept[-1].term if kept else start, step.term)
-        reasons += step.reason.split("; ")
-        if step is steps[-1] or prove(claim, facts, seconds=SECONDS_FOR_A_LINE_ON_THE_WAY):
-            kept.append(equals(step.term, "; ".join(dict.fromkeys(reasons))))
-            reasons = []
-    return kept
+    lines = [start, *(step.term for step in steps)]
+
+    def follows(first: int, last: int) -> bool:
+        return prove(Eq(lines[first], lines[last]), facts, seconds=SECONDS_TO_PROVE_A_STEP)
+
+    kept = [0]
+    for line in range(1, len(steps)):
+        kept += [line] * follows(kept[-1], line)
+    if len(kept) > 1 and not follows(kept[-1], len(steps)):
+        if follows(0, len(steps)):
+            kept = [0]
+        elif steps[-1].reason == _COLLECT and kept[-1] == len(steps) - 1:
+            return [_joined(steps[first:last]) for first, last in pairwise(kept)]
+    return [_joined(steps[first:last]) for first, last in pairwise([*kept, len(steps)])]
 
 
-def _advice(start: Term) -> str:
-    if any(isinstance(node, t.Reduce) and node.kind == "product" for node in walk(start)):
-        return "; the factors of a product must be declared, or assumed, not to be zero"
-    return ""
+def _joined(steps: Sequence[Step]) -> Step:
+    reasons = dict.fromkeys(part for step in steps for part in step.reason.split("; "))
+    return equals(steps[-1].term, "; ".join(reasons))
+
+
+def _unproved(found: Derivation) -> list[tuple[Relation, Outcome]]:
+    pairs = zip(found.claims, found.outcomes, strict=True)
+    return [(claim, outcome) for claim, outcome in pairs if outcome.verdict != Verdict.PROVED]
+
+
+def _side_conditions(start: t.Derivative) -> list[Relation]:
+    """The rules for a determinant, and for a product over an index, divide by these."""
+    varied = {differentiated(n.by)[0] for n in walk(start) if isinstance(n, t.Derivative)}
+    divisors = [
+        node.body if isinstance(node, t.Reduce) else node
+        for node in walk(start)
+        if isinstance(node, t.Determinant)
+        or (isinstance(node, t.Reduce) and node.kind == "product")
+    ]
+    return [Ne(divisor, 0) for divisor in divisors if not varied.isdisjoint(walk(divisor))]
 
 
 def _title(start: t.Derivative) -> str:

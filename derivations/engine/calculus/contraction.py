@@ -16,6 +16,7 @@ from typing import Any, Protocol
 from derivations.engine.calculus.forms import (
     Factors,
     Form,
+    condition_of,
     is_delta,
     is_guard,
     merged,
@@ -24,6 +25,7 @@ from derivations.engine.calculus.forms import (
     single,
     total,
 )
+from derivations.engine.calculus.names import Names
 from derivations.engine.calculus.subscripts import (
     NOWHERE,
     Place,
@@ -46,6 +48,7 @@ _MOST_INDICES_IN_ALL_ORDERS = 4
 
 
 class Algebra(Protocol):
+    names: Names
     writer: Writer
 
     def read(self, term: Term, place: Place = NOWHERE) -> Form: ...
@@ -72,10 +75,13 @@ class Contraction:
     ) -> tuple[Form, Indices]:
         """The products among the factors as one summand, and the indices to sum it over.
 
-        With `only`, a product that has none of those indices stays as it is.
+        With `only`, a product stays as it is if it has none of those indices, or is one side of an
+        entry-by-entry product of matrices.
         """
         for atom, power in factors:
-            is_wanted = only is None or any(index in only for index in indices_of(atom))
+            own = set(indices_of(atom))
+            twins = sum(own == set(indices_of(other)) for other, _ in factors if len(own) == 2)
+            is_wanted = only is None or (twins < 2 and not own.isdisjoint(only))
             if power == 1 and is_wanted and _is_sum(atom):
                 body, inner = self._summand(atom, [*taken, *(part for part, _ in factors)])
                 rest, number = (body * product(p for p in factors if p[0] != atom)).only
@@ -142,7 +148,7 @@ class Contraction:
         """The ways to write the sum over one index."""
         inside = tuple(pair for pair in factors if index in indices_of(pair[0]))
         outside = product(pair for pair in factors if pair not in inside)
-        guards = [atom.branches[0][1] for atom, _ in inside if is_guard(atom)]  # type: ignore[attr-defined]
+        guards = [condition_of(atom) for atom, _ in inside if is_guard(atom)]
         is_plain = index.first == ONE and not guards
         options: list[Form] = []
         # An index inside a matrix, or one of the author's, can stay fixed and be no row or column.
@@ -199,6 +205,8 @@ class Contraction:
         middle = [t.Diagonal(oriented(weights, (index, None)))] * bool(parts[1])
         factors = [oriented(left, (ends[0], index)), *middle, oriented(right, (index, ends[1]))]
         remaining = _cancelled(links(chained(factors)))
+        if shorter := self._algebra.names.in_product(remaining):
+            return self._algebra.factor(chained(shorter), ends)
         if len(remaining) < 2:
             only = remaining[0] if remaining else t.Identity(index.last)
             return self._algebra.factor(only, ends)

@@ -122,7 +122,11 @@ def guard(condition: t.Condition) -> Term:
 
 
 def is_guard(atom: Term) -> bool:
-    return isinstance(atom, t.Cases) and atom == guard(atom.branches[0][1])
+    return isinstance(atom, t.Cases) and atom == guard(condition_of(atom))
+
+
+def condition_of(guard: Any) -> t.Condition:
+    return guard.branches[0][1]
 
 
 def is_zero_or_one(atom: Term) -> bool:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from derivations.engine.algebra.normalise import normal_form
+from derivations.engine.algebra.prover import prove
 from derivations.engine.calculus import functions
 from derivations.engine.calculus.subscripts import dummy, indices_of, renamed
 from derivations.engine.notation import terms as t
@@ -31,7 +32,11 @@ def identities(
             case t.Variable(domain=domain) if domain == SIGN:
                 yield ONE, node**2
             case t.Apply("abs", (inside,)):
-                yield _at_any_indices(inside, node * t.Apply("sign", (inside,)))
+                sign = t.Apply("sign", (inside,))
+                yield _at_any_indices(inside, node * sign)
+                yield _at_any_indices(1 / inside, sign / node)
+            case t.Named() | t.Add() if _is_projection(node):
+                yield node, node @ node
             case t.Apply("max", (first, second)) if ZERO in (first, second):
                 inside = second if first == ZERO else first
                 yield _at_any_indices(node, node * t.Indicator(inside > 0))
@@ -74,6 +79,16 @@ def _constant_sums(name: Term, meaning: Term) -> Iterator[Identity]:
             number = normal_form(total).number
             if number is not None:
                 yield t.as_term(number), total
+
+
+def _is_projection(term: Term) -> bool:
+    """Whether it is its own square, as the centring matrix I - 𝟏𝟏ᵀ/n is."""
+    rows, columns = term.shape
+    nodes = walk(term)
+    is_likely = any(isinstance(node, t.Ones | t.Inverse) for node in nodes) and len(nodes) < 20
+    if rows != columns or rows == ONE or not is_likely:
+        return False
+    return prove(t.Relation("=", term @ term, term), seconds=1.0)
 
 
 def _at_any_indices(short: Term, long: Term) -> Identity:

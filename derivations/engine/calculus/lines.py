@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from derivations.engine.calculus import functions
@@ -124,7 +124,7 @@ class Lines:
         return self._finished(t.Table(tuple(tuple(entry(r, c) for c in columns) for r in rows)))
 
 
-@cache
+@lru_cache(maxsize=1024)
 def slope_of(formula: Term, variable: t.Variable) -> Term:
     """The derivative of a scalar by a scalar. That of a function is put in terms of its value."""
     if isinstance(formula, t.Call) and not functions.is_undefined(formula.function):

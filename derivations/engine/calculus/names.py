@@ -12,6 +12,7 @@ from itertools import product as combinations
 
 from derivations.engine.calculus.forms import Factors, Form, Rational, product, raised
 from derivations.engine.calculus.subscripts import is_dummy, length_of, outline, renamed
+from derivations.engine.notation.terms import Term
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Abbreviation:
                 tuple((renamed(atom, change), power) for atom, power in side)
                 for side in (self.pattern, self.value)
             )
-            if all(atom in atoms for atom, _ in pattern):
+            if len(set(choice)) == len(own) and all(atom in atoms for atom, _ in pattern):
                 yield Abbreviation(pattern, value, self.number)
 
     def applied(self, factors: Factors) -> Form | None:
@@ -55,6 +56,15 @@ class Abbreviation:
 class Names:
     def __init__(self) -> None:
         self.known: list[Abbreviation] = []
+        self.products: list[tuple[list[Term], Term]] = []  # the factors, and what they come to
+
+    def in_product(self, factors: list[Term]) -> list[Term] | None:
+        """The factors of a matrix product, with one run of them replaced, if any is known."""
+        for run, value in self.products:
+            for start in range(len(factors) - len(run) + 1):
+                if factors[start : start + len(run)] == run:
+                    return [*factors[:start], value, *factors[start + len(run) :]]
+        return None
 
     def add(self, meaning: Form, name: Form) -> None:
         """Both are single products. A name that is no shorter than its meaning is not used."""

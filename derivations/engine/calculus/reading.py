@@ -35,6 +35,7 @@ from derivations.engine.calculus.subscripts import (
     is_dummy,
     length_of,
     outline,
+    place_of,
     present,
     rank,
     renamed,
@@ -65,9 +66,17 @@ class Reader:
     def learn(self, name: Term, meaning: Term) -> None:
         """From now on, write `name` wherever `meaning` turns up."""
         place: Any = dummies(meaning.shape, [name, meaning])
+        if isinstance(meaning, t.MatrixProduct) and name.shape == meaning.shape:
+            sides = [(self._whole(meaning), name), (self._whole(meaning.T), name.T)]
+            runs = [(links(long), short) for long, short in sides if len(links(long)) > 1]
+        else:
+            runs = []
         places = [place, place[::-1]] if meaning.shape[0] == meaning.shape[1] else [place]
         for pattern, value in [(self.factor(meaning, at), self.factor(name, at)) for at in places]:
             self.names.add(pattern, value)
+        self.names.products += [
+            (run, short) for run, short in runs if length_of(short) < sum(map(length_of, run))
+        ]
         self._forget()
 
     def read(self, term: Term, place: Place = NOWHERE) -> Form:
@@ -266,10 +275,16 @@ class Reader:
     def _inverse(self, matrix: Term, place: Place) -> Form:
         if matrix.is_scalar:
             return self._raised(matrix, -1)
+        general = place_of(matrix, place)
+        factors, number = self.factor(matrix, general).only
+        scale = tuple(pair for pair in factors if set(indices_of(pair[0])).isdisjoint(general))
+        if number and (scale or number != 1):
+            rest = self.writer.write(product(p for p in factors if p not in scale), general)
+            return self.read(t.Inverse(rest), place) * self.power(product(scale, number), -1)
         matrix, place = self._upright(matrix, place)
         parts = links(matrix)
         match matrix:
-            case t.Inverse(operand):
+            case t.Inverse(operand) | (t.Identity() as operand):
                 return self.read(operand, place)
             case t.Diagonal(vector):
                 return self.read(t.Diagonal(1 / vector), place)
@@ -310,9 +325,16 @@ def _restricted_arguments(term: Term) -> Iterator[Term]:
 
 def _is_root(pair: tuple[Term, Rational]) -> bool:
     """Whether a root of the factor's power is a power of the factor. That of x² is not x."""
-    atom, power = pair
-    is_size = isinstance(atom, t.Variable) and atom.domain.lower is not None
-    return power.denominator > 1 or isinstance(atom, t.Norm) or (is_size and atom.domain.lower >= 0)  # type: ignore[attr-defined]
+    return pair[1].denominator > 1 or _is_never_negative(pair[0])
+
+
+def _is_never_negative(term: Term) -> bool:
+    match term:
+        case t.Named(_, part) | t.Subscript(part) | t.Array(part):
+            return _is_never_negative(part)
+        case t.Variable(domain=domain):
+            return domain.lower is not None and domain.lower >= 0
+    return isinstance(term, t.Norm) or (isinstance(term, t.Apply) and term.name == "sqrt")
 
 
 def _share_a_range(left: Term, right: Term) -> bool:

@@ -131,6 +131,10 @@ def length_of(node: Node) -> float:
             return 1
         case t.Function(name, _, body):
             return 0 if name else length_of(body)
+        case t.Add(parts):
+            return len(parts) - 0.5 + sum(map(length_of, parts))
+        case t.Subscript(t.MatrixProduct() as product, (row, column)) if row == column:
+            return 3 + length_of(product)  # diag(ABᵀ) computes a matrix to keep a vector
         case t.Array(t.Indicator(t.Relation("=", t.Subscript(), t.Index()))):
             return 3  # the one-hot matrix of some labels has no other form
         case t.Array(t.Subscript(t.Derivative())):
@@ -144,7 +148,6 @@ _OWN_LENGTHS: dict[type, float] = {
     t.MatrixProduct: 0.25,
     t.Transpose: 0.25,
     t.Negation: 0.25,
-    t.Add: 1.5,
     t.Apply: 2,
     t.Array: 12,
     t.Reduce: 10,

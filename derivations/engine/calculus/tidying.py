@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from itertools import permutations
 from typing import Any
 
 from derivations.engine.calculus.forms import (
@@ -17,6 +18,7 @@ from derivations.engine.calculus.forms import (
     Form,
     Rational,
     constant,
+    delta,
     is_delta,
     product,
     raised,
@@ -34,6 +36,7 @@ from derivations.engine.calculus.writing import is_entrywise_in
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.terms import Term
 
+_OPENING_FEE = 1.0  # a bracket is opened only for a gain above this, in symbols
 _MOST_TERMS = 16  # a bracket is not opened into more
 _MOST_COMMON_FACTORS = 3  # that are tried at each turn
 
@@ -47,7 +50,8 @@ class Tidier:
     def _tidied(self, form: Form) -> Form:
         best = self._factored(form)
         while True:
-            shortest = min([best, *map(self._factored, self._moves(best))], key=self.length)
+            options = [(best, 0.0), *((self._factored(m), fee) for m, fee in self._moves(best))]
+            shortest, _ = min(options, key=lambda option: self.length(option[0]) + option[1])
             if shortest == best:
                 return best
             best = shortest
@@ -58,7 +62,10 @@ class Tidier:
             return length_of(self.reader.writer.write(form)) + 100
         row, column = (*axes, None, None)[:2]
         written = self.reader.writer.oriented(form, (row, column))
-        return length_of(written) + sum(self._clumsiness(factors) for factors, _ in form)
+        idle = sum(
+            len(f) == 1 and abs(n) == 1 and f[0][1] == 1 and _is_sum(f[0][0]) for f, n in form
+        )
+        return length_of(written) + idle + sum(self._clumsiness(factors) for factors, _ in form)
 
     def _clumsiness(self, factors: Factors) -> float:
         """A price on what is short and yet hard to read."""
@@ -73,24 +80,42 @@ class Tidier:
                 price += 2 * sum(_can_open(*pair) for terms, _ in inside for pair in terms)
         return price
 
-    def _moves(self, form: Form) -> Iterator[Form]:
-        summands = (self.reader.contraction.opened(factors, form.indices) for factors, _ in form)
+    def _moves(self, form: Form) -> Iterator[tuple[Form, float]]:
+        """Equal forms, each with what it must gain to be taken."""
+        summands = [(*self.reader.contraction.opened(f, form.indices), n) for f, n in form]
         brackets = dict.fromkeys(
             atom
-            for summand, _ in summands
-            for atom, power in summand.only[0]
+            for body, _, _ in summands
+            for atom, power in body.only[0]
             if _can_open(atom, power)
         )
-        if brackets:
-            yield self._opened(form)
-        if len(brackets) > 1:
-            yield from (self._opened(form, bracket) for bracket in brackets)
-        yield from self._fractions(form)
-        if brackets:
-            yield from self._fractions(self._opened(form))
+        yield total(self.reader.summed(body, inner) * n for body, inner, n in summands), 0
+        yield self.reader.settled(total(self._powers_joined(*term) for term in form)), 0
+        yield from ((other, 0) for other in self._fractions(form))
         whole = self.reader.grouped(form)
         if not any(map(_is_sum, whole.atoms)):
-            yield whole  # it has a name
+            yield whole, 0  # it has a name
+        if brackets:
+            opened = self._opened(form)
+            singly = (self._opened(form, bracket) for bracket in brackets if len(brackets) > 1)
+            for other in (opened, *singly, *self._fractions(opened)):
+                yield other, _OPENING_FEE
+
+    def _powers_joined(self, factors: Factors, number: Rational) -> Form:
+        """x x^(a - 1) as x^a, and exp(a) exp(-a) as 1."""
+        for (first, times), (second, more) in permutations(factors, 2):
+            match first, second:
+                case t.Power(base, exponent), _ if base == second and times == 1:
+                    joined: Term = base ** (exponent + more)
+                case t.Apply("exp", (a,)), t.Apply("exp", (b,)) if not self.reader.read(
+                    times * a + more * b
+                ):
+                    joined = t.ONE
+                case _:
+                    continue
+            others = product((pair for pair in factors if pair[0] not in (first, second)), number)
+            return others * self.reader.factor(joined)
+        return product(factors, number)
 
     def _opened(self, form: Form, only: Term | None = None) -> Form:
         """The form multiplied out, or with one bracket opened. Too large a result is not made."""
@@ -132,7 +157,7 @@ class Tidier:
 
     def _other_spellings(self, denominator: Form) -> Iterator[Form]:
         """A denominator with no fraction in it, and 1 + exp(-t) as exp(-t) (1 + exp(t))."""
-        if any(power < 0 for factors, _ in denominator for _, power in factors):
+        if any(power < 0 and _is_sum(atom) for terms, _ in denominator for atom, power in terms):
             yield self._together(denominator)
         for factors, number in denominator:
             match factors:
@@ -187,9 +212,11 @@ class Tidier:
         groups = dict.fromkeys(tuple(group) for group in sharers.values() if len(group) > 1)
         for group in sorted(groups, key=len, reverse=True)[:_MOST_COMMON_FACTORS]:
             part = Form((factors, form.terms[factors]) for factors in group)
-            common = _common_powers(part)
-            rest = Form(_divided(term, common) for term in part)
-            yield _in_place(form, group, self._bracket(rest, product(common)))
+            everything = _common_powers(part)
+            scalars = tuple(pair for pair in everything if not indices_of(pair[0]))
+            for common in dict.fromkeys(filter(None, [everything, scalars])):
+                rest = part * product(raised(common, -1))
+                yield _in_place(form, group, self._bracket(rest, product(common)))
         ends: dict[tuple[Term, t.Index], dict[Factors, tuple[Form, tuple[t.Index, ...]]]] = {}
         for factors, number in form:
             for end, joint, rest, inner in self._ends(factors, form):
@@ -197,10 +224,11 @@ class Tidier:
         shared_ends = [pair for pair in ends.items() if len(pair[1]) > 1]
         shared_ends.sort(key=lambda pair: -len(pair[1]))
         for (end, joint), members in shared_ends[:_MOST_COMMON_FACTORS]:
-            rest = total(self.reader.summed(*member) for member in members.values())
-            if _is_one_matrix(rest, joint, end):
-                joined = self.reader.summed(self._bracket(rest, single(end)), [joint])
-                yield _in_place(form, tuple(members), joined)
+            rests = {factors: self.reader.summed(*member) for factors, member in members.items()}
+            group = tuple(f for f, rest in rests.items() if _is_one_matrix(rest, joint, end))
+            if len(group) > 1:
+                joined = self._bracket(total(rests[factors] for factors in group), single(end))
+                yield _in_place(form, group, self.reader.summed(joined, [joint]))
 
     def _bracket(self, inside: Form, outside: Form) -> Form:
         return self.reader.settled(self.reader.grouped(self._factored(inside)) * outside)
@@ -215,15 +243,25 @@ class Tidier:
         while any(index.name == name for index in form.indices):
             name += "'"
         for atom, power in within:
-            joints = [index for index in indices_of(atom) if index in inner]
-            if power == 1 and len(joints) == 1 and not is_delta(atom):
+            if power not in (1, 2) or is_delta(atom):
+                continue
+            rest = product([*within, (atom, -1)], scale)
+            own = list(filter(is_dummy, indices_of(atom)))
+            joints = [index for index in own if index in inner]
+            if len(joints) == 1:
                 joint = replace(joints[0], name=name)
                 change = {joints[0]: joint}
-                end, number = self.reader.moved(single(atom), change).only
-                rest = product((pair for pair in within if pair[0] != atom), scale * number)
-                others = tuple(index for index in inner if index != joints[0])
-                if len(end) == 1 and end[0][1] == 1:
-                    yield end[0][0], joint, self.reader.moved(rest, change), others
+                rest = self.reader.moved(rest, change)
+            elif not joints and len(own) == 2 and sum(i in rest.indices for i in own) == 1:
+                # uᵢ Xᵢⱼ is diag(u) X, which ends in X.
+                (shared,) = (index for index in own if index in rest.indices)
+                joint = replace(shared, name=name)
+                change, rest = {shared: joint}, rest * delta(shared, joint)
+            else:
+                continue
+            end, sign = self.reader.moved(single(atom), change).only
+            if len(end) == 1 and end[0][1] == 1:
+                yield end[0][0], joint, rest * sign, tuple(i for i in inner if i not in change)
 
 
 def _is_one_matrix(form: Form, joint: t.Index, end: Term) -> bool:
@@ -254,12 +292,6 @@ def _common_powers(form: Form) -> Factors:
         if min(powers) * max(powers) > 0:
             common.append((atom, min(powers) if powers[0] > 0 else max(powers)))
     return tuple(common)
-
-
-def _divided(term: tuple[Factors, Rational], common: Factors) -> tuple[Factors, Rational]:
-    factors, number = term
-    left = ((atom, power - dict(common).get(atom, 0)) for atom, power in factors)
-    return tuple(pair for pair in left if pair[1]), number
 
 
 def _in_place(form: Form, group: tuple[Factors, ...], joined: Form) -> Form:

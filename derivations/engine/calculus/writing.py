@@ -11,7 +11,14 @@ from functools import cache, reduce
 from operator import matmul
 from typing import Any
 
-from derivations.engine.calculus.forms import Factors, Form, Rational, is_delta
+from derivations.engine.calculus.forms import (
+    Factors,
+    Form,
+    Rational,
+    condition_of,
+    is_delta,
+    is_guard,
+)
 from derivations.engine.calculus.subscripts import (
     NOWHERE,
     Place,
@@ -22,6 +29,7 @@ from derivations.engine.calculus.subscripts import (
     present,
 )
 from derivations.engine.notation import terms as t
+from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.terms import ONE, SCALAR, ZERO, Term, as_term
 
 
@@ -51,7 +59,7 @@ class Writer:
         if column is None:
             return self.write(form, place)
         across = self.transposed(self.write(form, (column, row)))
-        return across if row is None else min(self.write(form, place), across, key=length_of)
+        return across if row is None else _shorter(self.write(form, place), across)
 
     def transposed(self, term: Term) -> Term:
         if isinstance(term, t.MatrixProduct):
@@ -74,6 +82,13 @@ class Writer:
         return self._read(term, (row, column)) == self._read(term, (column, row))
 
     def _term(self, factors: Factors, number: Rational, place: Place, broadcasts: bool) -> Term:
+        for atom, _ in factors:
+            if is_guard(atom) and len(factors) > 1:
+                value = self.write(
+                    Form([(tuple(p for p in factors if p[0] != atom), number)]), place
+                )
+                condition = self._lifted_argument(condition_of(atom), place)
+                return t.Cases(((value, condition),), ZERO)
         scalars = tuple(pair for pair in factors if _axes(pair[0], place) == NOWHERE)
         arrays = tuple(pair for pair in factors if pair not in scalars)
         is_symbol = all(length_of(atom) == 1 for atom, _ in scalars)
@@ -119,8 +134,8 @@ class Writer:
         return _fraction(*self._powers(factors, (axis, None)))
 
     def _hadamard(self, factors: Factors, place: Place) -> Term:
-        across = _fraction(*self._powers(factors, (place[1], place[0])))
-        return min(_fraction(*self._powers(factors, place)), across.T, key=length_of)
+        direct, across = (_fraction(*self._powers(factors, at)) for at in (place, place[::-1]))
+        return _shorter(direct, across.T)
 
     def _powers(self, factors: Factors, place: Place) -> tuple[list[Term], list[Term]]:
         """The factors above a fraction's bar, and those below it."""
@@ -198,13 +213,19 @@ def is_entrywise_in(form: Form, place: Place) -> bool:
     """Whether no term is a diagonal matrix or an outer product."""
     axes = [[_axes(atom, place) for atom, _ in factors] for factors, _ in form]
     is_whole = (place in each or set(each) <= {NOWHERE} for each in axes)
-    return all(is_whole) and not any(map(is_delta, form.atoms))
+    return all(is_whole) and not any(isinstance(node, t.Identity) for node in walk(*form.atoms))
 
 
 def _is_entrywise(term: Term) -> bool:
     if isinstance(term, t.Call):
         return all(part.is_scalar for part in (*term.function.parameters, term.function.body))
     return isinstance(term, t.Apply | t.Power | t.Indicator | t.Cases)
+
+
+def _shorter(direct: Term, transposed: Term) -> Term:
+    """On a tie, exp(Z)ᵀ is better than exp(Zᵀ), but Aᵀ B is better than (Bᵀ A)ᵀ."""
+    options = [direct, transposed] if isinstance(direct, t.MatrixProduct) else [transposed, direct]
+    return min(options, key=length_of)
 
 
 def _axes(term: Term, place: Place) -> Place:

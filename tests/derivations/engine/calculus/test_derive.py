@@ -10,6 +10,7 @@ from derivations.engine import (
     DerivativeError,
     Eq,
     Largest,
+    Ne,
     Product,
     Sum,
     Verdict,
@@ -184,6 +185,12 @@ def test_a_second_derivative_does_not_rest_on_a_symmetry_that_it_breaks():
     assert is_proved(derive(x.T @ S @ x, x, S[i, m]))
 
 
+def test_a_rule_that_divides_states_its_condition():
+    assert derive(Product(x[i], i), x).assumptions == (Ne(x[i], 0),)
+    assert derive(det(t * A), t).assumptions == (Ne(det(t * A), 0),)
+    assert derive(det(A), A).assumptions == ()
+
+
 def test_a_zero_result_has_the_shape_of_the_derivative():
     assert derive(a.T @ x, x, x).result.shape == (n, n)
 
@@ -196,7 +203,6 @@ def test_a_zero_result_has_the_shape_of_the_derivative():
         (X @ x, [x], "cannot multiply"),
         (x.T @ x, [2 * x], "not a variable"),
         (terms.Apply("loggamma", (lam,)), [lam], "derivative of loggamma"),
-        (Product(x[i], i), [x], "not to be zero"),
     ],
 )
 def test_what_cannot_be_derived_names_its_cause(term, by, cause):
@@ -205,6 +211,6 @@ def test_what_cannot_be_derived_names_its_cause(term, by, cause):
 
 
 def test_a_wrong_result_is_never_returned(monkeypatch):
-    monkeypatch.setattr("derivations.engine.calculus.lines.Lines.result", property(lambda _: a))
+    monkeypatch.setattr("derivations.engine.calculus.lines.Lines._written", lambda *_: a)
     with pytest.raises(DerivativeError, match="refuted"):
         derive(x.T @ x, x)
