@@ -13,7 +13,8 @@ class Formula:
     The symbols' own names are never printed, so they may be a user's.
 
     The expression is scalar SymPy, or a term of the engine. Any part of a term may be an argument,
-    and each of its free `indices` becomes an axis of the result, in the order given.
+    and each of its free `indices` becomes an axis of the result, in the order given. A derivative
+    in a term is taken by `derive`, and a `Derivation` stands for its result.
     """
 
     arguments: Mapping[str, Any]

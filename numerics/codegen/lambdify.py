@@ -9,6 +9,8 @@ from typing import Any
 
 import sympy
 
+from derivations.engine.calculus.chain import without_derivatives
+from derivations.engine.derivation import Derivation
 from derivations.engine.losses.functions import as_computed
 from derivations.engine.notation.embedding import Embedded
 from derivations.engine.notation.terms import Term, as_term
@@ -62,16 +64,17 @@ def as_declared(formula: Formula) -> dict[str, Any]:
 
 
 def _has_terms(formula: Formula) -> bool:
-    return any(isinstance(part, Term) for part in _parts(formula.expression))
+    return any(isinstance(part, Term | Derivation) for part in _parts(formula.expression))
 
 
 def _matrix_source(name: str, formula: Formula) -> Source:
     arguments = as_declared(formula)
     printer = TermPrinter(arguments)
-    results = tuple(
-        sympy.Tuple(*map(Embedded, (as_term(part), *formula.indices)))
-        for part in _parts(formula.expression)
+    terms = (
+        without_derivatives(p.result if isinstance(p, Derivation) else as_term(p), [*printer.names])
+        for p in _parts(formula.expression)
     )
+    results = tuple(sympy.Tuple(*map(Embedded, (term, *formula.indices))) for term in terms)
     expression = results if isinstance(formula.expression, tuple) else results[0]
     symbols = [sympy.Symbol(word) for word in arguments]
     numpy = lambdified(name, symbols, expression, printer, printer.named_parts)

@@ -28,6 +28,7 @@ from derivations.engine import (
     trace,
 )
 from derivations.engine.notation import terms as t
+from tests.campaign.derivatives import derived
 from tests.campaign.drawing import A, Q, a, bit, flag, h, i, k, later, m, n, x, y
 from tests.campaign.duals import dual_bounds
 from tests.campaign.inequalities import classics, for_all_values, inverses, rearrangements, tangents
@@ -241,5 +242,6 @@ def assumed(draw):
 
 
 FAMILIES = [laws, slips, guarded_zeros, empty_ranges, spikes, singular_slopes, signs, assumed]
+FAMILIES += [derived]
 FAMILIES += [classics, tangents, for_all_values, inverses, rearrangements]
 FAMILIES += [dual_bounds]

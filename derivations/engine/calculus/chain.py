@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -12,9 +13,11 @@ from derivations.engine.algebra.prover import prove
 from derivations.engine.calculus import functions
 from derivations.engine.calculus.lines import Lines
 from derivations.engine.calculus.reasons import reason
+from derivations.engine.calculus.rules import is_fixed
 from derivations.engine.calculus.sweep import Moment
 from derivations.engine.derivation import Derivation, Step, equals
 from derivations.engine.limits import LimitError, time_limit
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.scope import substitute
@@ -28,7 +31,7 @@ from derivations.engine.notation.shapes import (
 from derivations.engine.notation.terms import ONE, Operand, Relation, Term, as_term
 from derivations.engine.notation.words import Eq, Ne, diff
 from derivations.engine.printing import text
-from derivations.engine.verdicts import Outcome, Verdict
+from derivations.engine.verdicts import Verdict
 
 MOST_LINES_ON_THE_WAY = 3
 SECONDS_TO_FIND = 10.0
@@ -51,8 +54,8 @@ def derive(
 
     The `result` is in matrix form where there is one, and keeps the names that the term uses. It
     may also use those in `names`, and the equations in `assuming`. If the proof needs a determinant
-    or the factors of a product to be nonzero, that joins the `assumptions`. Raises
-    `DerivativeError` if the derivative cannot be written or cannot be proved.
+    or the factors of a product to be nonzero, or a derivative to pass under an integral, that joins
+    the `assumptions`. Raises `DerivativeError` if the derivative cannot be written or proved.
 
     >>> from derivations.engine import matrix, norm, sizes, vector
     >>> n, p = sizes("n p")
@@ -71,25 +74,33 @@ def derive(
     with _refusing(start):
         _check(start, *facts, *known)
         steps = list(_steps(start, known, facts))
-    found = _chain(title or _title(start), start, steps, facts)
-    needed = _side_conditions(start)
-    if _unproved(found) and needed:
-        found = _chain(found.title, start, steps, (*facts, *needed))
-    for claim, outcome in _unproved(found):
-        raise DerivativeError(f"cannot prove {claim} ({outcome})")
+    proved = _provable(start, steps, facts)
+    if not proved and (needed := _side_conditions(start)):
+        facts += needed
+        proved = _provable(start, steps, facts)
+    found = Derivation(title or _title(start), start, *proved or [_joined(steps)], assuming=facts)
+    for claim, outcome in zip(found.claims, found.outcomes, strict=True):
+        if outcome.verdict != Verdict.PROVED:
+            raise DerivativeError(f"cannot prove {claim} ({outcome})")
     return found
 
 
-def without_derivatives(term: Term) -> Term:
-    """The term, with the proved result of `derive` in the place of each derivative."""
+def without_derivatives(term: Term, given: Collection[Term] = ()) -> Term:
+    """The term, with the proved result of `derive` in the place of each derivative.
+
+    The parts that are `given` stay as they are, and a result may use the names among them.
+    """
+    names = [part for part in given if isinstance(part, t.Named)]
 
     @cache
     def taken(node: Any) -> Any:
+        if node in given or _is_undefined(node):
+            return node
         if isinstance(node, t.Derivative):
-            return derive(node.operand, node.by).result
-        return node if _is_undefined(node) else node.map_children(taken)
+            return derive(node.operand, node.by, names=names).result
+        return node.map_children(taken)
 
-    return taken(term)
+    return taken(term) if any(isinstance(node, t.Derivative) for node in walk(term)) else term
 
 
 @contextmanager
@@ -121,16 +132,28 @@ def _steps(start: t.Derivative, names: Sequence[Term], facts: Sequence[Relation]
     if earlier:
         yield equals(t.Derivative(operand, start.by), f"the inner derivative: {reason(earlier)}")
     lines = Lines(operand, start.by, [start.operand, *names], facts)
-    moments, on_the_way = lines.moments, len(lines.moments) - 1
+    moments = lines.moments
+    for at, moment in reversed(list(enumerate(moments[:-1]))):
+        if known := lines.shortcut(moment, names):
+            part, name = map(text, known)
+            yield equals(lines.line(moment), f"the chain rule: the gradient by {part} is {name}")
+            moments = moments[at + 1 :]
+            break
+    on_the_way = len(moments) - 1
     shown = min(on_the_way, MOST_LINES_ON_THE_WAY - bool(earlier))
+    has_lines = len(lines.moments) > 1
     ends = [0, *(on_the_way * line // shown for line in range(1, shown + 1))]
     for first, last in pairwise(ends):
         yield equals(lines.line(moments[last - 1]), reason(moments[first:last]))
-    linear = f"{'the rest' if shown else 'it'} is linear in {text(start.by)}"
+    linear = f"{'the rest' if has_lines else 'it'} is linear in {text(start.by)}"
     if not moments[-1].factors:
         linear = f"it does not depend on {text(start.by)}"
     closing = reason(moments[ends[-1] :], linear)
-    if shown and lines.is_by_entries(moments[-2]) and not isinstance(lines.untidied, t.Array):
+    if (
+        has_lines
+        and lines.is_by_entries(lines.moments[-2])
+        and not isinstance(lines.untidied, t.Array)
+    ):
         closing += "; gather the entries"
     yield equals(lines.untidied, closing)
     if lines.result != lines.untidied:
@@ -171,29 +194,26 @@ def _is_undefined(node: Any) -> bool:
     return isinstance(node, t.Function) and functions.is_undefined(node)
 
 
-def _chain(title: str, start: Term, steps: list[Step], facts: Sequence[Relation]) -> Derivation:
-    return Derivation(title, start, *_reachable(start, steps, facts), assuming=facts)
-
-
-def _reachable(start: Term, steps: list[Step], facts: Sequence[Relation]) -> list[Step]:
-    """The steps, less any line on the way that the prover cannot reach, or cannot leave.
+def _provable(start: Term, steps: list[Step], facts: Sequence[Relation]) -> list[Step]:
+    """The steps, less any line on the way that the prover cannot reach, or none if it fails.
 
     It cannot differentiate det A, for one, until a later line shows A to be invertible.
     """
     lines = [start, *(step.term for step in steps)]
+    ends = [len(steps), *[len(steps) - 1] * (steps[-1].reason == _COLLECT)]
 
+    @cache
     def follows(first: int, last: int) -> bool:
         return prove(Eq(lines[first], lines[last]), facts, seconds=SECONDS_TO_PROVE_A_STEP)
 
     kept = [0]
-    for line in range(1, len(steps)):
+    for line in range(1, len(lines)):
         kept += [line] * follows(kept[-1], line)
-    if len(kept) > 1 and not follows(kept[-1], len(steps)):
-        if follows(0, len(steps)):
-            kept = [0]
-        elif steps[-1].reason == _COLLECT and kept[-1] == len(steps) - 1:
-            return [_joined(steps[first:last]) for first, last in pairwise(kept)]
-    return [_joined(steps[first:last]) for first, last in pairwise([*kept, len(steps)])]
+    for end in ends:
+        if end in kept or follows(0, end):
+            path = kept[: kept.index(end) + 1] if end in kept else [0, end]
+            return [_joined(steps[first:last]) for first, last in pairwise(path)]
+    return []
 
 
 def _joined(steps: Sequence[Step]) -> Step:
@@ -201,21 +221,24 @@ def _joined(steps: Sequence[Step]) -> Step:
     return equals(steps[-1].term, "; ".join(reasons))
 
 
-def _unproved(found: Derivation) -> list[tuple[Relation, Outcome]]:
-    pairs = zip(found.claims, found.outcomes, strict=True)
-    return [(claim, outcome) for claim, outcome in pairs if outcome.verdict != Verdict.PROVED]
-
-
-def _side_conditions(start: t.Derivative) -> list[Relation]:
-    """The rules for a determinant, and for a product over an index, divide by these."""
-    varied = {differentiated(n.by)[0] for n in walk(start) if isinstance(n, t.Derivative)}
-    divisors = [
-        node.body if isinstance(node, t.Reduce) else node
-        for node in walk(start)
-        if isinstance(node, t.Determinant)
-        or (isinstance(node, t.Reduce) and node.kind == "product")
-    ]
-    return [Ne(divisor, 0) for divisor in divisors if not varied.isdisjoint(walk(divisor))]
+def _side_conditions(start: t.Derivative) -> tuple[Relation, ...]:
+    """What the rules for a determinant, a product over an index, and an integral rest on."""
+    operand: Any = start
+    by: list[Term] = []
+    while isinstance(operand, t.Derivative):
+        operand, by = operand.operand, [operand.by, *by]
+    quantities = [differentiated(part)[0] for part in by]
+    moved = {part.family if isinstance(part, t.Member) else part for part in quantities}
+    found: list[Relation] = []
+    for node in (node for node in walk(operand) if not moved.isdisjoint(walk(node))):
+        match node:
+            case t.Determinant():
+                found.append(Ne(node, 0))
+            case t.Reduce("product", factor):
+                found.append(Ne(factor, 0))
+            case m.Integral() | m.Series() | m.Expectation() if is_fixed(node, moved):
+                found.append(Eq(diff(node, *by), replace(node, body=diff(node.body, *by))))
+    return tuple(found)
 
 
 def _title(start: t.Derivative) -> str:

@@ -33,7 +33,9 @@ class Finisher:
             return self(node.definition, outer)  # the name would hide which entry is meant
         change: dict[Any, Any] = {}
         for index in filter(is_dummy, bound_by(node)):
-            change[index] = self._letter(index, [*self._free, *outer, *change.values()])
+            change[index] = self._letter(
+                index, [*self._free, *outer, *change.values(), *_shown(node)]
+            )
         inner = [*outer, *(change.get(index, index) for index in bound_by(node))]
         node = node.map_children(lambda child: self(renamed(child, change), inner))
         match node:
@@ -82,3 +84,10 @@ class Finisher:
             if turned is not None and term.children.count(part) == 1:
                 return term.map_children(lambda c, old=part, new=turned: new if c == old else c)
         return None
+
+
+def _shown(node: Any) -> list[Any]:
+    """The letters that sums and arrays inside the node are printed with."""
+    if isinstance(node, t.Named | t.Function):
+        return []
+    return [*bound_by(node), *(letter for child in node.children for letter in _shown(child))]

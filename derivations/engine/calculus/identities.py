@@ -10,6 +10,8 @@ from derivations.engine.algebra.normalise import normal_form
 from derivations.engine.algebra.prover import prove
 from derivations.engine.calculus import functions
 from derivations.engine.calculus.subscripts import dummy, indices_of, renamed
+from derivations.engine.notation import meanings
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import SIGN
 from derivations.engine.notation.nodes import walk
@@ -56,6 +58,12 @@ def _definitions(term: Term, names: Sequence[Term], quantity: Term) -> Iterator[
             yield from under(child)
         if isinstance(node, t.Named):
             yield node, node.definition
+        elif (
+            isinstance(node, m.Likelihood)
+            and node.scale == "linear"
+            and isinstance(node.law, m.Normal)
+        ):
+            yield _at_any_indices(node, meanings.meaning(node))
         elif isinstance(node, t.Call) and node.function.name:
             # A function of scalars is differentiated apart, with its own value among the names.
             takes_arrays = not all(part.is_scalar for part in node.function.parameters)

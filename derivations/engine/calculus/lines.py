@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -19,6 +20,7 @@ from derivations.engine.calculus.subscripts import (
     is_dummy,
     place_of,
     present,
+    renamed,
     reserved,
     underlying,
 )
@@ -45,6 +47,7 @@ class Lines:
         self._tidier = Tidier(self._reader)
         self._finished = Finisher([term, by, *names])
         of: Any = tuple(reserved(f"of{axis}", size) for axis, size in enumerate(term.shape))
+        self._of_several = not term.is_scalar
         self._at: Any = tuple(reserved(f"by{axis}", size) for axis, size in enumerate(by.shape))
         self._place: Any = self._at if term.is_scalar else of
         if not term.is_scalar and not by.is_scalar:
@@ -60,6 +63,15 @@ class Lines:
     @cached_property
     def result(self) -> Term:
         return self._written(self._tidier.tidied(self._own_part(self.moments[-1])))
+
+    def shortcut(self, moment: Moment, names: Sequence[Term]) -> tuple[Term, Term] | None:
+        """A part through which all the rest passes, and its gradient, if that has a name."""
+        if len(moment.factors) == 1 and not self._of_several:
+            ((part, factor),) = moment.factors.items()
+            for name in (name for name in names if name.shape == part.shape):
+                if self._reader.factor(name, place_of(part)) == factor:
+                    return part, name
+        return None
 
     def is_by_entries(self, moment: Moment) -> bool:
         """Whether a part's derivative has too many subscripts to be written as one matrix."""
@@ -125,11 +137,14 @@ class Lines:
 
 
 @lru_cache(maxsize=1024)
-def slope_of(formula: Term, variable: t.Variable) -> Term:
-    """The derivative of a scalar by a scalar. That of a function is put in terms of its value."""
+def slope_of(formula: Term, by: Term) -> Term:
+    """A derivative that a rule needs. That of a function is put in terms of its value."""
+    # The formula's dummies belong to the sweep that asks, and stay fixed in this one.
+    fixed = {i: replace(i, name=f"fixed {i.name}") for i in indices_of(formula) if is_dummy(i)}
+    formula, names = renamed(formula, fixed), []
     if isinstance(formula, t.Call) and not functions.is_undefined(formula.function):
-        return Lines(functions.written_out(formula), variable, [formula]).result
-    return Lines(formula, variable).result
+        formula, names = functions.written_out(formula), [formula]
+    return renamed(Lines(formula, by, names).result, {new: old for old, new in fixed.items()})
 
 
 def _values(axis: Any) -> list[Term]:

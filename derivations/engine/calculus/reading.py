@@ -23,6 +23,7 @@ from derivations.engine.calculus.forms import (
     total,
     use_of_delta,
 )
+from derivations.engine.calculus.functions import written_out
 from derivations.engine.calculus.names import Names
 from derivations.engine.calculus.subscripts import (
     NOWHERE,
@@ -43,6 +44,8 @@ from derivations.engine.calculus.subscripts import (
     within,
 )
 from derivations.engine.calculus.writing import Writer, links
+from derivations.engine.notation import meanings
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.shapes import is_entrywise, range_of
 from derivations.engine.notation.terms import ONE, Term
@@ -66,11 +69,10 @@ class Reader:
     def learn(self, name: Term, meaning: Term) -> None:
         """From now on, write `name` wherever `meaning` turns up."""
         place: Any = dummies(meaning.shape, [name, meaning])
+        runs = []
         if isinstance(meaning, t.MatrixProduct) and name.shape == meaning.shape:
-            sides = [(self._whole(meaning), name), (self._whole(meaning.T), name.T)]
+            sides = [map(self._whole, pair) for pair in ((meaning, name), (meaning.T, name.T))]
             runs = [(links(long), short) for long, short in sides if len(links(long)) > 1]
-        else:
-            runs = []
         places = [place, place[::-1]] if meaning.shape[0] == meaning.shape[1] else [place]
         for pattern, value in [(self.factor(meaning, at), self.factor(name, at)) for at in places]:
             self.names.add(pattern, value)
@@ -175,6 +177,10 @@ class Reader:
                 return self.read(t.Indicator(term), place)
             case t.Apply() | t.Power() | t.Indicator() | t.Cases():
                 return single(self._at(term, place))
+            case m.Likelihood(law) if not isinstance(law, m.Normal):
+                return self.read(meanings.meaning(term), place)
+            case t.Call(t.Function("")):
+                return self.read(written_out(term), place)
             case t.Call(function, arguments) if is_entrywise(term) or term.is_scalar:
                 return single(function(*(self._argument(a, term, place) for a in arguments)))
             case t.Reduce():
@@ -213,7 +219,9 @@ class Reader:
 
     def _whole(self, matrix: Term) -> Term:
         place: Any = dummies(matrix.shape, [matrix])
-        return self.writer.oriented(self.read(matrix, place), place)
+        grouped = self.factor(matrix, place)
+        is_named = not any(isinstance(atom, t.Add) for atom in grouped.atoms)
+        return self.writer.oriented(grouped if is_named else self.read(matrix, place), place)
 
     def _matrix_entry(self, term: Term, place: Place) -> Form:
         row, column = place

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Set
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import pairwise
 from typing import Any
@@ -25,7 +25,10 @@ from derivations.engine.calculus.subscripts import (
     within,
 )
 from derivations.engine.calculus.writing import links
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
+from derivations.engine.notation.meanings import as_sum, meaning
+from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.scope import free
 from derivations.engine.notation.shapes import UnsupportedError, is_entrywise
 from derivations.engine.notation.terms import ONE, Term
@@ -61,13 +64,15 @@ class Rules:
     """The rules for a derivative by `quantity`. `slope_of` differentiates a scalar formula."""
 
     def __init__(
-        self, reader: Reader, quantity: Term, slope_of: Callable[[Term, t.Variable], Term]
+        self, reader: Reader, quantity: Term, slope_of: Callable[[Term, Term], Term]
     ) -> None:
         self._reader, self.quantity, self._slope_of = reader, quantity, slope_of
         self.moves = cache(self._moves)
 
     def _moves(self, node: Any) -> bool:
         """Whether the node depends on the quantity."""
+        if isinstance(self.quantity, t.Member):
+            return self.quantity.family in free(node)
         if isinstance(self.quantity, t.Variable):
             return self.quantity in free(node)
         return node == self.quantity or any(map(self.moves, node.children))
@@ -77,6 +82,18 @@ class Rules:
         match term:
             case t.Named(_, definition):
                 return Rule((Edge(definition, place),), DEFINITION, text(term))
+            case m.Likelihood(m.Bernoulli(chance), value, "log") if not self.moves(value):
+                score = self._reader.factor(value / chance - (1 - value) / (1 - chance))
+                return Rule(
+                    (Edge(chance, NOWHERE, score),), CHAIN_RULE, "y log p + (1 − y) log(1 − p)"
+                )
+            case m.Shorthand():
+                subject = "the density" if isinstance(term, m.Likelihood) else "its definition"
+                return Rule((Edge(meaning(term), place),), DEFINITION, subject)
+            case m.Integral() | m.Series() | m.Expectation():
+                return self._under_the_sign(term, place)
+            case t.Member(_, label) if isinstance(self.quantity, t.Member):
+                return Rule((Edge(self.quantity, place, delta(label, self.quantity.label)),))
             case t.Transpose(operand):
                 return Rule((Edge(operand, (column, row)),))
             case t.Negation(operand):
@@ -163,6 +180,33 @@ class Rules:
             slope = kept * self._reader.factor(term / body, place)
             return Rule((Edge(body, place, slope),), "the product rule")
         raise UnsupportedError(f"the prover cannot differentiate a {term.kind}imum over an index")
+
+    def _under_the_sign(self, term: m.Integrating, place: Place) -> Rule:
+        """The integrand's gradient is found apart, since nothing in it may leave the integral."""
+        if not is_fixed(term, {getattr(self.quantity, "family", self.quantity)}):
+            (draw, *_), rest = term.peeled() if isinstance(term, m.Expectation) else ((None,), term)
+            weighted = None if draw is None or draw.is_joint else as_sum(rest, draw)
+            if weighted is None:
+                raise UnsupportedError(
+                    f"the limits or the distribution of {term} depend on {self.quantity}: write "
+                    "it with fixed ones, as a normal draw is its mean plus a multiple of N(0, 1)"
+                )
+            return Rule((Edge(weighted, place),), DEFINITION, "the expectation")
+        inner = place_of(self.quantity, [term, *place])
+        if (
+            term.is_scalar
+            or self.quantity.is_scalar
+            or (ONE in term.shape and ONE in self.quantity.shape)
+        ):
+            body, at = term.body, inner if term.is_scalar else place
+            if not term.is_scalar and not self.quantity.is_scalar:
+                at = present([*place, *inner])
+        else:
+            body, at = term.body[present(place)], inner
+        slope = self._reader.factor(replace(term, body=self._slope_of(body, self.quantity)), at)
+        edges = (Edge(self.quantity, inner, slope),)
+        sign = {m.Integral: "integral", m.Series: "sum"}.get(type(term), "expectation")
+        return Rule(edges, f"differentiate under the {sign}")
 
     def _of_square(self, term: Term, operand: Term, place: Place) -> Rule:
         inverse = t.Inverse(operand)
@@ -252,6 +296,11 @@ class Rules:
 
 
 _ENTRYWISE = (t.Add, t.Negation, t.Multiply, t.Quotient, t.Power, t.Apply, t.Cases, t.Condition)
+
+
+def is_fixed(integral: m.Integrating, moved: Set[Any]) -> bool:
+    """Whether its limits, or its distribution, stay as they are when these quantities move."""
+    return moved.isdisjoint(walk(replace(integral, body=ONE)))
 
 
 def _winners(name: str, arguments: tuple[Term, ...]) -> Iterator[tuple[Term, Term]]:

@@ -9,8 +9,9 @@ from itertools import count
 from typing import Any, TypeAlias
 
 from derivations.engine.notation import terms as t
+from derivations.engine.notation.measures import Likelihood
 from derivations.engine.notation.nodes import Node
-from derivations.engine.notation.scope import bound_by, free
+from derivations.engine.notation.scope import bound_by, free, fresh_index
 from derivations.engine.notation.terms import ONE, Term
 
 Axis: TypeAlias = "Term | None"  # the subscript of a row or a column; None if there is only one
@@ -106,7 +107,9 @@ def _renamed(term: Any, pairs: tuple[tuple[Term, Term], ...]) -> Any:
         return values[term]
     for index in bound_by(term):
         if any(index in free(new) for new in values.values()):
-            values[index] = dummy(index, [term, *bound_by(term), *values.values()])
+            taken = [term, *bound_by(term), *values.values()]
+            is_index = isinstance(index, t.Index)
+            values[index] = dummy(index, taken) if is_index else fresh_index(index, *taken)
     return term.map_children(lambda child: renamed(child, values))
 
 
@@ -131,6 +134,8 @@ def length_of(node: Node) -> float:
             return 1
         case t.Function(name, _, body):
             return 0 if name else length_of(body)
+        case Likelihood(_, value):
+            return 2 + length_of(value)
         case t.Add(parts):
             return len(parts) - 0.5 + sum(map(length_of, parts))
         case t.Subscript(t.MatrixProduct() as product, (row, column)) if row == column:

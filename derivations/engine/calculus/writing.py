@@ -28,9 +28,12 @@ from derivations.engine.calculus.subscripts import (
     length_of,
     present,
 )
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.terms import ONE, SCALAR, ZERO, Term, as_term
+
+_OPAQUE = (t.Call, t.Unknown, t.Derivative, m.Shorthand, m.Integral, m.Series, m.Expectation)
 
 
 class Writer:
@@ -74,9 +77,9 @@ class Writer:
         match term:
             case t.Variable():
                 return term.is_scalar or term.structure != "general"
-            case t.Named(_, part) | t.Inverse(part):
+            case t.Named(_, part) | t.Inverse(part) | t.Member(part):
                 return self.is_symmetric(part)
-            case t.Call() | t.Unknown() | t.Derivative() | t.Table() if not _is_entrywise(term):
+            case _ if isinstance(term, _OPAQUE) and not _is_entrywise(term):
                 return term.is_scalar
         row, column = dummies(term.shape, [term])
         return self._read(term, (row, column)) == self._read(term, (column, row))

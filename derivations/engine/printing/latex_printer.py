@@ -30,6 +30,8 @@ class LatexPrinter(Printer):
         "partial": r"\partial ",
         "Transpose": r"{}^{{\top}}",
         "Inverse": "{}^{{-1}}",
+        "inverse transpose": r"{}^{{-\top}}",
+        "zeros": r"\mathbf{0}",
         "Identity": "I",
         "Ones": r"\mathbf{1}",
         "norm": r"\lVert {} \rVert",

@@ -72,6 +72,7 @@ def in_unicode(piece: str) -> str:
         r"\\(hat|bar|tilde)\s*(\{[^{}]*\}|\\?\w+)", lambda m: m[2] + _ACCENTS[m[1]], piece
     )
     piece = re.sub(r"\\(math[a-z]+|boldsymbol|bm|text|operatorname)\b\s*", "", piece)
+    piece = re.sub(r"\\nabla\b\s*", "∇", piece)
     piece = re.sub(r"\\?([A-Za-z]+)", lambda word: LETTERS.get(word[1]) or word[1], piece)
     return re.sub(r"[{}]", "", piece).replace("''", "″").replace("'", "′")
 

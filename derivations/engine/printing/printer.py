@@ -132,9 +132,10 @@ class Printer(ABC):
                 return Printed(" ".join(self.summands(term)), Binding.SUM)
             case t.Negation(operand):
                 return Printed(self.forms["minus"] + self.show(operand, Binding.OPEN), Binding.SUM)
+            case t.Multiply((t.Number(value), t.Ones())) if value == 0:
+                return Printed(self.forms["zeros"])
             case t.Multiply(factors):
-                is_entrywise = sum(not _is_scalar(factor) for factor in factors) > 1
-                return self._product(factors, is_entrywise)
+                return self._product(factors, _is_hadamard(term))
             case t.MatrixProduct():
                 return self._product(_in_a_row(term), is_entrywise=False)
             case t.Quotient(numerator, denominator):
@@ -142,6 +143,8 @@ class Printer(ABC):
             case t.Power(base, exponent):
                 text = self.power(self._base(base), self.print(exponent))
                 return Printed(text, Binding.POWER)
+            case t.Transpose(t.Inverse(operand)):
+                return Printed(self.form("inverse transpose", self._base(operand)), Binding.POWER)
             case t.Transpose(operand) | t.Inverse(operand):
                 return Printed(self.form(type(term).__name__, self._base(operand)), Binding.POWER)
             case t.Determinant(operand) | t.Trace(operand) | t.Diagonal(operand):
@@ -239,7 +242,7 @@ class Printer(ABC):
         subscripts = list(map(self.show, term.subscripts))
         match term.base:
             case t.Identity():
-                return self.name("delta", subscripts)
+                return self.name("delta" if len(subscripts) == 2 else "e", subscripts)
             case t.Variable(name, (rows, columns), _, "general") if ONE not in (rows, columns):
                 stem, _, _ = split_name(name)
                 is_letter = re.fullmatch("[A-Z]|Phi|Psi|Theta", stem)
@@ -257,12 +260,20 @@ class Printer(ABC):
         parts = [self.held(part, least) for part in printed]
         if is_open:
             parts[-1] = printed[-1].text
+        for place, factor in enumerate(factors):
+            if parts[place] == printed[place].text and _would_merge(
+                factor, factors, printed[place]
+            ):
+                parts[place], is_open = (
+                    self.bracket(parts[place]),
+                    is_open and factor != factors[-1],
+                )
         text = parts[0]
         for before, factor, part in zip(factors, factors[1:], parts[1:], strict=False):
             # A dot keeps numbers apart, and shows where the author wrote (a b) (c d).
             looks_mixed = isinstance(before, t.Number) and isinstance(factor, t.Quotient)
-            needs_dot = part[0].isdigit() or looks_mixed or isinstance(factor, t.Multiply)
-            joint = "dot" if needs_dot else "times"
+            is_regrouped = isinstance(factor, t.Multiply) and not _is_hadamard(factor)
+            joint = "dot" if part[0] in "0123456789" or looks_mixed or is_regrouped else "times"
             text += self.forms["odot" if is_entrywise and not _is_scalar(before) else joint] + part
         binding = Binding.SUM if is_entrywise else Binding.OPEN if is_open else Binding.PRODUCT
         return Printed(text, binding)
@@ -298,6 +309,20 @@ _OPERATORS = {t.Determinant: "det", t.Trace: "tr", t.Diagonal: "diag"}
 def _in_a_row(term: Term) -> list[Term]:
     """The factors of `A @ B @ C`, so that brackets go around a factor and not around `A @ B`."""
     return [*_in_a_row(term.left), term.right] if isinstance(term, t.MatrixProduct) else [term]
+
+
+def _is_hadamard(product: t.Multiply) -> bool:
+    return sum(not _is_scalar(factor) for factor in product.factors) > 1
+
+
+def _would_merge(factor: Term, factors: Sequence[Term], printed: Printed) -> bool:
+    """Whether a factor needs brackets for its meaning, as in Xᵀ (y/p) and (gᵀs) s."""
+    has_array = any(not _is_scalar(other) for other in factors if other != factor)
+    if isinstance(factor, t.Quotient):
+        return has_array and not _is_scalar(factor.denominator) and printed.binding < Binding.POWER
+    products = sum(isinstance(other, t.MatrixProduct) for other in factors)
+    is_inner = isinstance(factor, t.MatrixProduct) and _is_scalar(factor)
+    return is_inner and (has_array or products > 1)
 
 
 def _shape(term: Term) -> t.Shape:

@@ -23,6 +23,8 @@ class TextPrinter(Printer):
         "partial": "∂",
         "Transpose": "{}ᵀ",
         "Inverse": "{}⁻¹",
+        "inverse transpose": "{}⁻ᵀ",
+        "zeros": "𝟎",
         "Identity": "I",
         "Ones": "𝟏",
         "norm": "‖{}‖",

@@ -102,8 +102,8 @@ def test_a_column_in_place_of_a_vector_is_refused():
 
 @pytest.mark.parametrize(
     ("term", "message"),
-    [(X @ b, "uses b"), (X[i], "uses i"), (e.ones(m), "size"), (e.diff(e.norm(X), X), "derive")],
-    ids=["variable", "index", "size", "derivative"],
+    [(X @ b, "uses b"), (X[i], "uses i"), (e.ones(m), "size")],
+    ids=["variable", "index", "size"],
 )
 def test_what_the_arguments_do_not_determine_is_refused(term, message):
     with pytest.raises(ValueError, match=message):

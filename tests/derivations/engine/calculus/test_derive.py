@@ -4,13 +4,18 @@ import random
 
 import pytest
 
+from derivations import engine
 from derivations.engine import (
+    BINARY,
     POSITIVE,
     SIGN,
+    Bernoulli,
     DerivativeError,
+    E,
     Eq,
     Largest,
     Ne,
+    Normal,
     Product,
     Sum,
     Verdict,
@@ -22,11 +27,14 @@ from derivations.engine import (
     diff,
     exp,
     function,
+    half,
     identity,
     indices,
     inverse,
     labels,
     log,
+    log_pdf,
+    matrices,
     matrix,
     maximum,
     norm,
@@ -112,6 +120,9 @@ TEXTBOOK = [
     (norm(X @ w - y) ** 2, [w[j]], 2 * (X.T @ (X @ w - y))[j]),
     ((score - y[i]) ** 2, [w], 2 * (score - y[i]) * X[i]),
     (Sum(x[i] ** 3, i), [x[i]], 3 * x[i] ** 2),
+    (log(abs(det(A))), [A], inverse(A).T),
+    (t**t, [t], t**t * (1 + log(t))),
+    (Sum(x[i] * x[m], i, m, where=Ne(i, m)), [x], 2 * ((one @ one.T - identity(n)) @ x)),
     (norm(Z - Y) ** 2, [Z], 2 * (Z - Y)),
 ]
 
@@ -158,6 +169,14 @@ def test_further_names_can_be_offered():
     assert derive(log(Sum(exp(z[i]), i)), z, z, names=[s]).result == diag(s) - s @ s.T
 
 
+def test_a_gradient_that_has_a_name_is_not_derived_again():
+    loss = Sum(log(1 + exp(Z[i, k])), i, k)
+    G = define("G", derive(loss, Z).result)
+    found = derive(loss, W, names=[G])
+    assert found.result == X.T @ G
+    assert found.steps[0].reason == "the chain rule: the gradient by Z is G"
+
+
 def test_class_labels_give_a_one_hot_matrix():
     label = vector("y", n, labels(K))
     T = define("T", terms.Indicator(Eq(label[i], k)), i, k)
@@ -191,6 +210,51 @@ def test_a_rule_that_divides_states_its_condition():
     assert derive(det(A), A).assumptions == ()
 
 
+def test_a_case_may_hold_data_that_a_sum_runs_over():
+    loss = Sum(cases((y[i] * x[i] ** 2, x[i] > 0), otherwise=0), i)
+    assert text(derive(loss, x).result) == "{2 (x ⊙ y) if x > 0; 0 otherwise}"
+
+
+def test_a_projection_is_not_applied_twice():
+    H = define("H", identity(n) - one @ one.T / n)
+    assert derive(norm(H @ x) ** 2, x).result == 2 * (H @ x)
+
+
+def test_an_assumed_product_is_used_inside_a_longer_one():
+    found = derive(norm(X @ W @ M @ w) ** 2, w, assuming=[Eq(X.T @ X, identity(p))])
+    assert found.result == 2 * (M.T @ W.T @ W @ M @ w)
+
+
+def test_attention_has_the_backward_pass_of_a_softmax():
+    Q, keys, V, G = matrix("Q", n, p), matrix("K", K, p), matrix("V", K, p), matrix("G", n, p)
+    scores = define("S", Q @ keys.T / sqrt(p))
+    weights = define("A", exp(scores[i, k]) / Sum(exp(scores[i, r]), r), i, k)
+    assert text(derive(trace(G.T @ weights @ V), Q).result) == (
+        "(1/√p) (A ⊙ (G Vᵀ − (G ⊙ (A V)) 𝟏 𝟏ᵀ)) K"
+    )
+
+
+def test_only_one_member_of_a_family_moves():
+    family = matrices("Sigma", K, p, p, structure="definite")
+    found = derive(Sum(log_pdf(Normal(0 * w, family[r]), w), r), family[k])
+    precision = inverse(family[k])
+    assert text(found.result) == text(half * (precision @ w @ w.T @ precision) - half * precision)
+
+
+def test_a_bernoulli_likelihood_gives_the_residuals():
+    outcome = vector("y", n, BINARY)
+    found = derive(Sum(log_pdf(Bernoulli(sigma(score)), outcome[i]), i), w)
+    assert found.result == X.T @ (outcome - sigma(X @ w))
+
+
+def test_a_derivative_passes_under_an_expectation_and_says_so_if_that_is_assumed():
+    U, V = engine.random("U"), engine.random("V", p)
+    assert text(derive(E((U - w.T @ V) ** 2), w, w).result) == "E[2 V Vᵀ]"
+    assert not derive(E((U - w.T @ V) ** 2), w).assumptions
+    (condition,) = derive(E(exp(t * U)), t).assumptions
+    assert condition == engine.interchange(diff(E(exp(t * U)), t))
+
+
 def test_a_zero_result_has_the_shape_of_the_derivative():
     assert derive(a.T @ x, x, x).result.shape == (n, n)
 
@@ -202,6 +266,7 @@ def test_a_zero_result_has_the_shape_of_the_derivative():
         (trace(A @ A), [A, A], "more than two subscripts.*take an entry"),
         (X @ x, [x], "cannot multiply"),
         (x.T @ x, [2 * x], "not a variable"),
+        (engine.Integral(lam, lam, 0, t), [t], "limits or the distribution"),
         (terms.Apply("loggamma", (lam,)), [lam], "derivative of loggamma"),
     ],
 )
