@@ -22,6 +22,7 @@ nav:
       - chapters/poisson.md
       - chapters/probit.md
       - chapters/softmax.md
+      - chapters/backprop.md
       - chapters/svr.md
       - chapters/one_class.md
       - chapters/squared_slack.md
@@ -38,6 +39,7 @@ nav:
       - reference/commands.md
       - reference/api.md
       - reference/engine.md
+      - reference/derive.md
       - reference/duals.md
       - reference/linear-models.md
       - reference/kernel-machines.md

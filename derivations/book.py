@@ -27,6 +27,7 @@ CHAPTERS = (
     "poisson",
     "probit",
     "softmax",
+    "backprop",
     "svr",
     "one_class",
     "squared_slack",
