@@ -134,6 +134,7 @@ def guarded_zeros(draw):
                 (Sum(quotient, i, where=guard), Sum(result, i)),
                 (Sum(v / u, k, where=guard) * u, Sum(v, k)),
                 (u / shifted, 1),
+                (cases((u ** (m - 1), guard), otherwise=0) * u, u**m),
                 (u * v * (1 / shifted), v),
                 (u / maximum(u, indicator(u <= 0)), 1),
             ]
@@ -159,6 +160,9 @@ def empty_ranges(draw):
             Eq(indicator(total(u) > 0) + v, 1 + v),
             in_context(draw, total(u / total(u)), 1),
             in_context(draw, total(v / total(1)), v),
+            in_context(
+                draw, Product(draw.choice([exp, sqrt])(v / total(1)), index, where=where), exp(v)
+            ),
             in_context(draw, total(inverse(total(M)) @ M)[k, k], 1),
             total(sqrt(x[i]) * sqrt(x[k]) * u) + x[i] * substitute(u, {k: i}) >= 0,
         ]

@@ -86,7 +86,9 @@ class Opaque(Atom):
             return square * monomial({**others, self: exponent - 2})
         if self.label == "power" and exponent == 1:
             base, above = self.arguments
-            if base.atom in others and base.indices == self.indices:
+            # a a⁻¹ is not a⁰ where a = 0, and a guard may let that point through.
+            is_safe = base.atom in others and (others[base.atom] < 0 or above.bounds.is_nonnegative)
+            if base.atom and is_safe and base.indices == self.indices:
                 rest = {atom: own for atom, own in others.items() if atom != base.atom}
                 return opaque("power", [base, above + others[base.atom]], []) * monomial(rest)
         return None

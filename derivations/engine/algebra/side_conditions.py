@@ -17,6 +17,7 @@ from derivations.engine.algebra import index_form
 from derivations.engine.algebra.entries import Delta
 from derivations.engine.algebra.expansion import expand
 from derivations.engine.algebra.factoring import factorise
+from derivations.engine.algebra.functions import Exp
 from derivations.engine.algebra.intervals import Rational
 from derivations.engine.algebra.lowering import Notes
 from derivations.engine.algebra.matrices import InverseEntry, determinant
@@ -50,9 +51,8 @@ class SideConditions:
             if not self._is_nonzero(expand(presumed)):
                 raise UnsupportedError("a rule for a derivative divides by what may be zero")
         for guards, atom, exponent in self._guarded_powers:
-            # In Σᵢ tᵢ / N, the sum leaves N behind, and may cancel it although no term is taken.
-            if not guards - self._free <= atom.indices and not self._is_defined(atom, exponent):
-                raise UnsupportedError("a sum may have no terms, and its summand be undefined")
+            if _may_lose(guards - self._free, atom) and not self._is_defined(atom, exponent):
+                raise UnsupportedError("a factor may be undefined in a case that is not taken")
         for parts in self._notes.slopes:
             if _skips_a_tie(*(expand(index_form.unmoved(part)) for part in parts)):
                 raise UnsupportedError("the slope at the very point where a condition changes")
@@ -89,13 +89,7 @@ class SideConditions:
     @cached_property
     def _guarded_powers(self) -> set[tuple[frozenset[Position], Atom, Rational]]:
         """Each factor that stands in one case of several, after the indices of that case."""
-        return {
-            (guards, *pair)
-            for form, guards in self._split_parts
-            for factors, _ in form
-            for summand in pulled_outward(factors)[0].terms
-            for pair in summand
-        }
+        return {(guards, *pair) for form, guards in self._split_parts for pair in _powers(form)}
 
     def _is_defined(self, atom: Atom, exponent: Rational) -> bool:
         if isinstance(atom, InverseEntry):
@@ -152,6 +146,25 @@ def _skips_a_tie(slope: Polynomial, *moving: Polynomial) -> bool:
         ):
             return True
     return False
+
+
+def _may_lose(summed: frozenset[Position], atom: Atom) -> bool:
+    """Whether a factor can cancel against its own guard, which is summed over these indices."""
+    if isinstance(atom, InverseEntry):
+        # A⁻¹ A = I uses up a sum, and any guard that is part of A.
+        cases = (part for part in atom.arguments[0].atoms if part.values)
+        return bool(summed) or not all(isinstance(case, Delta) for case in cases)
+    # In Σᵢ tᵢ / N, the sum leaves N behind, and cancels it although no term may be taken.
+    return not summed <= atom.indices
+
+
+def _powers(form: Polynomial) -> Iterator[tuple[Atom, Rational]]:
+    """The factors of the terms, also under a sum, and in an exponent that a product adds up."""
+    for factors, _ in form:
+        for summand in pulled_outward(factors)[0].terms:
+            yield from summand
+            for atom, _ in summand:
+                yield from _powers(atom.arguments[0]) if isinstance(atom, Exp) else ()
 
 
 def _factors(form: Polynomial) -> Iterator[Polynomial]:

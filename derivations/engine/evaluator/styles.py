@@ -38,7 +38,7 @@ def general() -> Iterator[Style]:
 def special(claim: t.Relation, assumptions: Sequence[t.Relation]) -> Iterator[Style]:
     """The points that chance would miss: ties, the claim's own constants, and larger sizes."""
     constants = _constants(claim, *assumptions)
-    for sizes in (1,), (2,), (3, 2):
+    for sizes in (1,), (2,), (2, 1), (3, 2):
         for is_flat in True, False:
             for favourites in (_ZERO,), (_ZERO, _ONE), (_ONE, -_ONE):
                 yield Style(sizes, _ZERO, favourites, is_flat)

@@ -13,6 +13,7 @@ from derivations.engine import (
     check_claim,
     define,
     det,
+    diag,
     diff,
     exp,
     function,
@@ -59,6 +60,16 @@ FALSE = {
         [],
     ),
     "an empty class": (Eq(in_class(1 / members), 1), []),
+    "an empty product": (Eq(Product(exp(1 / members), i, where=Eq(flag[i], 1)), exp(1)), []),
+    "a guard inside an inverse": (
+        Eq(cases((inverse(bit * A + bit * Q) @ (A + Q), Eq(bit, 1)), otherwise=0), identity(n)),
+        [],
+    ),
+    "an inverse uses up a guarded sum": (
+        Eq(Sum(A[i, k] * inverse(A - diag(diag(A)))[k, i], k, where=Ne(k, i)), 1),
+        [],
+    ),
+    "a guarded power of zero": (Eq(a * cases((a ** (m - 1), Ne(a, 0)), otherwise=0), a**m), []),
     "all but the only one": (Eq(Sum(1 / (n - 1), k, where=Ne(k, i)), 1), []),
     "the inverse for an empty class": (Eq(in_class(inverse(members * Q) @ Q), identity(n)), []),
     "roots in an empty sum": (Sum(sqrt(x[i]) * sqrt(x[k]), k, where=Ne(k, i)) + x[i] >= 0, []),
@@ -93,6 +104,7 @@ TRUE = {
         [],
     ),
     "a power": (Eq(diff(a**n, a), n * a ** (n - 1)), []),
+    "a power times its base": (Eq(a * diff(a**n, a), n * a**n), []),
     "a power over its base": (Eq(diff(a**m, a), m * a**m / a), []),
     "the slope of an absolute value": (Eq(diff(norm(x, 1), x), Apply("sign", (x,))), []),
 }
