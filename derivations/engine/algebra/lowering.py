@@ -29,6 +29,7 @@ from derivations.engine.notation.terms import ONE, Term
 Expr = Any
 FIRST = sympy.S.One
 _MAX_BITS = 100_000
+_MAY_BE_INFINITE = t.Quotient | t.Power | t.Apply | t.Derivative | t.Inverse
 
 
 @dataclass
@@ -74,6 +75,9 @@ class Scope:
         if term.is_scalar:
             row = column = FIRST
         value = self._unmoved_entry(term, row, column)
+        # SymPy's nan swallows what is added to it, so that unequal formulas would look alike.
+        if isinstance(term, _MAY_BE_INFINITE) and value.has(sympy.nan, sympy.zoo):
+            raise UnsupportedError(f"{term} has no value")
         for quantity, step, down, across, _ in self.steps:
             if quantity == term:
                 value += step * same(row, down) * same(column, across)

@@ -46,7 +46,7 @@ def special(claim: t.Relation, assumptions: Sequence[t.Relation]) -> Iterator[St
         beside = value * Fraction(1001, 1000), value * Fraction(999, 1000), 2 * value + 1
         for sign in 1, -1:
             yield from [Style((2,), _ZERO, (sign * value,))] * 2
-            yield from (Style((2,), _ZERO, (sign * near,)) for near in beside)
+            yield from (Style((2,), _ZERO, (sign * near,)) for near in (*beside, *beside[:2]))
     if degree := _degree(claim) + len(free_indices(claim)):
         most = min(_MAX_SIZE, int(_MAX_WORK ** (1 / degree)))
         # The 1-norm passes c times the 2-norm only beyond c² entries.

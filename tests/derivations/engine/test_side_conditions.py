@@ -32,7 +32,28 @@ from derivations.engine import (
 from derivations.engine.algebra.normalise import SideConditions, normalised
 from derivations.engine.algebra.prover import prove
 from derivations.engine.notation.terms import Apply
-from tests.campaign.drawing import A, E, K, Q, X, a, b, bit, c, flag, h, i, k, label, m, n, q, r, x
+from tests.campaign.drawing import (
+    A,
+    E,
+    K,
+    Q,
+    X,
+    a,
+    b,
+    bit,
+    c,
+    f,
+    flag,
+    h,
+    i,
+    k,
+    label,
+    m,
+    n,
+    q,
+    r,
+    x,
+)
 from tests.campaign.families import FAMILIES
 from tests.campaign.trial import tried
 
@@ -40,6 +61,7 @@ members = Sum(flag[i], i)
 ratio = cases((1 / (x[i] - x[k]), x[i] > x[k]), otherwise=0)
 one_label = scalar("l", labels(K))
 count_of = function("count", [one_label], Sum(indicator(Eq(one_label, c)), c))
+never = cases(((a - a) / (a - a), q < 0), otherwise=0)
 
 
 def in_class(term):
@@ -70,6 +92,7 @@ FALSE = {
         [],
     ),
     "a guarded power of zero": (Eq(a * cases((a ** (m - 1), Ne(a, 0)), otherwise=0), a**m), []),
+    "0/0 in a case that is not taken": (Eq(f(never + a), f(never + b)), []),
     "all but the only one": (Eq(Sum(1 / (n - 1), k, where=Ne(k, i)), 1), []),
     "the inverse for an empty class": (Eq(in_class(inverse(members * Q) @ Q), identity(n)), []),
     "roots in an empty sum": (Sum(sqrt(x[i]) * sqrt(x[k]), k, where=Ne(k, i)) + x[i] >= 0, []),
