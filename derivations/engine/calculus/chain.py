@@ -14,6 +14,7 @@ from derivations.engine.calculus import functions
 from derivations.engine.calculus.lines import Lines
 from derivations.engine.calculus.reasons import reason
 from derivations.engine.calculus.rules import is_fixed
+from derivations.engine.calculus.subscripts import has_indexed_part
 from derivations.engine.calculus.sweep import Moment
 from derivations.engine.derivation import Derivation, Step, equals
 from derivations.engine.limits import LimitError, time_limit
@@ -149,14 +150,11 @@ def _steps(start: t.Derivative, names: Sequence[Term], facts: Sequence[Relation]
     if not moments[-1].factors:
         linear = f"it does not depend on {text(start.by)}"
     closing = reason(moments[ends[-1] :], linear)
-    if (
-        has_lines
-        and lines.is_by_entries(lines.moments[-2])
-        and not isinstance(lines.untidied, t.Array)
-    ):
+    line = lines.result if has_indexed_part(lines.untidied) else lines.untidied
+    if has_lines and lines.is_by_entries(lines.moments[-2]) and not has_indexed_part(line):
         closing += "; gather the entries"
-    yield equals(lines.untidied, closing)
-    if lines.result != lines.untidied:
+    yield equals(line, closing + f"; {_COLLECT}" * (line != lines.untidied))
+    if line != lines.result:
         yield equals(lines.result, _COLLECT)
 
 

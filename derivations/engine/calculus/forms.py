@@ -29,7 +29,7 @@ class Form:
         collected: dict[Factors, Rational] = {}
         for factors, number in terms:
             collected[factors] = collected.get(factors, 0) + number
-        self.terms = {factors: number for factors, number in collected.items() if number}
+        self.terms = {factors: _plain(number) for factors, number in collected.items() if number}
 
     def __iter__(self) -> Iterator[tuple[Factors, Rational]]:
         return iter(self.terms.items())
@@ -77,8 +77,13 @@ def merged(pairs: Iterable[tuple[Term, Rational]]) -> Factors:
     powers: dict[Term, Rational] = {}
     for atom, power in pairs:
         powers[atom] = powers.get(atom, 0) + power
-    kept = ((a, 1 if p > 1 and is_zero_or_one(a) else p) for a, p in powers.items() if p)
+    kept = ((a, 1 if p > 1 and is_zero_or_one(a) else _plain(p)) for a, p in powers.items() if p)
     return tuple(sorted(kept, key=lambda pair: rank(pair[0])))
+
+
+def _plain(number: Rational) -> Rational:
+    """Whole numbers are added and hashed many times faster than fractions."""
+    return number.numerator if number.denominator == 1 else number
 
 
 def product(pairs: Iterable[tuple[Term, Rational]], number: Rational = 1) -> Form:

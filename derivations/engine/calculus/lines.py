@@ -89,11 +89,15 @@ class Lines:
             if part == self._quantity:
                 parts.append(self._own_part(moment))
                 continue
+            labels: Any = list(filter(is_dummy, [*indices_of(part), *place_of(part)]))
             place: Any = at if part.is_scalar else place_of(part)
+            if self._of_several and part.is_scalar and len(labels) == 1:
+                # In a Jacobian, exp(zᵢ) is better seen as an entry of exp(z).
+                place = (labels[0], None)
+                part = self._reader.writer.write(self._reader.read(part), place)
             if not part.is_scalar and not by.is_scalar:
                 place = present([*place, *at])
             slope = self._reader.read(t.Derivative(part, by), place)
-            labels: Any = list(filter(is_dummy, [*indices_of(part), *place_of(part)]))
             parts.append(self._reader.summed(self._reader.grouped(factor) * slope, labels))
         if not self.is_by_entries(moment):
             return self._finished(self._reader.writer.write(total(parts), self._place))

@@ -59,11 +59,13 @@ class Reader:
     def __init__(self) -> None:
         self.names = Names()
         self._brackets: dict[Any, list[tuple[str, Rational]]] = {}
+        # Never forgotten: once a name is learnt, reading its definition would only give the name.
+        self._symmetric: dict[Term, bool] = {}
         self._forget()
 
     def _forget(self) -> None:
         self._known: dict[tuple[Term, Place], Form] = {}
-        self.writer = Writer(self.read)
+        self.writer = Writer(self.read, self._symmetric)
         self.contraction = Contraction(self)
 
     def learn(self, name: Term, meaning: Term) -> None:

@@ -37,6 +37,7 @@ from derivations.engine.notation import terms as t
 from derivations.engine.notation.terms import Term
 
 _OPENING_FEE = 1.0  # a bracket is opened only for a gain above this, in symbols
+_MOST_GROWTH = 2  # a form that a move made so much longer is not worth factoring again
 _MOST_TERMS = 16  # a bracket is not opened into more
 _MOST_COMMON_FACTORS = 3  # that are tried at each turn
 
@@ -45,18 +46,21 @@ class Tidier:
     def __init__(self, reader: Reader) -> None:
         self.reader = reader
         self.tidied = cache(self._tidied)
+        self.length = cache(self._length)
         self._factored = cache(self._with_factors_out)
 
     def _tidied(self, form: Form) -> Form:
         best = self._factored(form)
         while True:
-            options = [(best, 0.0), *((self._factored(m), fee) for m, fee in self._moves(best))]
+            limit = _MOST_GROWTH * self.length(best)
+            moves = (move for move in self._moves(best) if self.length(move[0]) <= limit)
+            options = [(best, 0.0), *((self._factored(other), fee) for other, fee in moves)]
             shortest, _ = min(options, key=lambda option: self.length(option[0]) + option[1])
             if shortest == best:
                 return best
             best = shortest
 
-    def length(self, form: Form) -> float:
+    def _length(self, form: Form) -> float:
         axes = sorted(filter(is_dummy, form.indices), key=lambda index: index.name)
         if len(axes) > 2 or any(axis.first != t.ONE for axis in axes):
             return length_of(self.reader.writer.write(form)) + 100
@@ -190,7 +194,9 @@ class Tidier:
         value = (self.reader.settled(single(bracket)) - others) * (1 / Fraction(scale))
         parts = []
         for factors, number in form:
-            copies = int(min(dict(factors).get(atom, 0) / power for atom, power in longest))
+            copies = min(
+                int(Fraction(dict(factors).get(atom, 0), power)) for atom, power in longest
+            )
             part = product([*factors, *raised(longest, -max(copies, 0))], number)
             for _ in range(min(copies, 4)):
                 part *= value

@@ -39,11 +39,10 @@ _OPAQUE = (t.Call, t.Unknown, t.Derivative, m.Shorthand, m.Integral, m.Series, m
 class Writer:
     """The inverse of `read`, which gives the form of a term's entry at a place."""
 
-    def __init__(self, read: Callable[[Term, Place], Form]) -> None:
-        self._read = read
+    def __init__(self, read: Callable[[Term, Place], Form], symmetric: dict[Term, bool]) -> None:
+        self._read, self._symmetric = read, symmetric
         self.write = cache(self._write)
         self._lifted = cache(self._lift)
-        self.is_symmetric = cache(self._is_symmetric)
 
     def _write(self, form: Form, place: Place = NOWHERE) -> Term:
         """The matrix whose rows and columns are numbered by the indices of the place."""
@@ -70,6 +69,11 @@ class Writer:
         if isinstance(term, t.Transpose):
             return term.operand
         return term if self.is_symmetric(term) else term.T
+
+    def is_symmetric(self, term: Term) -> bool:
+        if term not in self._symmetric:
+            self._symmetric[term] = self._is_symmetric(term)
+        return self._symmetric[term]
 
     def _is_symmetric(self, term: Term) -> bool:
         if term.shape[0] != term.shape[1]:

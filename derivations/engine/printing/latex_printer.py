@@ -31,6 +31,7 @@ class LatexPrinter(Printer):
         "Transpose": r"{}^{{\top}}",
         "Inverse": "{}^{{-1}}",
         "inverse transpose": r"{}^{{-\top}}",
+        "entrywise": r"\odot ",
         "zeros": r"\mathbf{0}",
         "Identity": "I",
         "Ones": r"\mathbf{1}",

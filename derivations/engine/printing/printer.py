@@ -141,7 +141,10 @@ class Printer(ABC):
             case t.Quotient(numerator, denominator):
                 return self.fraction(self.print(numerator), self.print(denominator))
             case t.Power(base, exponent):
-                text = self.power(self._base(base), self.print(exponent))
+                raised = self.print(exponent)
+                if _shape(base)[0] == _shape(base)[1] != ONE:  # A² would be taken for A A
+                    raised = Printed(self.forms["entrywise"] + self.held(raised, Binding.ATOM))
+                text = self.power(self._base(base), raised)
                 return Printed(text, Binding.POWER)
             case t.Transpose(t.Inverse(operand)):
                 return Printed(self.form("inverse transpose", self._base(operand)), Binding.POWER)

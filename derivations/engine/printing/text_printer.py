@@ -24,6 +24,7 @@ class TextPrinter(Printer):
         "Transpose": "{}ᵀ",
         "Inverse": "{}⁻¹",
         "inverse transpose": "{}⁻ᵀ",
+        "entrywise": "⊙",
         "zeros": "𝟎",
         "Identity": "I",
         "Ones": "𝟏",

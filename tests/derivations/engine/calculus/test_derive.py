@@ -121,7 +121,7 @@ TEXTBOOK = [
     ((score - y[i]) ** 2, [w], 2 * (score - y[i]) * X[i]),
     (Sum(x[i] ** 3, i), [x[i]], 3 * x[i] ** 2),
     (log(abs(det(A))), [A], inverse(A).T),
-    (t**t, [t], t**t * (1 + log(t))),
+    (lam**lam, [lam], lam**lam * (1 + log(lam))),
     (Sum(x[i] * x[m], i, m, where=Ne(i, m)), [x], 2 * ((one @ one.T - identity(n)) @ x)),
     (norm(Z - Y) ** 2, [Z], 2 * (Z - Y)),
 ]
@@ -218,6 +218,18 @@ def test_a_case_may_hold_data_that_a_sum_runs_over():
 def test_a_projection_is_not_applied_twice():
     H = define("H", identity(n) - one @ one.T / n)
     assert derive(norm(H @ x) ** 2, x).result == 2 * (H @ x)
+
+
+def test_a_name_for_a_square_product_is_kept():
+    G = define("G", A @ B)
+    assert derive(norm(G @ x) ** 2, x).result == 2 * (G.T @ G @ x)
+
+
+def test_products_print_with_the_brackets_that_their_meaning_needs():
+    assert text(X.T @ (a / b)) == "Xᵀ (a/b)"
+    assert text((a.T @ b) * x) == "(aᵀ b) x"
+    assert text(inverse(A).T @ (a * b)) == "A⁻ᵀ (a ⊙ b)"
+    assert text(A**2) == "A^(⊙2)"
 
 
 def test_an_assumed_product_is_used_inside_a_longer_one():
