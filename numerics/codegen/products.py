@@ -33,6 +33,8 @@ def _links(printer: TermPrinter, term: t.Term) -> list[t.Term]:
             return _links(printer, left) + _links(printer, right)
         case t.Named(_, t.Diagonal() | t.Inverse() as definition):
             return _links(printer, definition)
+        case t.Transpose(t.Inverse(operand)):
+            return _links(printer, t.Inverse(operand.T))
         case t.Inverse(operand):
             match _links(printer, operand):
                 case [t.Diagonal(vector)]:

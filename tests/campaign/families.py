@@ -32,6 +32,14 @@ from tests.campaign.derivatives import derived
 from tests.campaign.drawing import A, Q, a, bit, flag, h, i, k, later, m, n, x, y
 from tests.campaign.duals import dual_bounds
 from tests.campaign.inequalities import classics, for_all_values, inverses, rearrangements, tangents
+from tests.campaign.probability import (
+    averages,
+    closed_forms,
+    means,
+    members,
+    moments,
+    under_the_sign,
+)
 from tests.derivations.engine.mutants import slipped
 
 
@@ -247,5 +255,6 @@ def assumed(draw):
 
 FAMILIES = [laws, slips, guarded_zeros, empty_ranges, spikes, singular_slopes, signs, assumed]
 FAMILIES += [derived]
+FAMILIES += [means, moments, closed_forms, under_the_sign, averages, members]
 FAMILIES += [classics, tangents, for_all_values, inverses, rearrangements]
 FAMILIES += [dual_bounds]

@@ -11,7 +11,7 @@ import numpy as np
 from derivations.engine.evaluator.arithmetic import OutOfRangeError, arithmetic
 from derivations.engine.evaluator.comparison import agrees, compare
 from derivations.engine.evaluator.points import allowed, drawn
-from derivations.engine.evaluator.sampling import Style
+from derivations.engine.evaluator.sampling import Style, variables_of
 from derivations.engine.evaluator.universal import samples
 from derivations.engine.evaluator.values import derivative_order
 from derivations.engine.limits import LimitError
@@ -60,7 +60,8 @@ def _witness(claim, assumptions, style, number):
     order = max(map(derivative_order, (claim, *assumptions)))
     if any(isinstance(fact, ForAll) for fact in assumptions):
         style = replace(style, shape=0)  # a quadratic, of which such an assumption can hold
-    rough, fine = (point.with_values({}) for point in _points(style, number, order))
+    own = tuple(x for x in variables_of(claim, *assumptions) if x not in VARIABLES)
+    rough, fine = (point.with_values({}) for point in _points(own, style, number, order))
     with suppress(OutOfRangeError, LimitError), np.errstate(invalid="ignore"):
         if all(_holds(fact, rough) and _holds(fact, fine) for fact in assumptions):
             for at in islice(allowed(rough, claim, ()), 4):
@@ -76,5 +77,5 @@ def _holds(fact, point):
 
 
 @cache
-def _points(style, number, order):
-    return drawn(VARIABLES, (), style, number, arithmetic(order, 1), arithmetic(order, 4))
+def _points(own, style, number, order):
+    return drawn([*VARIABLES, *own], (), style, number, arithmetic(order, 1), arithmetic(order, 4))

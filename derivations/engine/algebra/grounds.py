@@ -16,6 +16,8 @@ class Ground(StrEnum):
     GRAM = "the square root of a semidefinite matrix"
     UPDATE = "the matrix inversion and determinant lemma"
     FOR_ALL = "an assumption for all values"
+    RICHTER = "Richter's theorem"
+    ANTIDERIVATIVE = "an antiderivative"
     CASES = "taking cases"
     SQUARES = "a sum of squares"
     SIGNS = "the signs of its terms"

@@ -73,7 +73,9 @@ def _invertible(term: Term, facts: Sequence[Relation]) -> list[Term]:
     for part in subterms(term, *facts):
         if isinstance(part, t.Inverse):
             found.append(part.operand)
-        elif isinstance(part, t.Variable) and part.structure == "definite":
+        elif (isinstance(part, t.Variable) and part.structure == "definite") or (
+            isinstance(part, t.Member) and part.family.structure == "definite"
+        ):
             found.append(part)
     usable = (each for each in dict.fromkeys(found) if set(free_indices(each)) <= set(free(term)))
     return sorted(usable, key=lambda each: -len(walk(each)))

@@ -10,10 +10,13 @@ from derivations.engine.algebra.assumptions import instances_of, narrowed
 from derivations.engine.algebra.equations import is_zero
 from derivations.engine.algebra.grounds import BY_ALGEBRA, Ground, Proof, each, first
 from derivations.engine.algebra.inequalities.prover import read_off, searched
+from derivations.engine.algebra.integration.discretisation import Problem, discretised
+from derivations.engine.algebra.integration.fundamental import by_antiderivatives
 from derivations.engine.algebra.inverses import by_the_lemma, multiples
 from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.claims import check_claim_shapes, split_assumptions
+from derivations.engine.notation.measures import Covariance, Divergence, Integrating
 from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError
 from derivations.engine.notation.terms import ZERO, Relation, Term
@@ -21,6 +24,7 @@ from derivations.engine.notation.terms import ZERO, Relation, Term
 # Rules that undo one another recurse until Python stops them.
 NO_PROOF = (ShapeError, UnsupportedError, LimitError, RecursionError)
 _FIRST_MULTIPLES = 2
+_MEASURED = Integrating | Covariance | Divergence
 
 
 def prove(
@@ -53,12 +57,36 @@ def find_proof(
                 return BY_ALGEBRA
         elif (proof := read_off(claim, facts)) is not None:
             return proof
+        if searching and any(isinstance(node, _MEASURED) for node in walk(claim)):
+            return first(_attempts_at_integrals(*narrowed(claim, facts), seconds))
         if searching:
-            claim, narrower = narrowed(claim, facts)
-            if claim.kind != "=":
-                return each([searched(claim, narrower)], Ground.SIGNS)
-            return first(_attempts_at_zero(claim.left, narrower))
+            return _search(*narrowed(claim, facts))
     return None
+
+
+def _search(claim: Relation, facts: tuple[Relation, ...]) -> Proof | None:
+    if claim.kind != "=":
+        return each([searched(claim, facts)], Ground.SIGNS)
+    return first(_attempts_at_zero(claim.left, facts))
+
+
+def _attempts_at_integrals(
+    claim: Relation, facts: tuple[Relation, ...], seconds: float
+) -> Iterator[Proof | None]:
+    """Each way to read the integrals gets a share of the time, so that all are tried."""
+
+    def attempt(problem: Problem, *grounds: Ground) -> Proof | None:
+        with suppress(*NO_PROOF), time_limit(seconds / 2.5):
+            return each([_search(*problem)], *grounds)
+        return None
+
+    if (evaluated := by_antiderivatives(claim, facts)) != claim:
+        yield attempt((evaluated, facts), Ground.ANTIDERIVATIVE)
+    sums = discretised(claim, facts)
+    if claim.kind != "=":
+        yield from (attempt(problem, Ground.RICHTER) for problem in islice(sums, 1))
+    yield attempt((claim, facts))
+    yield from (attempt(problem, Ground.RICHTER) for problem in sums)
 
 
 def _attempts_at_zero(term: Term, facts: tuple[Relation, ...]) -> Iterator[Proof | None]:

@@ -41,11 +41,11 @@ class Batch:
     def __add__(self, other: Any) -> Batch:
         other = batch(other)
         if self.scale is None and other.scale is None:
-            return Batch(self.mantissa + other.mantissa)
+            return Batch(_sum(self.mantissa, other.mantissa))
         mine, theirs = self.level, other.level
         top = np.maximum(mine, theirs)
         return Batch(
-            self.mantissa * np.exp(mine - top) + other.mantissa * np.exp(theirs - top), top
+            _sum(self.mantissa * np.exp(mine - top), other.mantissa * np.exp(theirs - top)), top
         )
 
     def __mul__(self, other: Any) -> Batch:
@@ -93,6 +93,8 @@ class BatchArithmetic:
     `watched` collects each argument of a function that bends, on a logarithmic scale. A narrow peak
     may fall between the nodes, but the dip of its exponent is seen from afar.
     """
+
+    digits = 16
 
     def __init__(self, effort: int, depth: int) -> None:
         self.effort, self.depth = effort, depth
@@ -192,6 +194,12 @@ class BatchArithmetic:
 def coarse_step(effort: int) -> float:
     """The step of a difference between floats. It varies, so that its error varies too."""
     return 2.0**-13 * (1 + effort) / 2
+
+
+def _sum(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """What is zero but for rounding is zero: a term of a series can turn on k / 10 = 0.3."""
+    total = first + second
+    return np.where(np.abs(total) < 4e-15 * np.abs(first), 0, total)
 
 
 def _logarithm(mantissa: np.ndarray, scale: Any) -> np.ndarray:

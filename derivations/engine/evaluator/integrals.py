@@ -59,7 +59,8 @@ def unknown_density(at: Point, term: m.UnknownDensity) -> Real:
     """A mixture of two normal densities, whose means move with the parameters."""
     numbers, one = at.arithmetic, at.arithmetic.context.one
     value, *given = ([*at(argument).flat] for argument in term.arguments)
-    inputs = [one, *(entry for argument in given for entry in argument)]
+    # Bounded inputs keep the means from oscillating for ever, which no quadrature could follow.
+    inputs = [one, *(numbers.function("atan")(entry) for argument in given for entry in argument)]
     drawn = at.stand_ins.values(term.name, inputs, 2 * len(value), numbers)
     at.stand_ins.described[term.name] = "a mixture of two normal densities"
     means = list(map(numbers.function("sin"), drawn))

@@ -36,6 +36,8 @@ class AmbiguousError(UnsupportedError):
 def _check_dependence(mean: m.Expectation | m.Covariance) -> None:
     """Refuse an expectation in which a random quantity would be read as a constant."""
     for held in (part for part in free(mean) if isinstance(part, m.Random)):
+        if not mean.over:
+            raise AmbiguousError(f"{held} was put into {mean} later; write the expectation anew")
         for drawn in mean.over:
             if drawn in free(held) or (drawn.is_joint and held.is_joint):
                 raise AmbiguousError(

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
@@ -32,7 +34,7 @@ def meaning(term: m.Shorthand) -> Term:
         case m.Likelihood(m.Categorical(probabilities), value):
             return probabilities[value]
         case m.Likelihood(m.WithDensity(formula, variable), value):
-            return t.Function("", (variable,), formula)(value)
+            return at(formula, {variable: value})
         case m.Divergence(first, second):
             z = drawn_from(first, term)
             return m.Expectation(
@@ -59,7 +61,9 @@ def as_sum(body: Term, draw: m.Random) -> Term | None:
             return t.Reduce("sum", _weighted(probabilities[label], body, draw, label), label)
         case m.WithDensity(formula, variable):
             point = fresh_index(variable, body, draw)
-            return m.over_domain(_weighted(at(formula, variable, point), body, draw, point), point)
+            return m.over_domain(
+                _weighted(at(formula, {variable: point}), body, draw, point), point
+            )
     return None
 
 
@@ -72,15 +76,15 @@ def as_expectation(integral: m.Integral) -> Term | None:
                 if variable not in free(law):
                     draw = drawn_from(law, integral)
                     rest = t.Multiply((t.ONE, *factors[:place], *factors[place + 1 :]))
-                    return m.Expectation(at(rest, variable, draw), (draw,))
+                    return m.Expectation(at(rest, {variable: draw}), (draw,))
     return None
 
 
-def at(term: Term, variable: t.Variable, value: Term) -> Term:
-    """The term at a value of the variable, which is written in unless a derivative needs a name."""
-    if any(isinstance(node, t.Derivative | t.Function) for node in walk(term)):
-        return t.Function("", (variable,), term)(value)
-    return substitute(term, {variable: value})
+def at(term: Term, values: Mapping[Any, Term]) -> Term:
+    """The term at values of variables, which are written in unless a derivative needs the names."""
+    if any(isinstance(node, t.Derivative) for node in walk(term)):
+        return t.Function("", tuple(values), term)(*values.values())
+    return substitute(term, values)
 
 
 def _factors(term: Term) -> list[Term]:
@@ -96,7 +100,7 @@ def _factors(term: Term) -> list[Term]:
 
 def _weighted(weight: Term, body: Term, draw: m.Random, value: Term) -> Term:
     """An outcome that cannot occur adds nothing, even if the body is undefined there."""
-    product = weight * at(body, draw, value)
+    product = weight * at(body, {draw: value})
     if any(map(_may_be_undefined, walk(body))):
         return t.Cases(((product, t.Relation("≠", weight, t.ZERO)),), t.ZERO)
     return product
@@ -110,7 +114,7 @@ def _may_be_undefined(node: object) -> bool:
             return not (isinstance(exponent, t.Number) and exponent.value.denominator == 1)
         case t.Apply(name):
             return name in ("log", "sqrt", "tan", "gamma", "loggamma")
-    return isinstance(node, t.Inverse | m.Likelihood | m.Divergence)
+    return isinstance(node, t.Inverse | m.Integrating | m.Shorthand)
 
 
 def _normal_log_density(residual: Term, covariance: Term) -> Term:

@@ -84,6 +84,8 @@ def check_shapes(*terms: Term) -> None:
         if isinstance(node, Term):
             _ = node.shape
         if not isinstance(node, t.Member) and t.Family in map(type, node.children):
+            if isinstance(node, t.Function | t.ForAll | t.Derivative):
+                raise UnsupportedError("a whole family of matrices cannot be varied")
             raise ShapeError(f"in {node}, a family of matrices needs a subscript")
 
 

@@ -27,6 +27,7 @@ from derivations.engine import (
     between,
     cases,
     check_claim,
+    convex,
     density,
     det,
     diff,
@@ -34,6 +35,8 @@ from derivations.engine import (
     erf,
     exp,
     factorial,
+    for_all,
+    function,
     half,
     identity,
     indicator,
@@ -91,7 +94,7 @@ rare = draw("z", Categorical(sparse))
 wait = draw("t", WithDensity(rate * exp(-rate * s), s))
 arrivals = draw("N", WithDensity(rate**count * exp(-rate) / factorial(count), count))
 latent = draw("z", WithDensity(q(x), x))
-atan = as_term(sympy.atan(x))
+jumping = -as_term(sympy.atan(1 / x))
 
 
 def mean(values):
@@ -109,6 +112,8 @@ def bell(centre, width):
 moved = Integral(tilted(x, theta), x)
 pathwise = diff(E(f(mu + s * standard)), mu)
 double = Integral(Integral(h(x, y), x, 0, 1), y, 0, 1)
+joint = function("joint", [x], tilted(y, x) * p(x))
+evidence = Integral(joint(x), x)
 wild = (x**2 - y**2) / (x**2 + y**2) ** 2
 
 PROVED = {
@@ -205,6 +210,52 @@ PROVED = {
     ),
     "member's inverse": Eq(inverse(covariances[k]) @ covariances[k], identity(d)),
     "member's volume": det(covariances[k]) > 0,
+    "member's form": w.T @ inverse(covariances[k]) @ w + w.T @ covariances[c] @ w >= 0,
+    "ratio by an assumption": (Eq(Series(a**count, count), 1 / (1 - a)), a > -1, a < 1),
+    "antiderivative in a limit": Eq(Integral(1 / (1 + x**2), x, 0, y), as_term(sympy.atan(y))),
+    "antiderivative at both limits": Eq(
+        Integral(log(x), x, 1, 2), at(x * log(x) - x, x, 2) - at(x * log(x) - x, x, 1)
+    ),
+    "fundamental theorem": Eq(Integral(diff(f(x), x), x, a, b), f(b) - f(a)),
+    "a variance is not negative": Var(X) >= 0,
+    "written out": E(X**2) >= E(X) ** 2,
+    "a covariance matrix is semidefinite": w.T @ Var(V) @ w >= 0,
+    "cauchy schwarz": E(X * Y) ** 2 <= E(X**2) * E(Y**2),
+    "correlation": Cov(X, Y) ** 2 <= Var(X) * Var(Y),
+    "cauchy schwarz for integrals": Integral(f(x) * g(x), x, 0, 1) ** 2
+    <= Integral(f(x) ** 2, x, 0, 1) * Integral(g(x) ** 2, x, 0, 1),
+    "jensen for exp": E(exp(X)) >= exp(E(X)),
+    "jensen for log": E(log(R)) <= log(E(R)),
+    "jensen for a normal law": E(exp(f(z))) >= exp(E(f(z))),
+    "jensen for an integral": Integral(exp(f(x)), x, 0, 1) >= exp(Integral(f(x), x, 0, 1)),
+    "jensen for any convex function": (E(f(X)) >= f(E(X)), convex(f)),
+    "triangle": abs(E(X)) <= E(abs(X)),
+    "markov": s * E(indicator(s <= R)) <= E(R),
+    "monotonicity": (
+        Integral(f(x), x, 0, s) >= Integral(g(x), x, 0, s) - s,
+        for_all([y], f(y) >= g(y) - 1),
+    ),
+    "total variance is at least the explained": Var(child) >= Var(E(child, child)),
+    "gibbs for densities": Integral(q(x) * log(q(x) / p(x)), x) >= 0,
+    "gibbs for laws": KL(WithDensity(q(x), x), WithDensity(p(x), x)) >= 0,
+    "gibbs for labels": (
+        KL(Categorical(weights), Categorical(prior)) >= 0,
+        *sums_to_one(weights, prior),
+    ),
+    "gibbs for coins": KL(Bernoulli(inner), Bernoulli(other)) >= 0,
+    "gibbs for normal laws": KL(Normal(mu, s), Normal(nu, r)) >= 0,
+    "gibbs for normal vectors": KL(Normal(m, S), Normal(m2, T)) >= 0,
+    "evidence and its bound": Eq(
+        log(evidence),
+        E(log(joint(latent) / q(latent))) + E(log(q(latent) * evidence / joint(latent))),
+    ),
+    "evidence lower bound": log(evidence) >= E(log(joint(latent) / q(latent))),
+    "the autoencoder's bound": log(Integral(tilted(y, x) * pdf(Normal(0, 1), x), x))
+    >= E(log(tilted(y, z))) - KL(Normal(mu, s**2), Normal(0, 1)),
+    "a discrete bound": (
+        log(Sum(prior[k], k)) >= E(log(prior[label] / weights[label])),
+        *sums_to_one(weights),
+    ),
 }
 
 REFUTED = {
@@ -246,11 +297,27 @@ NEVER_PROVED = {
     "a mass that escapes": interchange(diff(Integral(a**3 * exp(-(a**2) * x), x, 0, oo), a)),
     "a law that moves": Eq(diff(E(f(z)), mu), 0),
     "a point mass": Eq(E(indicator(Eq(draw("z", Normal(0, a**2)), 0))), 0),
+    "a point mass has no density": (
+        E(indicator(Eq(draw("z", Normal(0, a**2)), 0))) <= 0,
+        Integral(indicator(Eq(x, 0) | (x > x)) ** 2, x) <= 0,
+    ),
     "half a density": Eq(Integral(q(x), x, 0, oo), 1),
     "a stretched density": Eq(Integral(q(2 * x), x), 1),
     "a density's own parameter": Eq(Integral(tilted(x, x), x), 1),
     "impossible tosses": Eq(E(cases((1 / chance, Eq(coins[i], 1)), otherwise=0)), 1),
     "a bound variable is not the free one": (Integral(f(x), x, 0, 1) >= 0, f(x) >= 0),
+    "an antiderivative with a pole": Eq(
+        Integral(1 / x**2, x, -1, 1), at(-1 / x, x, 1) - at(-1 / x, x, -1)
+    ),
+    "an antiderivative with a jump": Eq(
+        Integral(1 / (1 + x**2), x, -1, 1),
+        at(jumping, x, 1) - at(jumping, x, -1),
+    ),
+    "a mean is not at least one term": E(exp(X)) >= exp(X),
+    "an integral does not count": Integral(exp(f(x) ** 2), x, 0, s) >= 1,
+    "nor is its square above the squares": E(R) ** 2 >= E(R**2),
+    "an empty range": Integral(exp(f(x)), x, 0, abs(a)) > 0,
+    "jensen needs the total 1": Integral(exp(f(x)), x, 0, s) >= exp(Integral(f(x), x, 0, s)),
     "nor in an equation": (Eq(Integral(f(x), x, 0, 1), 0), Eq(f(x), 0)),
 }
 
@@ -266,6 +333,7 @@ NEVER_REFUTED = {
     "oscillation": Eq(Integral(as_term(sympy.sin(x)) / x, x, 0, oo), pi / 2),
     "conditional convergence": Eq(Series((-1) ** count / (count + 1), count), log(2)),
     "a magnified error": Eq((Integral(exp(-x), x, 0, oo) - 1) * 10**11, 0),
+    "a tie in a series": Eq(Series(indicator(Eq(count * 0.1, 0.3)) * half**count, count), 0.125),
     "a tie": Eq(indicator(Eq(Integral(exp(-x), x, 0, oo), 1)), 1),
     "a thin margin": Integral(exp(-x), x, 0, oo) > 1 - 1e-15,
     "a peak in the plane": Eq(
@@ -296,14 +364,14 @@ def test_a_law_of_probability_is_proved(name):
 
 @pytest.mark.parametrize("name", REFUTED)
 def test_a_fallacy_is_refuted_and_has_no_proof(name):
-    assert not prove(*parts(REFUTED[name]))
+    assert not prove(*parts(REFUTED[name]), searching=True)
     outcome = check_claim(*parts(REFUTED[name]))
     assert outcome.verdict == Verdict.REFUTED, outcome
 
 
 @pytest.mark.parametrize("name", NEVER_PROVED)
 def test_the_prover_minds_convergence_and_degenerate_parameters(name):
-    assert not prove(*parts(NEVER_PROVED[name]))
+    assert not prove(*parts(NEVER_PROVED[name]), searching=True)
 
 
 @pytest.mark.parametrize("name", NEVER_REFUTED)

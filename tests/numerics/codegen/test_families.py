@@ -49,6 +49,7 @@ def computed(term, *over, spreads=spreads):
         (trace(inverse(B[k])), lambda s, b, m: np.trace(np.linalg.inv(b))),
         (inverse(B[k]) @ M[k], lambda s, b, m: np.linalg.solve(b, m)),
         (M[k].T @ inverse(B[k]) @ S[k], lambda s, b, m: m @ np.linalg.inv(b) @ s),
+        (inverse(B[k]).T @ M[k], lambda s, b, m: np.linalg.solve(b.T, m)),
         (S[k] @ inverse(B[k]), lambda s, b, m: s @ np.linalg.inv(b)),
         (B[k][1, 2] + B[k][3], lambda s, b, m: b[0, 1] + b[2]),
         (Sum(B[k, a, a], a), lambda s, b, m: np.trace(b)),

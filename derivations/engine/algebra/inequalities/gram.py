@@ -9,7 +9,7 @@ from derivations.engine.algebra.functions import opaque
 from derivations.engine.algebra.identities import vanishes
 from derivations.engine.algebra.matrices import InverseEntry
 from derivations.engine.algebra.normalise import normal_form
-from derivations.engine.algebra.polynomial import Atom, Polynomial, Position, fresh_positions
+from derivations.engine.algebra.polynomial import ONE, Atom, Polynomial, Position, fresh_positions
 from derivations.engine.algebra.powers import Base
 from derivations.engine.algebra.sums import Total, total
 from derivations.engine.notation.domains import POSITIVE
@@ -37,9 +37,8 @@ def with_factors(
             return atom.rebuild([with_factors(inside, fixed, is_nonnegative, strictly)], bound)
         if isinstance(atom, Entry) and "definite" in atom.variable.structure:
             size = normal_form(atom.variable.shape[0])
-            return _product(atom.head, [], [], size, *atom.arguments) + margin(
-                atom, *atom.arguments
-            )
+            *label, row, column = [*atom.arguments, *[ONE, ONE] * (size == ONE)]
+            return _product(atom.head, label, [], size, row, column) + margin(atom, row, column)
         if isinstance(atom, InverseEntry):
             (matrix, row, column), bound = atom.opened(fixed)
             for sign in 1, -1:

@@ -17,6 +17,7 @@ from derivations.engine.algebra.normalise import normalised
 from derivations.engine.algebra.polynomial import Polynomial
 from derivations.engine.algebra.rewriting import Rule, instances
 from derivations.engine.algebra.signs import is_signed
+from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.shapes import UnsupportedError, is_inhabited
 from derivations.engine.notation.terms import Relation, Term
@@ -95,6 +96,11 @@ class VisibleSigns:
             case t.Reduce("sum", body, index, where):
                 is_nonempty = where is None and is_inhabited(index)
                 return self._bounds(body) * Interval(int(is_nonempty))
+            case m.Expectation(body):
+                # No assumption can speak of a random variable's value, so none is misapplied.
+                return self._bounds(body)
+            case m.Covariance((part,)) if part.is_scalar:
+                return _NONNEGATIVE
             case t.Norm() | t.Indicator() | t.Apply("abs" | "sqrt"):
                 return _NONNEGATIVE
             case t.Apply("exp"):
@@ -108,7 +114,9 @@ class VisibleSigns:
             case t.Cases(branches, otherwise):
                 values = [otherwise, *(value for value, _ in branches)]
                 return reduce(Interval.__or__, map(self._bounds, values))
-            case t.MatrixProduct(t.MatrixProduct(t.Transpose(v), t.Variable() as middle), u):
+            case t.MatrixProduct(
+                t.MatrixProduct(t.Transpose(v), (t.Variable() as middle) | t.Member(middle)), u
+            ):
                 is_form = term.is_scalar and u == v
                 return _NONNEGATIVE if is_form and "definite" in middle.structure else _ANY
         return _ANY
