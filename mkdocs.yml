@@ -28,6 +28,7 @@ nav:
       - chapters/squared_slack.md
       - chapters/logistic_dual.md
       - chapters/descent.md
+      - chapters/gaussian.md
       - notation.md
   - Your own maths:
       - guides/your-derivation.md
@@ -41,6 +42,7 @@ nav:
       - reference/engine.md
       - reference/derive.md
       - reference/duals.md
+      - reference/probability.md
       - reference/linear-models.md
       - reference/kernel-machines.md
       - reference/check-command.md

@@ -33,6 +33,7 @@ CHAPTERS = (
     "squared_slack",
     "logistic_dual",
     "descent",
+    "gaussian",
 )
 
 

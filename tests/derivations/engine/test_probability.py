@@ -302,6 +302,7 @@ NEVER_PROVED = {
         Integral(indicator(Eq(x, 0) | (x > x)) ** 2, x) <= 0,
     ),
     "half a density": Eq(Integral(q(x), x, 0, oo), 1),
+    "a density from anywhere": Eq(Integral(q(x), x, b, oo), 1),
     "a stretched density": Eq(Integral(q(2 * x), x), 1),
     "a density's own parameter": Eq(Integral(tilted(x, x), x), 1),
     "impossible tosses": Eq(E(cases((1 / chance, Eq(coins[i], 1)), otherwise=0)), 1),

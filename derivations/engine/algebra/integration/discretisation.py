@@ -147,7 +147,7 @@ class _Rewriter:
             height = t.Variable(name, domain=POSITIVE)
             places[height] = rule.nodes(name, t.SCALAR, POSITIVE)
             names[part] = height if linear == part else t.Apply("log", (height,))
-            if domain == REAL and _is_density_of(part, x):
+            if whole == m.Integral(whole.body, x) and _is_density_of(part, x):
                 self._know_total(rule.weights[j] * places[height][j], j, ONE)
         body = replaced(body, names)
         return self._sum(rule, body, places)
