@@ -42,7 +42,9 @@ def solved_for(zero: Polynomial, preferred: Collection[Monomial] = ()) -> list[R
 
     def priority(factors: Monomial) -> tuple[bool, int, int, str]:
         key = Polynomial({factors: 1}).key
-        return factors in preferred, sum(len(atom.bound) for atom, _ in factors), len(key), key
+        # An inverse binds indices too, but a rule for it alone would apply to its own result.
+        summed = sum(len(atom.bound) for atom, _ in factors if isinstance(atom, Total))
+        return factors in preferred, summed, len(key), key
 
     ordered = [
         _without_units(each, zero) for each in sorted(zero.terms, key=priority, reverse=True)
@@ -63,6 +65,7 @@ def _without_units(factors: Monomial, zero: Polynomial) -> tuple[Monomial, Polyn
     rest = tuple(pair for pair in factors if pair[0] not in units)
     divided = zero * power(monomial(units), -1)
     fits = rest in divided.terms and Polynomial({rest: 1}).indices == divided.indices
+    fits = fits and not _is_entangled(rest, divided)
     return (rest, divided) if rest and fits else (factors, zero)
 
 

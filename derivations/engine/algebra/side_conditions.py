@@ -83,7 +83,7 @@ class SideConditions:
                 if isinstance(part, _OF_MATRICES):
                     cases = [atom for atom in cases if not isinstance(atom, Delta)]
                 if cases:
-                    found.append((expand(part), frozenset().union(*(a.indices for a in cases))))
+                    found.append((expand(part), _deciding_indices(cases, expand(part))))
         return found
 
     @cached_property
@@ -146,6 +146,16 @@ def _skips_a_tie(slope: Polynomial, *moving: Polynomial) -> bool:
         ):
             return True
     return False
+
+
+def _deciding_indices(cases: list[Atom], form: Polynomial) -> frozenset[Position]:
+    """The indices of the cases. One that a delta ties to another has been replaced by that one."""
+    for tie in form.atoms:
+        is_tie = isinstance(tie, Delta) and all(isinstance(s.atom, Position) for s in tie.arguments)
+        if is_tie and all((tie, 1) in factors for factors, _ in form):
+            cases = [atom for atom in form.atoms if atom.values and atom != tie]
+            break
+    return frozenset().union(*(atom.indices for atom in cases))
 
 
 def _may_lose(summed: frozenset[Position], atom: Atom) -> bool:

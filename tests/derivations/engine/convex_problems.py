@@ -82,6 +82,9 @@ PROBLEMS = {
     "Chebyshev": Primal(Largest(abs(error), i), [w, b], {}),
     "QCQP": Primal(half * x.T @ P @ x + r.T @ x, [x], {"mu": half * x.T @ Q @ x + q.T @ x <= -tau}),
     "least squares in a ball": Primal(squares, [w], {"mu": norm(w) ** 2 <= tau**4}),
+    "projection onto an ellipsoid": Primal(
+        norm(x - r) ** 2, [x], {"mu": (x - q).T @ P @ (x - q) <= tau}
+    ),
     "linear over a ball": Primal(r.T @ x, [x], {"mu": norm(x) ** 2 <= 1}),
     "maximum entropy": Primal(
         Sum(x[j] * log(x[j]), j), [x], {"mu": A @ x <= e, "nu": Eq(Sum(x[j], j), 1)}

@@ -128,6 +128,13 @@ TRUE = {
     ),
     "a power": (Eq(diff(a**n, a), n * a ** (n - 1)), []),
     "a power times its base": (Eq(a * diff(a**n, a), n * a**n), []),
+    "a slope under a guard": (
+        Eq(
+            diff(Sum(log(x[i]), i, where=x[i] > 0), x[k]),
+            cases((1 / x[k], x[k] > 0), otherwise=0),
+        ),
+        [],
+    ),
     "a power over its base": (Eq(diff(a**m, a), m * a**m / a), []),
     "the slope of an absolute value": (Eq(diff(norm(x, 1), x), Apply("sign", (x,))), []),
 }

@@ -198,5 +198,6 @@ EQUATIONS = {
     "a sign assumed": [Eq(sqrt(a**2), a), a >= 0],
     "the larger": [Eq(maximum(a, b), a), a >= b],
     "the largest": [Eq(Largest(q * e[i] + a, i), q * Largest(e[i], i) + a)],
+    "an inverse of a sum": [Eq((S + Ip) @ inverse(S + Ip) @ x, x)],
     "an even function": [Eq(f(a - b), f(b - a)), for_all([s], Eq(f(-s), f(s)))],
 }
