@@ -101,6 +101,9 @@ class MatrixForm:
             case [t.Power(t.Norm(t.Subscript(matrix, (row,)), 2), t.Number(2))] if row == index:
                 return norm(matrix) ** 2
         entries = [part for part in parts if self._is_matrix_entry(part)]
+        # In Σₗ Aᵢₗ f(Bᵢₗ), a matrix product would be wanted for its diagonal alone.
+        others = t.Add(tuple(part for part in parts if part not in entries))
+        entries = [part for part in entries if not set(part.subscripts) <= set(free(others))]
         vectors = [as_array(part, [index]) for part in parts if part not in entries]
         if not parts or len(entries) > 2 or any(isinstance(v, t.Array) for v in vectors):
             return None

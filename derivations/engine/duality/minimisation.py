@@ -109,13 +109,14 @@ class Part:
             vector = self._array(size)
             weight = self.simplify(-(scale**2) / 2)
             return times(weight, vector.T @ inverse(self.curvature) @ vector)
-        is_compound = isinstance(size, t.Add) and not free_indices(self.curvature)
-        if self.is_geometric or is_compound or not self.indices:
+        is_compound = isinstance(size, t.Add) or has_sum(size)
+        if not free_indices(self.curvature) and (is_compound or not self.indices):
             weight = self.simplify.written(self.simplify(-(scale**2) / (2 * self.curvature)))
-            return times(
-                weight, (norm(self._array(size)) if self.indices else self._array(size)) ** 2
-            )
-        value = -summed(self.pull**2 / (2 * self.curvature), self.indices)
+            array = self._array(size)
+            if not isinstance(array, t.Array) or len(self.indices) == 1:
+                return times(weight, (norm(array) if self.indices else array) ** 2)
+            return times(weight, summed(self.simplify.written(size) ** 2, self.indices))
+        value = -summed(self.pull**2 / self.simplify(2 * self.curvature), self.indices)
         # Multiplied out, a square of a sum would read worse.
         return self.simplify.written(value if has_sum(size) else self.simplify(value))
 
