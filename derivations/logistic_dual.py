@@ -104,7 +104,7 @@ a = scalar("a", POSITIVE)
 meaning = Derivation(
     "A row's best multiplier a, from its margin m",
     C / (1 + exp(m)),
-    equals(C / (1 + (1 - a / C) / (a / C)), "the margin is the log-odds"),
+    equals(C / (1 + (C - a) / a), "the margin is the log-odds"),
     equals(a, "simplify"),
     assuming=[a < C, Eq(m, log(1 - a / C) - log(a / C))],
 )
