@@ -16,6 +16,7 @@ class Ground(StrEnum):
     GRAM = "the square root of a semidefinite matrix"
     UPDATE = "the matrix inversion and determinant lemma"
     FOR_ALL = "an assumption for all values"
+    GIBBS = "Gibbs's inequality"
     RICHTER = "Richter's theorem"
     ANTIDERIVATIVE = "an antiderivative"
     CASES = "taking cases"

@@ -12,6 +12,7 @@ from derivations.engine.algebra.grounds import BY_ALGEBRA, Ground, Proof, each, 
 from derivations.engine.algebra.inequalities.prover import read_off, searched
 from derivations.engine.algebra.integration.discretisation import Problem, discretised
 from derivations.engine.algebra.integration.fundamental import by_antiderivatives
+from derivations.engine.algebra.integration.readings import readings
 from derivations.engine.algebra.inverses import by_the_lemma, multiples
 from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.notation import terms as t
@@ -82,7 +83,11 @@ def _attempts_at_integrals(
 
     if (evaluated := by_antiderivatives(claim, facts)) != claim:
         yield attempt((evaluated, facts), Ground.ANTIDERIVATIVE)
-    sums = discretised(claim, facts)
+    for other in readings(claim) if claim.kind == "=" else ():
+        with suppress(UnsupportedError):
+            yield BY_ALGEBRA if is_zero(other.left, facts) else None
+    # Of an equation, sums show nothing new unless something is assumed.
+    sums = discretised(claim, facts) if facts or claim.kind != "=" else iter(())
     if claim.kind != "=":
         yield from (attempt(problem, Ground.RICHTER) for problem in islice(sums, 1))
     yield attempt((claim, facts))

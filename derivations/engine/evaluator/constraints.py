@@ -22,6 +22,7 @@ from derivations.engine.notation.words import at as evaluated_at
 Facts = tuple[Relation, ...]
 
 _REDRAWS, _NEWTON_STEPS, _JACOBIANS = 40, 25, 7
+_MAX_COORDINATES = 200  # beyond this, one Newton step can outlast the time limit
 _EXACT = 1e-64  # how nearly an equation must hold
 _MARGIN = 1 / 32  # how far inside an inequality to aim
 _CLEARANCE = 1e-6
@@ -39,6 +40,8 @@ def feasible_point(facts: Facts, style: Style, seed: int) -> Point | None:
     point = sampler.extended({}, variables_of(*facts))
     problem = _Feasibility(facts, sampler, point)
     if problem.violation(point):
+        if len(problem.coordinates) > _MAX_COORDINATES:
+            return None
         # Small integers make a counterexample that can be redone by hand, so they are kept.
         is_discrete = not (style.spread and problem.coordinates)
         point = problem.redrawn(point) if is_discrete else problem.projected(point)

@@ -36,7 +36,9 @@ def measured(at: Point, term: t.Term) -> Matrix:
         case m.Integral(body, variable, lower, upper):
             limits = [None if end is None else batch(at(end)[0, 0]).plain for end in (lower, upper)]
             size = at.dimensions(variable.shape)[0]
-            return _iterated(at, size, limits, lambda inside, x: _at(inside, variable, x)(body))
+            return _iterated(
+                at, size, limits, lambda inside, x: _at(inside, variable, x)(body), is_rough(body)
+            )
         case m.Series(body, variable, first):
             is_nested = at.arithmetic.depth > 0 or is_rough(body)
             return _by_quadrature(
@@ -137,7 +139,7 @@ def _normal_expectation(
         return value(point, noise) * weight
 
     if (highest := degree(body, draw)) is None:
-        return _iterated(at, size, [None, None], weighted)
+        return _iterated(at, size, [None, None], weighted, is_rough(body))
     rule = at.adopted(_hermite(highest // 2 + 1, at.arithmetic.digits))
     return _weighted_sum([(p, [x]) for p, x in rule], size, lambda noise: value(at, noise))
 
@@ -201,9 +203,13 @@ def _shaped(point: Point, variable: t.Variable, entries: list[Real]) -> Matrix:
 
 
 def _iterated(
-    at: Point, size: int, limits: list[Any], value: Callable[[Point, list[Real]], Matrix]
+    at: Point,
+    size: int,
+    limits: list[Any],
+    value: Callable[[Point, list[Real]], Matrix],
+    holds_more: bool = False,
 ) -> Matrix:
-    """The integral over `size` coordinates, one inside another."""
+    """The integral over `size` coordinates, of a value that may hold another integral."""
     if at.arithmetic.depth + size > 2:
         raise OutOfRangeError("an integral has more than two dimensions")
 
@@ -213,7 +219,11 @@ def _iterated(
         return _iterated(inside, size - 1, limits, lambda point, rest: value(point, [x, *rest]))
 
     lower, upper = limits
-    return _by_quadrature(at, inner, partial(quadrature.integral, lower=lower, upper=upper))
+    return _by_quadrature(
+        at,
+        inner,
+        partial(quadrature.integral, lower=lower, upper=upper, is_nested=holds_more or size > 1),
+    )
 
 
 def _by_quadrature(

@@ -40,9 +40,11 @@ class _Samples(NamedTuple):
 
 
 def integral(
-    integrand: Integrand, lower: Limit, upper: Limit, effort: int, depth: int
+    integrand: Integrand, lower: Limit, upper: Limit, effort: int, depth: int, is_nested: bool
 ) -> list[Batch]:
     """Each entry's integral. `depth` is 2 inside another integral, and otherwise 1."""
+    # Each node costs a whole inner integral, whose error no finer panel would remove.
+    aim, most = (_ENOUGH / 10, _MAX_PANELS // 15) if is_nested else (_AIM, _MAX_PANELS)
     reach = np.linspace(*_reach(lower, upper), (24 if depth == 1 else 48) + effort)
     new = np.c_[reach[:-1], np.diff(reach)]
     rounds: list[tuple[np.ndarray, ...]] = []
@@ -55,8 +57,8 @@ def integral(
         widths = panels[:, 1, None]
         mass = (np.einsum("n,epno->epo", _rule()[1], np.abs(known)) * widths).sum(axis=1)
         errors = _misfit(known) * widths
-        is_rough = (errors > _AIM * mass[:, None]).any(axis=(0, 2)) | bumps.any(axis=1)
-        if not is_rough.any() or len(panels) + _PIECES * is_rough.sum() > _MAX_PANELS:
+        is_rough = (errors > aim * mass[:, None]).any(axis=(0, 2)) | bumps.any(axis=1)
+        if not is_rough.any() or len(panels) + _PIECES * is_rough.sum() > most:
             break
         if turn == _ROUNDS - 1:
             bumps[:] = False  # what is left is a jump, on a panel too narrow to matter

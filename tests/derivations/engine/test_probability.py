@@ -1,8 +1,11 @@
 """Integrals, infinite sums, expectations and families of matrices, as a user states them."""
 
+import doctest
+
 import pytest
 import sympy
 
+import derivations.engine
 from derivations.engine import (
     BINARY,
     COUNT,
@@ -12,6 +15,7 @@ from derivations.engine import (
     Bernoulli,
     Categorical,
     Cov,
+    Derivation,
     Distribution,
     E,
     Eq,
@@ -32,6 +36,7 @@ from derivations.engine import (
     det,
     diff,
     draw,
+    equals,
     erf,
     exp,
     factorial,
@@ -43,6 +48,7 @@ from derivations.engine import (
     indices,
     interchange,
     inverse,
+    latex,
     log,
     log_pdf,
     matrices,
@@ -56,12 +62,15 @@ from derivations.engine import (
     scalar,
     sizes,
     sqrt,
+    substitute,
     tanh,
+    text,
     trace,
     unknown,
     vector,
 )
 from derivations.engine.algebra.prover import prove
+from derivations.engine.notation import probability
 
 n, d, K = sizes("n d K")
 i, j = indices("i j", n)
@@ -155,6 +164,27 @@ PROVED = {
     "divergence of normal vectors": Eq(
         2 * KL(Normal(m, S), Normal(m2, T)),
         trace(inverse(T) @ S) + (m - m2).T @ inverse(T) @ (m - m2) - d + log(det(T) / det(S)),
+    ),
+    "slope of a divergence": Eq(
+        diff(KL(Normal(m, S), Normal(m2, T)), S), (inverse(T) - inverse(S)) / 2
+    ),
+    "slope by the other covariance": Eq(
+        diff(E(log_pdf(Normal(m, T), Z)), T), (inverse(T) @ S @ inverse(T) - inverse(T)) / 2
+    ),
+    "tilted normal vector": Eq(E(Z * exp(w.T @ Z)), (m + S @ w) * exp(w.T @ m + w.T @ S @ w / 2)),
+    "gaussian integral of a vector": Eq(
+        Integral(exp(-(point - m).T @ inverse(S) @ (point - m) / 2), point),
+        sqrt((2 * pi) ** d * det(S)),
+    ),
+    "by a precision matrix": Eq(
+        Integral(exp(-point.T @ S @ point / 2 + w.T @ point), point),
+        sqrt((2 * pi) ** d / det(S)) * exp(w.T @ inverse(S) @ w / 2),
+    ),
+    "tower": Eq(E(E(h(first, noise), noise)), E(h(first, noise))),
+    "tower the other way": Eq(E(E(h(first, noise), first)), E(h(first, noise))),
+    "gibbs with impossible labels": (
+        KL(Categorical(sparse), Categorical(prior)) >= 0,
+        *sums_to_one(sparse, prior),
     ),
     "bernoulli": Eq(Var(coin), chance * (1 - chance)),
     "binomial": Eq(Var(Sum(coins[i], i)), n * chance * (1 - chance)),
@@ -301,6 +331,7 @@ NEVER_PROVED = {
         E(indicator(Eq(draw("z", Normal(0, a**2)), 0))) <= 0,
         Integral(indicator(Eq(x, 0) | (x > x)) ** 2, x) <= 0,
     ),
+    "exchanged means": Eq(E(E(h(first, noise), first)), E(E(h(first, noise), noise))),
     "half a density": Eq(Integral(q(x), x, 0, oo), 1),
     "a density from anywhere": Eq(Integral(q(x), x, b, oo), 1),
     "a stretched density": Eq(Integral(q(2 * x), x), 1),
@@ -385,3 +416,73 @@ def test_an_error_of_quadrature_refutes_nothing(name):
 def test_a_true_claim_beyond_the_prover_is_tested(name):
     outcome = check_claim(TESTED[name])
     assert outcome.verdict == Verdict.TESTED, outcome
+
+
+@pytest.mark.parametrize(
+    ("claim", "assumptions", "said"),
+    [
+        (E(X) >= 0, [X >= 0], "declare its domain"),
+        (Eq(E(E(X * Y, X)), E(X) * E(Y)), [], "may depend on X"),
+        (Eq(E(child * z, z), child * mu), [], "may depend on z"),
+        (Eq(substitute(E(a), {a: X}), X), [], "write the expectation anew"),
+        (Eq(E(Sum(draw("z", Normal(scores[k], 1)), k)), 0), [], "distribution changes inside"),
+        (Eq(E(scores[label]), weights.T @ scores), [], "assumed to add up to 1"),
+        (Eq(E(draw("t", WithDensity(exp(-2 * s), s))), 0.25), [], "with the total 1"),
+        (Eq(Integral(1 / x, x, 1, oo), 0), [], "diverges"),
+    ],
+)
+def test_a_claim_with_no_single_meaning_is_unchecked_and_says_why(claim, assumptions, said):
+    outcome = check_claim(claim, assumptions)
+    assert (outcome.verdict, said in outcome.detail) == (Verdict.UNCHECKED, True), outcome
+
+
+@pytest.mark.parametrize(
+    ("write", "said"),
+    [
+        (lambda: Integral(x, x, 0), "both limits"),
+        (lambda: Integral(x, x, oo, 0), "exchange its limits"),
+        (lambda: Integral(count, count), "use Sum or Series"),
+        (lambda: Series(x, x), "COUNT"),
+        (lambda: E(x, x), "random variables"),
+        (lambda: draw("z", x), "expected a distribution"),
+        (lambda: interchange(diff(E(f(z)), mu)), "with the density as a factor"),
+        (lambda: interchange(diff(Integral(x, x, 0, a), a)), "fixed limits"),
+    ],
+)
+def test_a_word_that_is_misused_names_the_cause(write, said):
+    with pytest.raises((TypeError, ValueError), match=said):
+        write()
+
+
+def test_a_substituted_value_is_not_captured_by_an_integral():
+    moved = substitute(Integral(a * x, x, 0, b), {a: x, b: x})
+    assert check_claim(Eq(moved, x**3 / 2)).verdict == Verdict.PROVED
+
+
+@pytest.mark.parametrize(
+    ("term", "plain", "typeset"),
+    [
+        (Integral(x + a, x, 0, oo), "∫_(0…∞) (x + a) dx", r"\int_{0}^{\infty} (x + a) \, dx"),
+        (
+            Series(1 / factorial(count), count),
+            "Σ_(m=0…∞) 1/m!",
+            r"\sum_{m=0}^{\infty} \frac{1}{m!}",
+        ),
+        (E(Var(child, child)), "E[Var_y(y)]", r"\mathbb{E}[\operatorname{Var}_{y}(y)]"),
+        (pdf(Normal(a, s), x), "N(x | a, s)", r"\mathcal{N}(x \mid a, s)"),
+        (inverse(covariances[k]), "Σₖ⁻¹", r"\Sigma_{k}^{-1}"),
+    ],
+)
+def test_it_prints_as_a_textbook_does(term, plain, typeset):
+    assert (text(term), latex(term)) == (plain, typeset)
+
+
+def test_a_derivation_declares_what_is_random_and_what_is_independent():
+    shown = str(Derivation("Noise", E(X * z), equals(mu * E(X), "independence")))
+    assert "X random" in shown
+    assert "z ∼ N(μ, s²) independently" in shown
+
+
+def test_the_examples_in_the_docstrings_run():
+    results = doctest.testmod(probability, extraglobs=vars(derivations.engine))
+    assert results.attempted and not results.failed

@@ -99,6 +99,9 @@ class VisibleSigns:
             case m.Expectation(body):
                 # No assumption can speak of a random variable's value, so none is misapplied.
                 return self._bounds(body)
+            case m.Divergence():
+                self._grounds = frozenset({Ground.GIBBS})
+                return _NONNEGATIVE
             case m.Covariance((part,)) if part.is_scalar:
                 return _NONNEGATIVE
             case t.Norm() | t.Indicator() | t.Apply("abs" | "sqrt"):

@@ -16,7 +16,7 @@ from derivations.engine.algebra.entries import Entry
 from derivations.engine.algebra.functions import Exp, Opaque, exp, opaque
 from derivations.engine.algebra.index_form import DENSITY
 from derivations.engine.algebra.integration.antiderivatives import Limit, closed_integral, linear
-from derivations.engine.algebra.integration.moments import by_independence, by_isserlis
+from derivations.engine.algebra.integration.moments import by_independence, by_isserlis, by_tilting
 from derivations.engine.algebra.intervals import POSITIVE_REALS, Interval, exactly
 from derivations.engine.algebra.polynomial import (
     ONE,
@@ -150,6 +150,8 @@ def _closed_form(
         return None
     if not factors:
         return ONE
+    if kind == "normal" and any(isinstance(atom, Exp) for atom, _ in factors):
+        return by_tilting(factors, variable, lambda body: integral(body, bound, parameters))
     if kind == "normal":
         return by_isserlis(factors, variable, parameters[0], bound[1:])
     if kind.startswith("copies "):

@@ -1,6 +1,7 @@
 """The moments of a normal vector, and of repeated draws.
 
 E[x₁ x₂ x₃ x₄] = Σ₁₂ Σ₃₄ + Σ₁₃ Σ₂₄ + Σ₁₄ Σ₂₃, for centred normal x (Isserlis's theorem)
+E[f(x) exp(L)] = exp(E[L²] / 2) E f(x + E[x L]), for L linear in such an x
 E[f(xᵢ) g(xₖ)] = δᵢₖ E[f g] + (1 - δᵢₖ) E f E g, for independent draws from one law
 """
 
@@ -9,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from derivations.engine.algebra.entries import Entry, delta
+from derivations.engine.algebra.functions import Exp, exp
 from derivations.engine.algebra.intervals import Interval
 from derivations.engine.algebra.polynomial import (
     ONE,
@@ -21,6 +23,7 @@ from derivations.engine.algebra.polynomial import (
     fresh_positions,
     multiply_all,
 )
+from derivations.engine.algebra.sums import pulled_outward
 
 _MAX_DEGREE, _MAX_COPIES = 8, 4
 
@@ -61,6 +64,31 @@ def by_isserlis(
         return add_all(pairings) if rest else ONE
 
     return paired(subscripts)
+
+
+def by_tilting(
+    factors: Monomial, outcome: Position, mean: Callable[[Polynomial], Polynomial]
+) -> Polynomial | None:
+    """The mean of entries of centred normal noise, times the exponential of a linear form in it."""
+
+    def is_noise(atom: Atom) -> bool:
+        if not isinstance(atom, Entry) or atom.arguments[0] != outcome.polynomial:
+            return False
+        return outcome not in atom.arguments[1].indices
+
+    def is_linear(term: Monomial) -> bool:
+        return [(is_noise(atom), own) for atom, own in term if outcome in atom.indices] == [
+            (True, 1)
+        ]
+
+    others = [(atom, own) for atom, own in factors if not isinstance(atom, Exp)]
+    exponent = add_all(atom.arguments[0] * own for atom, own in factors if isinstance(atom, Exp))
+    summands = (term for part, _ in exponent for term, _ in pulled_outward(part, [outcome])[0])
+    is_polynomial = all(is_noise(atom) and own in range(_MAX_DEGREE) for atom, own in others)
+    if not (exponent and is_polynomial and all(map(is_linear, summands))):
+        return None
+    shifted = ((a.polynomial + mean(a.polynomial * exponent)) ** int(own) for a, own in others)
+    return exp(mean(exponent**2) / 2) * mean(multiply_all(shifted))
 
 
 def by_independence(

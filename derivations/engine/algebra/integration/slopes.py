@@ -7,9 +7,11 @@ limit. If the integrand itself moves, the derivative stays an atom, which only a
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import partial
 
 from derivations.engine.algebra.functions import Exp, Log, Opaque, exp, opaque
 from derivations.engine.algebra.integration.integrals import Integrated, kind_of, limits_of
+from derivations.engine.algebra.matrices import Determinant, InverseEntry, inverse_entry
 from derivations.engine.algebra.polynomial import (
     ONE,
     ZERO,
@@ -18,6 +20,7 @@ from derivations.engine.algebra.polynomial import (
     Polynomial,
     Position,
     add_all,
+    fresh_positions,
     monomial,
 )
 from derivations.engine.algebra.powers import Base, power
@@ -61,6 +64,8 @@ def _of_atom(atom: Atom, step: Position) -> Polynomial | None:
     arguments, bound = atom.opened([step])
     if isinstance(atom, Integrated):
         return _of_limits(arguments, bound[0], step)
+    if isinstance(atom, InverseEntry | Determinant):
+        return _of_a_matrix(atom, arguments, bound, step)
     is_erf = isinstance(atom, Opaque) and atom.label == "erf"
     if not (is_erf or isinstance(atom, Exp | Log | Base | Total)):
         return None
@@ -73,6 +78,24 @@ def _of_atom(atom: Atom, step: Position) -> Polynomial | None:
     if isinstance(atom, Total):
         return total(inner, bound)
     return inner * (atom.polynomial if isinstance(atom, Exp) else power(argument, -1))
+
+
+def _of_a_matrix(
+    atom: Atom, arguments: list[Polynomial], bound: list[Position], step: Position
+) -> Polynomial | None:
+    """d A⁻¹ = -A⁻¹ dA A⁻¹, and d det A = det A · tr(A⁻¹ dA) for an A known to be invertible."""
+    matrix, *place = arguments
+    change = _derivative(matrix, step)
+    if change is None or any(step in part.indices for part in place):
+        return None
+    inner = fresh_positions([bound[0].size] * 2, [*bound, *atom.indices])
+    down, across = (index.polynomial for index in inner)
+    change, inverse = change.renamed(bound, inner), partial(inverse_entry, matrix, bound)
+    if place:
+        return -total(inverse(place[0], down) * change * inverse(across, place[1]), inner)
+    if not atom.polynomial.substituted({step: ZERO}).bounds.is_nonzero:
+        return None
+    return atom.polynomial * total(inverse(across, down) * change, inner)
 
 
 def _of_limits(arguments: list[Polynomial], x: Position, step: Position) -> Polynomial | None:
