@@ -5,15 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from derivations.engine.derivation import (
-    Cited,
-    Derivation,
-    Entry,
-    Statement,
-    Step,
-    at_least,
-    equals,
-)
+from derivations.engine.derivation import Cited, Derivation, Entry, Statement
 from derivations.engine.duality import roles
 from derivations.engine.duality.kernel_form import KernelForm
 from derivations.engine.duality.lower_bound import dual_function, gap, lemmas, tangent_bound
@@ -27,6 +19,7 @@ from derivations.engine.duality.way_back import WayBack
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.terms import Relation, Term
 from derivations.engine.notation.words import Eq, diff
+from derivations.engine.steps import Step, at_least, equals
 
 STRONG_DUALITY = Cited(
     "Strong duality",

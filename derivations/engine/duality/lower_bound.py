@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from derivations.engine.algebra.prover import prove
-from derivations.engine.derivation import Derivation, at_least, equals
+from derivations.engine.derivation import Derivation
 from derivations.engine.duality.minimisation import Part
 from derivations.engine.duality.reduction import Reduction
 from derivations.engine.duality.tools import added, involves
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.terms import ZERO, Relation, Term
 from derivations.engine.printing.names import in_latex, split_name
+from derivations.engine.steps import at_least, equals
 
 
 def lemmas(dual: Reduction) -> dict[str, Derivation]:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derivations.engine.algebra.prover import prove
-from derivations.engine.derivation import Derivation, equals
+from derivations.engine.derivation import Derivation
 from derivations.engine.duality.minimisation import Part
 from derivations.engine.duality.problem import Constraint
 from derivations.engine.duality.reduction import Elimination, Reduction
@@ -20,6 +20,7 @@ from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import substitute
 from derivations.engine.notation.terms import ZERO, Relation, Term
 from derivations.engine.notation.words import diff, norm
+from derivations.engine.steps import equals
 
 
 def of_equation(dual: Reduction, part: Part) -> Term:

@@ -15,7 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from derivations.engine.algebra.prover import prove
-from derivations.engine.derivation import Derivation, at_least, at_most, equals
+from derivations.engine.derivation import Derivation
 from derivations.engine.duality.minimisation import Part
 from derivations.engine.duality.problem import Constraint
 from derivations.engine.duality.recovery import Recovery
@@ -38,6 +38,7 @@ from derivations.engine.notation.scope import substitute
 from derivations.engine.notation.shapes import UnsupportedError
 from derivations.engine.notation.terms import ONE, ZERO, Relation, Term
 from derivations.engine.notation.words import Eq, diff, maximum, minimum
+from derivations.engine.steps import at_least, at_most, equals
 
 
 @dataclass(frozen=True)

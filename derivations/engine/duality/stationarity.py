@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derivations.engine.derivation import Derivation, equals
+from derivations.engine.derivation import Derivation
 from derivations.engine.duality.minimisation import Part
 from derivations.engine.duality.recovery import Recovery
 from derivations.engine.duality.reduction import Reduction
@@ -13,6 +13,7 @@ from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import substitute
 from derivations.engine.notation.terms import ZERO, Relation, Term
 from derivations.engine.notation.words import Eq, diff
+from derivations.engine.steps import equals
 
 
 def gradient(dual: Reduction, variable: t.Variable) -> tuple[Term, Term]:

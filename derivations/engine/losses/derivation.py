@@ -10,15 +10,7 @@ from sympy import Expr, Piecewise, S
 
 from derivations.engine import pointwise
 from derivations.engine.chapter import Chapter
-from derivations.engine.derivation import (
-    Cited,
-    Derivation,
-    Entry,
-    Statement,
-    Step,
-    at_least,
-    equals,
-)
+from derivations.engine.derivation import Cited, Derivation, Entry, Statement
 from derivations.engine.losses import reading
 from derivations.engine.losses.bands import band_bend
 from derivations.engine.losses.branches import Branch
@@ -32,6 +24,7 @@ from derivations.engine.notation.domains import NONNEGATIVE, Domain, finite
 from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.scope import substitute
 from derivations.engine.notation.shapes import UnsupportedError
+from derivations.engine.steps import Step, at_least, equals
 
 Entries = Iterator[tuple[str, Entry]]
 
