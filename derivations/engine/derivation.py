@@ -10,9 +10,6 @@ from typing import Literal
 from derivations.engine.checking import check_claim
 from derivations.engine.notation.terms import Comparison, Operand, Relation, Term, as_term
 from derivations.engine.steps import CONNECTIVES, Obligation, Step
-from derivations.engine.steps import at_least as at_least
-from derivations.engine.steps import at_most as at_most
-from derivations.engine.steps import equals as equals
 from derivations.engine.verdicts import Outcome, Verdict
 
 

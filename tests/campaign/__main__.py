@@ -3,17 +3,15 @@
 import argparse
 import gc
 import sys
-from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
-from itertools import count
 
-from tests.campaign.families import FAMILIES
+from tests.campaign.families import FAMILIES, slips
 from tests.campaign.trial import tried
 
-# A search for a sign is slow to give up, so the other families are drawn more often.
-SHARES = {"laws": 150, "slips": 200, "guarded_zeros": 200, "spikes": 150, "singular_slopes": 60}
-SHARES |= {"empty_ranges": 50, "signs": 50, "assumed": 80, "for_all_values": 8}
-OTHER_SHARE = 15
+# In thousandths. A search is slow to give up, so the families that need none are drawn most.
+SHARES = {"guarded_zeros": 220, "spikes": 150, "laws": 90, "singular_slopes": 40, "assumed": 40}
+SHARES |= {"empty_ranges": 25, "signs": 20}
+OTHER_SHARE = 5
 
 
 def main():
@@ -21,31 +19,37 @@ def main():
     parser.add_argument("count", nargs="?", type=int, default=100_000)
     parser.add_argument("--seed", default="0")
     parser.add_argument("--workers", type=int)
-    parser.add_argument("--only", nargs="+", metavar="FAMILY")
+    parser.add_argument("--only", nargs="+", metavar="FAMILY", help="so many of each of these")
     options = parser.parse_args()
-    families = [each for each in FAMILIES if each.__name__ in (options.only or [each.__name__])]
-    shares = [SHARES.get(family.__name__, OTHER_SHARE) for family in families]
-    results = {}
+    counts = _counts(options.count, options.only)
+    totals = [0] * 4
+    print(f"{'':18}{'false':>8}{'degenerate':>12}{'timed out':>11}{'proved':>8}")
+    # Proving fills caches and makes little garbage, so each family gets a process of its own.
     with ProcessPoolExecutor(
-        options.workers, initializer=gc.set_threshold, initargs=(10**6,)
+        options.workers, initializer=gc.set_threshold, initargs=(10**6,), max_tasks_per_child=1
     ) as pool:
-        for turn in count():
-            seeds = [f"{options.seed} {turn}"] * len(families)
-            for batch in pool.map(tried, families, seeds, shares):
-                for result in batch:
-                    # A claim that is drawn twice counts once.
-                    if len(results) < options.count and result.text not in results:
-                        results[result.text] = result
-                        if result.is_proved:
-                            print(f"PROVED  {result.text}\n  but {result.witness}", flush=True)
-            if len(results) == options.count:
-                break
-    print(f"{'':16}{'false':>8}{'degenerate':>12}{'timed out':>11}{'proved':>8}")
-    for name in [*Counter(result.family for result in results.values()), "in all"]:
-        rows = [result for result in results.values() if name in (result.family, "in all")]
-        columns = zip(*((r.is_degenerate, r.timed_out, r.is_proved) for r in rows), strict=True)
-        print("{:16}{:8}{:12}{:11}{:8}".format(name, len(rows), *map(sum, columns)))
-    return any(result.is_proved for result in results.values())
+        for results in pool.map(tried, counts, [options.seed] * len(counts), counts.values()):
+            rows = ((1, each.is_degenerate, each.timed_out, each.is_proved) for each in results)
+            sums = list(map(sum, zip(*rows, strict=True)))
+            totals = list(map(sum, zip(totals, sums, strict=True)))
+            _print_row(results[0].family, sums)
+            for result in (result for result in results if result.is_proved):
+                print(f"  PROVED {result.text}\n  but {result.witness}", flush=True)
+    _print_row("in all", totals)
+    return bool(totals[-1])
+
+
+def _counts(count, only):
+    if only:
+        return {family: count for family in FAMILIES if family.__name__ in only}
+    shares = {family: SHARES.get(family.__name__, OTHER_SHARE) for family in FAMILIES}
+    counts = {family: max(1, count * share // 1000) for family, share in shares.items()}
+    del counts[slips]
+    return counts | {slips: max(1, count - sum(counts.values()))}
+
+
+def _print_row(name, sums):
+    print("{:18}{:8}{:12}{:11}{:8}".format(name, *sums), flush=True)
 
 
 if __name__ == "__main__":

@@ -31,6 +31,7 @@ STYLES = [
     Style((2,), ZERO),
 ]
 POINTS_OF_EACH_STYLE = 40
+MOST_REPEATS = 1000  # in a row, after which a family has no more to give
 
 
 @dataclass(frozen=True)
@@ -42,11 +43,16 @@ class FalseClaim:
 
 
 def false_claims(family, seed):
-    """The family's false claims, without end. The same seed gives the same ones."""
+    """The family's false claims, each once. The same seed gives the same ones."""
     draw = Draw(f"{family.__name__} {seed}")
-    while True:
+    seen, repeats = set(), 0
+    while repeats < MOST_REPEATS:
         made = family(draw)
         claim, assumptions = made if isinstance(made, tuple) else (made, ())
+        repeats = repeats + 1 if (claim, *assumptions) in seen else 0
+        if repeats:
+            continue
+        seen.add((claim, *assumptions))
         with suppress(ShapeError, UnsupportedError):
             check_claim_shapes(claim, assumptions)
             number = draw.randrange(POINTS_OF_EACH_STYLE)

@@ -16,7 +16,7 @@ from derivations.engine.calculus.reasons import reason
 from derivations.engine.calculus.rules import is_fixed
 from derivations.engine.calculus.subscripts import has_indexed_part
 from derivations.engine.calculus.sweep import Moment
-from derivations.engine.derivation import Derivation, Step, equals
+from derivations.engine.derivation import Derivation
 from derivations.engine.limits import LimitError, time_limit
 from derivations.engine.notation import measures as m
 from derivations.engine.notation import terms as t
@@ -32,6 +32,7 @@ from derivations.engine.notation.shapes import (
 from derivations.engine.notation.terms import ONE, Operand, Relation, Term, as_term
 from derivations.engine.notation.words import Eq, Ne, diff
 from derivations.engine.printing import text
+from derivations.engine.steps import Step, equals
 from derivations.engine.verdicts import Verdict
 
 MOST_LINES_ON_THE_WAY = 3
