@@ -35,6 +35,7 @@ nav:
       - guides/your-loss.md
       - guides/your-kernel.md
       - guides/check.md
+      - guides/workbook.md
   - Reference:
       - reference/proving.md
       - reference/commands.md
@@ -47,6 +48,7 @@ nav:
       - reference/kernel-machines.md
       - reference/check-command.md
       - reference/check.md
+      - reference/publishing.md
       - reference/benchmarks.md
   - Project:
       - project/architecture.md

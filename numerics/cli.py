@@ -1,9 +1,10 @@
-"""The `chalkproof` command: the symbolic commands, and `run`.
+"""The `chalkproof` command: the symbolic commands, `run` and `new`.
 
 The examples are imported inside the command, so that `--help` does not wait for them.
 """
 
 import os
+import shlex
 import tempfile
 from contextlib import closing
 from pathlib import Path
@@ -50,6 +51,29 @@ def run(
     raise typer.Exit(not all(result.passed for result in results))
 
 
+def new(
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="It is made if need be.", readable=False)
+    ],
+) -> None:
+    """Start a workbook of your own: a chapter, tested code, and a site. No file is overwritten."""
+    from numerics import starter
+
+    folder, source = Path(os.path.expanduser(folder)), starter.public_source()
+    try:
+        written = starter.write_workbook(folder, source)
+    except OSError as error:
+        refuse(f"Cannot start a workbook in {folder}: {error}. Nothing was written.")
+    typer.echo("\n".join(str(folder / name) for name in written))
+    typer.echo("\nNext, with pytest and Chalkproof's `docs` extra installed:")
+    typer.echo(f"  cd {shlex.quote(str(folder))}\n  pytest\n  mkdocs serve")
+    if not source:
+        typer.echo(
+            f"\nBefore you push to GitHub, set CHALKPROOF_SOURCE in {starter.WORKFLOW}\n"
+            "to the address from which it can install Chalkproof."
+        )
+
+
 def _prepare(folder: Path) -> None:
     """Find out before the work, and not after it, that the figures cannot be kept."""
     try:
@@ -72,6 +96,7 @@ def _refuse_to_write(path: Path, cause: str | None) -> NoReturn:
     refuse(f"Cannot write to {path}: {cause}. Choose another folder with --out.")
 
 
+app.command()(new)
 app.command()(run)
 # It is the command to try first, so the help lists it first.
 app.registered_commands.insert(0, app.registered_commands.pop())

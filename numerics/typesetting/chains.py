@@ -56,6 +56,7 @@ def _layout(derivation: Derivation) -> str:
     )
     classes = {
         ".tiny": start <= _TINY_START and len(derivation.steps) > 1,
+        ".argument": derivation.is_argument,
         ".short": shares_a_line,
         ".long": start * shares_a_line + longest > _LONG_LINE,
     }

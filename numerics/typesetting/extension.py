@@ -32,6 +32,7 @@ BLOCKS: dict[str, Callable[..., str]] = {
     "folded": entries.folded_block,
     "contents": entries.contents_block,
     "source": listings.source_block,
+    "listing": listings.listing_block,
     "code": listings.code_block,
     "dual": listings.dual_block,
     "loss": listings.loss_block,
@@ -66,9 +67,8 @@ class Typesetting(Extension):
             site.root / self.examples,
             site.root / self.blocks if self.blocks else None,
         )
-        site.watched += [
-            str(path) for path in sources.paths if path.exists() and str(path) not in site.watched
-        ]
+        for path in sources.paths:
+            site.watch(path)
         if self.verdicts and self.verdicts not in site.pages:
             raise PluginError(f"The option `verdicts` names {self.verdicts}, which is not a page.")
         try:

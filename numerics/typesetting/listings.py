@@ -41,6 +41,13 @@ def source_block(sheet: Sheet, *names: str) -> str:
     return listing(_without_underscores("\n".join(dict.fromkeys(statements))))
 
 
+def listing_block(sheet: Sheet, path: str) -> str:
+    """A whole Python file, such as a solver that was written by hand."""
+    sheet.site.watch(sheet.site.root / path)
+    with tokenize.open(sheet.site.root / path) as file:
+        return listing(file.read())
+
+
 def _without_underscores(code: str) -> str:
     """A leading underscore only keeps a name private to its module, and would puzzle a reader."""
     lines = code.split("\n")

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from markdown import Markdown
 from mkdocs.structure.files import File
@@ -18,10 +19,11 @@ class Site:
     root: Path
     config: Mapping[str, Any]
     page: str
-    #: The folders in which a change makes `mkdocs serve` build again.
-    watched: list[str] = field(default_factory=list)
+    _watched: list[str] = field(default_factory=list)
     #: The ids on the page, against which MkDocs checks the links to it.
     anchors: set[str] = field(default_factory=set)
+    #: Zensical reads a link in HTML as it reads one in Markdown, and MkDocs leaves it alone.
+    _resolves_links: bool = False
 
     @classmethod
     def of(cls, md: Markdown) -> "Site | None":
@@ -37,21 +39,22 @@ class Site:
             return cls(root, config, page, config.watch, anchors.present_anchor_ids)
         if "rendering_context" in md.preprocessors:
             context: Any = md.preprocessors["rendering_context"]
-            return cls(
-                Path(context.config["root_dir"]).resolve(), context.config, context.page.path
-            )
+            root = Path(context.config["root_dir"]).resolve()
+            return cls(root, context.config, context.page.path, _resolves_links=True)
         return None
 
     @cached_property
     def pages(self) -> list[str]:
         """Every page: those of the navigation in its order, and then the rest by name."""
         docs = self.root / self.config["docs_dir"]
-        present = sorted(path.relative_to(docs).as_posix() for path in docs.rglob("*.md"))
+        present = {path.relative_to(docs).as_posix() for path in docs.rglob("*.md")}
         listed = [page for page in _strings(self.config["nav"]) if page in present]
-        return list(dict.fromkeys(listed + present))
+        return list(dict.fromkeys(listed + sorted(present)))
 
     def link(self, path: str) -> str:
         """The address of a page or of a file in the docs, as seen from this page."""
+        if self._resolves_links:
+            return quote(get_relative_url(path, self.page))
         return get_relative_url(self._url(path), self._url(self.page))
 
     def publish(self, path: str, content: bytes) -> None:
@@ -60,6 +63,11 @@ class Site:
         if not target.is_file() or target.read_bytes() != content:
             target.parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(content)
+
+    def watch(self, path: Path) -> None:
+        """Have `mkdocs serve` build again when a file or a folder changes."""
+        if path.exists() and str(path) not in self._watched:
+            self._watched.append(str(path))
 
     def _url(self, path: str) -> str:
         return File(path, None, "", self.config["use_directory_urls"]).url

@@ -45,6 +45,9 @@ STICKING_OUT = """() => [...document.querySelectorAll("article *")]
     .filter((each) => each.getBoundingClientRect().right > innerWidth + 1)
     .filter((each) => !each.matches("table, .md-typeset__table, div.maths > *"))
     .map((each) => each.outerHTML.slice(0, 120))"""
+OVERLAPPING_SIGNS = """() => [...document.querySelectorAll(".chain .sign")]
+    .filter((sign) => sign.scrollWidth > sign.clientWidth + 1)
+    .map((sign) => sign.parentElement.textContent)"""
 
 
 class QuietHandler(SimpleHTTPRequestHandler):
@@ -117,6 +120,7 @@ def assert_fits(page):
     page.evaluate("document.fonts.ready")
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
     assert page.evaluate(STICKING_OUT) == []
+    assert page.evaluate(OVERLAPPING_SIGNS) == []
 
 
 @pytest.mark.parametrize("path", PAGES)

@@ -8,9 +8,11 @@ from markdown_it import MarkdownIt
 DOCS = Path(__file__).parents[2] / "docs"
 OPTIONS = {"exec", "source", "result", "session", "returncode", "workdir", "title", "width"}
 RUNNABLE = {"python", "py", "pycon", "console", "bash", "sh", "shell"}
+#: This guide works in a folder of its own, so `test_workbook.py` follows it instead.
+PAGES = sorted(set(DOCS.rglob("*.md")) - {DOCS / "guides" / "workbook.md"})
 
 
-@pytest.mark.parametrize("page", sorted(DOCS.rglob("*.md")), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_each_example_is_run_to_its_end(page):
     for fence in MarkdownIt().parse(page.read_text(encoding="utf-8")):
         language, *settings = fence.info.split() or [""]

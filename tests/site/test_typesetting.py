@@ -2,8 +2,11 @@
 
 import html
 import re
+from types import SimpleNamespace
 
 import pytest
+from markdown import Markdown
+from markdown.preprocessors import Preprocessor
 from math_core import LatexToMathML
 from mkdocs.exceptions import Abort
 
@@ -163,6 +166,30 @@ def test_a_slip_in_the_entry_or_in_a_chapter_stops_the_build(project, refusal):
     assert "square.py:8: ZeroDivisionError" in refusal("Prose.", "1 / 0")
     assert "Did you mean 'chapters'" in refusal("Prose.", options={"chapter": "chapters"})
     assert "takes a path" in refusal("Prose.", options={"chapters": None})
+
+
+def test_under_zensical_a_link_is_left_for_it_to_resolve(project):
+    project.write({"docs/a b/square.md": "", "docs/c/d.md": ""})
+    config = {"root_dir": project.root, "docs_dir": "docs", "site_dir": "site", "nav": []}
+    context = Preprocessor()
+    context.config, context.page = config, SimpleNamespace(path="c/d.md")
+    md = Markdown(extensions=["numerics.typesetting"])
+    md.preprocessors.register(context, "rendering_context", 0)
+    context.run = list
+    links = re.findall('href="(.+?)"', md.convert("{{ contents }}"))
+    assert links == ["../assets/chalkproof/blocks.css", "../a%20b/square.md"]
+
+
+def test_an_argument_and_a_proof_by_a_theorem_say_so(project):
+    entries = (
+        "Derivation('Solve', Eq(2 * x, 6), iff(Eq(x, 3), 'halve'))\n"
+        "(n,) = sizes('n'); (i,) = indices('i', n); v = vector('v', n)\n"
+        "to = Derivation('Means', exp(Sum(v[i], i) / n), at_most(Sum(exp(v[i]), i) / n, 'convex'))"
+    )
+    argument, bound, _ = project.show("{{ entry it to }}", entries).split("</section>")
+    assert 'class="chain argument' in argument
+    assert "⟺" in argument
+    assert "By Jensen’s inequality." in bound
 
 
 def test_maths_is_set_on_a_site_that_already_has_arithmatex(project):
