@@ -31,6 +31,7 @@ class Style:
     favourites: tuple[Fraction, ...] = ()  # drawn more often than any other, as are domains' ends
     is_flat: bool = False  # an array has one value throughout: singular, or with repeated labels
     shape: int | None = None  # of the undefined functions, if something is assumed of them
+    decays: bool = False  # whether those die out far away
 
     def size(self, place: int) -> int:
         if len(self.sizes) == 1 or place < len(self.sizes):
@@ -48,7 +49,9 @@ class Sampler:
 
     def __init__(self, style: Style, seed: int) -> None:
         self.style, self.generator = style, random.Random(seed)
-        self.stand_ins = StandIns(seed, simple=not style.spread, shape=style.shape)
+        self.stand_ins = StandIns(
+            seed, simple=not style.spread, shape=style.shape, decays=style.decays
+        )
 
     def evaluation(self, point: Point, numbers: Arithmetic) -> Evaluation:
         convert = np.frompyfunc(numbers.number, 1, 1)

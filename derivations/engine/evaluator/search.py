@@ -6,12 +6,13 @@ import math
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from derivations.engine.evaluator import styles
 from derivations.engine.evaluator.arithmetic import OutOfRangeError, arithmetic
 from derivations.engine.evaluator.comparison import agrees, compare
+from derivations.engine.evaluator.exactness import is_rough
 from derivations.engine.evaluator.points import allowed, drawn
 from derivations.engine.evaluator.sampling import Style, variables_of
 from derivations.engine.evaluator.universal import own_values, samples
@@ -85,6 +86,8 @@ class _Trial:
         general = (fact for fact in self.facts if isinstance(fact, ForAll))
         order = max(map(derivative_order, (self.claim, *general)))
         precisions = arithmetic(order, 1), arithmetic(order, 4)
+        if seed % 2 == 0 and is_rough(self.claim):
+            style = replace(style, decays=True)
         rough, fine = drawn(variables, self.facts, style, seed, *precisions)
         places = list(allowed(rough, self.claim, self.guards))
         if len(places) > self.index_values:

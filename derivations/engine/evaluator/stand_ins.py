@@ -29,9 +29,20 @@ class StandIns:
     seed: int = 0
     simple: bool = False
     shape: int | None = None  # which of `SHAPES` to take instead, to meet an assumption
+    decays: bool = False  # whether they die out far away, so that their integrals converge
     described: dict[str, str] = field(default_factory=dict)  # those that have been used
 
     def values(
+        self, name: str, inputs: Sequence[Real], size: int, numbers: Arithmetic
+    ) -> list[Real]:
+        values = self._growing(name, inputs, size, numbers)
+        if not self.decays:
+            return values
+        self.described[name] += " times exp(−√(1 + ‖t‖²))"
+        distance = numbers.context.sqrt(sum(x * x for x in inputs) + 1)
+        return [value * numbers.function("exp")(-distance) for value in values]
+
+    def _growing(
         self, name: str, inputs: Sequence[Real], size: int, numbers: Arithmetic
     ) -> list[Real]:
         rows = _coefficients(self.seed, name, len(inputs), size)

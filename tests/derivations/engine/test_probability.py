@@ -219,6 +219,20 @@ PROVED = {
     "normal density": Eq(Integral(x * bell(mu, s), x), mu),
     "density of a vector": Eq(Integral(pdf(Normal(m, S), point), point), 1),
     "laplace": Eq(Integral(exp(-abs(x) / s), x), 2 * s),
+    "linearity on the whole line": Eq(
+        Integral(a * f(x) + g(x), x), a * Integral(f(x), x) + Integral(g(x), x)
+    ),
+    "linearity of a series": Eq(
+        Series(f(count) - g(count), count), Series(f(count), count) - Series(g(count), count)
+    ),
+    "cauchy schwarz for series": Series(f(count) * g(count), count) ** 2
+    <= Series(f(count) ** 2, count) * Series(g(count) ** 2, count),
+    "leibniz on the whole line": (
+        Eq(diff(Integral(h(x, a), x), a) * 2, Integral(2 * diff(h(x, a), a), x)),
+        interchange(diff(Integral(h(x, a), x), a)),
+    ),
+    "a bound for any positive joint": log(Integral(exp(f(x)) * p(x), x))
+    >= E(log(exp(f(latent)) * p(latent) / q(latent))),
     "dummy variable": Eq(Integral(f(x), x, a, b), -Integral(f(y), y, b, a)),
     "moving limit": Eq(diff(Integral(f(x), x, 0, b**2), b), 2 * b * f(b**2)),
     "undefined density": Eq(Integral(a * q(x) + p(x), x), a + 1),
