@@ -1,6 +1,7 @@
 """Wald inference for an unpenalised estimate, from the inverse of XᵀWX or from a sandwich."""
 
 from dataclasses import dataclass
+from html import escape
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,9 @@ from numerics.regression.sandwich import sandwich_root
 from numerics.regression.watch import Fit
 from numerics.solvers.newton import Cholesky
 from numerics.validation import Array, check_number
+
+_HEADINGS = ("estimate", "std. error", "z", "p", "2.5%", "97.5%")
+_SANDWICH_NOTE = "The errors are sandwich estimates (HC0), which allow for the weights."
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,18 +47,35 @@ class Inference:
         margin = special.ndtri((1 + level) / 2) * self.standard_errors
         return np.column_stack([self.estimates - margin, self.estimates + margin])
 
+    def _rows(self) -> list[tuple[str, list[str]]]:
+        """Each term with its cells, after a row of headings."""
+        columns = [self.estimates, self.standard_errors, self.z_values, self.p_values]
+        table = np.column_stack([*columns, self.intervals()])
+        cells = [[f"{number:.4g}" for number in row] for row in table]
+        return [("", list(_HEADINGS)), *zip(self.terms, cells, strict=True)]
+
     def __str__(self) -> str:
         width = max(map(len, self.terms))
-        headings = ("estimate", "std. error", "z", "p", "2.5%", "97.5%")
-        columns = [self.estimates, self.standard_errors, self.z_values, self.p_values]
-        lines = [" " * width + "".join(f"{heading:>12}" for heading in headings)]
-        for term, row in zip(
-            self.terms, np.column_stack([*columns, self.intervals()]), strict=True
-        ):
-            lines.append(f"{term:<{width}}" + "".join(f"{number:>12.4g}" for number in row))
-        if self.is_sandwich:
-            lines.append("The errors are sandwich estimates (HC0), which allow for the weights.")
-        return "\n".join(lines)
+        lines = [
+            term.ljust(width) + "".join(cell.rjust(12) for cell in cells)
+            for term, cells in self._rows()
+        ]
+        return "\n".join(lines + [_SANDWICH_NOTE] * self.is_sandwich)
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+    def _repr_html_(self) -> str:
+        def row(term: str, cells: list[str], tag: str = "td") -> str:
+            numbers = "".join(f"<{tag}>{cell}</{tag}>" for cell in cells)
+            return f"<tr><th>{escape(term)}</th>{numbers}</tr>"
+
+        headings, *rows = self._rows()
+        body = "".join(row(*each) for each in rows)
+        table = f"<table><thead>{row(*headings, 'th')}</thead><tbody>{body}</tbody></table>"
+        note = f"<p>{_SANDWICH_NOTE}</p>" * self.is_sandwich
+        # The classes keep MathJax from reading the dollar signs in columns' names as maths.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{table}{note}</div>'
 
 
 def infer(
