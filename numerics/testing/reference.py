@@ -20,7 +20,6 @@ from derivations.engine.notation.domains import SIZE
 #: Exact values, as matrices of fractions. An index has a value if the function takes it.
 Point = Mapping[t.Variable | t.Index, np.ndarray]
 
-_MOST_EXTRA_DIGITS = 3_000
 _LARGEST_EXPONENT = 1e15
 _EXPONENTIALS = ("exp", "sinh", "cosh", "tanh", "gamma")
 
@@ -39,6 +38,9 @@ class WideArithmetic(Arithmetic):
     def sign(self, value: Real, scale: Real = 0) -> Real:
         return self.context.sign(0 if abs(value) <= self.rounding * scale else value)
 
+    def quotient(self, numerator: Real, denominator: Real) -> Real:
+        return numerator / denominator if denominator != 0 else self.nan
+
     def power(self, base: Real, exponent: Real) -> Real:
         is_undefined = (base == 0 and exponent < 0) or (base < 0 and exponent % 1 != 0)
         if is_undefined or self.context.isnan(base + exponent):
@@ -48,11 +50,11 @@ class WideArithmetic(Arithmetic):
         return base**exponent
 
     def function(self, name: str) -> Callable[..., Real]:
-        if name not in (*_EXPONENTIALS, "erf", "erfc", "loggamma", "sin", "cos", "tan"):
+        if name in ("sign", "abs", "sqrt", "max", "min"):
             return super().function(name)
 
         def unbounded(value: Real) -> Real:
-            if self.context.isnan(value):
+            if self.context.isnan(value) or (name == "log" and value <= 0):
                 return self.nan
             self._note(value**2 if "erf" in name else value if name in _EXPONENTIALS else 0)
             try:
@@ -120,11 +122,9 @@ class Reference:
         """60 digits. That is enough unless a tail cancels, as in 1 − σ(800)."""
         return WideArithmetic(derivative_order(self.term))
 
-    def sure_arithmetic(self, reach: float, effort: int = 1) -> WideArithmetic | None:
+    def sure_arithmetic(self, reach: float, effort: int = 1) -> WideArithmetic:
         """So many digits that exp(reach) + exp(−reach) keeps its second term."""
         extra = math.ceil(2 * reach / math.log(10))
-        if extra > _MOST_EXTRA_DIGITS:
-            return None
         return WideArithmetic(derivative_order(self.term), effort, extra * effort)
 
     def nearby(self, point: Point, numbers: WideArithmetic, by: float) -> Iterator[Matrix | None]:

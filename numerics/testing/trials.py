@@ -14,6 +14,7 @@ from numerics.testing.reference import Point, Reference, is_continuous
 _ROUNDINGS = 16  # how many roundings of each input a stable algorithm may be worth
 _MOST_OF_TYPICAL = 0.05
 _ILL_CONDITIONED = 0.1
+_FARTHEST_EXPONENT = 3_000
 
 
 class Result(Enum):
@@ -64,13 +65,14 @@ class Judge:
             return Trial(point, Result.AGREES, expected, actual, answer)
 
         # Before the function is blamed, the reference must be beyond doubt.
-        numbers = reference.sure_arithmetic(quick.reach)
-        finer = reference.sure_arithmetic(quick.reach, effort=2)
-        if (
-            numbers is None
-            or finer is None
-            or (expected := reference.value(point, numbers)) is None
-        ):
+        reach = quick.reach
+        if reach > _FARTHEST_EXPONENT:
+            # No affordable number of digits is sure here. But a nan or an inf is still wrong.
+            if not answer.error and np.isfinite(actual).all():
+                return undecided
+            reach = 0
+        numbers, finer = (reference.sure_arithmetic(reach, effort) for effort in (1, 2))
+        if (expected := reference.value(point, numbers)) is None:
             return undecided
         if self.is_close(actual, expected, point):
             return Trial(point, Result.AGREES, expected, actual, answer)

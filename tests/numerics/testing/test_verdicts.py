@@ -58,6 +58,7 @@ solution = inverse(X.T @ X + lam * identity(p)) @ X.T @ t
 huber = cases((z**2 / 2, abs(z) <= 5), otherwise=5 * (abs(z) - 2.5))
 hinge = Sum(maximum(0, 1 - y[i] * t[i]), i)
 kernel = define("G", exp(-lam * norm(X[i] - X[j]) ** 2), i, j)
+mixture = log(Sum(exp(-((z - t[i]) ** 2) / lam**2), i))
 poisson = m * log(lam) - lam - log(factorial(m))
 
 
@@ -102,6 +103,7 @@ RIGHT = {
     "one subgradient": (lambda y, t: -y * (y * t < 1), derive(hinge, t)),
     "another subgradient": (lambda y, t: -y * (y * t <= 1), derive(hinge, t)),
     "expanded kernel": (expanded_kernel, kernel),
+    "mixture": (lambda z, t, lam: special.logsumexp(-((z - t) ** 2) / lam**2), mixture),
     "counts": (lambda m, lam: stats.poisson.logpmf(m, lam), poisson),
     "defined in part": (lambda t: np.log(t).sum(), Sum(log(t[i]), i)),
     "identically zero": (lambda t: (t - t.mean()).sum(), Sum(t[i] - Sum(t[j], j) / n, i)),
@@ -112,6 +114,7 @@ WRONG = [
     (lambda z: math.log1p(math.exp(z)), softplus, "it overflows at z = 800"),
     (lambda t: np.exp(t) / np.exp(t).sum(), softmax, r"it overflows at t\[0\] = 800"),
     (lambda z: np.log(special.expit(-z)), -softplus, "logarithm of 0, at z = 800"),
+    (lambda z, t, lam: np.log(np.exp(-((z - t) ** 2) / lam**2).sum()), mixture, "underflows to 0"),
     (clipped_cross_entropy, cross_entropy, "right at ordinary inputs, but not at t"),
     (lambda q: np.log(q + 1e-15), log(q), "right at ordinary inputs, but not at q = 1e-"),
     (lambda z: z**2 / 2, huber, "right at ordinary inputs, but not at z = 10"),
