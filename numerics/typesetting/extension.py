@@ -22,6 +22,7 @@ from .markup import mathml, tag
 from .sheet import Sheet
 from .site import Site
 
+_RESERVED = "reserved-id"
 BLOCK = re.compile(r"^\{\{ *(?P<kind>\w+)(?P<arguments>(?: .*?)?)\}\} *$", re.MULTILINE)
 BLOCKS: dict[str, Callable[..., str]] = {
     "tally": entries.tally_block,
@@ -93,6 +94,7 @@ class _Blocks(Preprocessor):
     def __init__(self, md: Markdown, extension: Typesetting) -> None:
         super().__init__(md)
         self.extension = extension
+        self.ids: set[str] = set()
 
     def run(self, lines: list[str]) -> list[str]:
         # Only now, so that it replaces an Arithmatex that the site had set up for MathJax.
@@ -102,9 +104,11 @@ class _Blocks(Preprocessor):
         if not (site := Site.of(self.md)):
             return lines
         sheet = self.extension.sheet(site)
-        # Last of all, since the table of contents runs the postprocessors on each heading.
-        self.md.treeprocessors.register(_Attach(self.md, site), "chalkproof_attach", -100)
-        return BLOCK.sub(lambda block: self._filled(sheet, block), "\n".join(lines)).split("\n")
+        page = BLOCK.sub(lambda block: self._filled(sheet, block), "\n".join(lines))
+        # One before the headings get their ids (5), and one after all that reads the headings.
+        self.md.treeprocessors.register(_ReserveIds(self.ids), "chalkproof_ids", 14)
+        self.md.treeprocessors.register(_Finish(self.md, site), "chalkproof_finish", -100)
+        return page.split("\n")
 
     def _filled(self, sheet: Sheet, block: re.Match[str]) -> str:
         try:
@@ -116,7 +120,7 @@ class _Blocks(Preprocessor):
             is_ours = type(error) in (LookupError, ScriptError)
             cause = error if is_ours else f"{type(error).__name__}: {error}"
             raise PluginError(f"{sheet.site.page}: {block[0]}: {cause}") from error
-        sheet.site.anchors.update(map(unescape, re.findall(r' id="([^"]+)"', html)))
+        self.ids.update(map(unescape, re.findall(r' id="([^"]+)"', html)))
         return f"\n{self.md.htmlStash.store(tag('div.chalkproof', html))}\n"
 
 
@@ -132,12 +136,27 @@ class _Maths(Treeprocessor):
             element.set("class", "maths")
 
 
-class _Attach(Treeprocessor):
-    """Opens the page with the link to the styles."""
+class _ReserveIds(Treeprocessor):
+    """The blocks are opaque to Markdown, so empty elements stand in for their ids.
+
+    A heading then takes an id that no entry has, and MkDocs can check a link to an entry.
+    """
+
+    def __init__(self, ids: set[str]) -> None:
+        super().__init__()
+        self.ids = ids
+
+    def run(self, root: Element) -> None:
+        root.extend([Element(_RESERVED, id=each) for each in self.ids])
+
+
+class _Finish(Treeprocessor):
+    """Removes those elements, and opens the page with the link to the styles."""
 
     def __init__(self, md: Markdown, site: Site) -> None:
         super().__init__(md)
         self.site = site
 
     def run(self, root: Element) -> None:
+        root[:] = [child for child in root if child.tag != _RESERVED]
         root.text = self.md.htmlStash.store(static.attach(self.site)) + (root.text or "")

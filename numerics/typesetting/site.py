@@ -20,8 +20,6 @@ class Site:
     config: Mapping[str, Any]
     page: str
     _watched: list[str] = field(default_factory=list)
-    #: The ids on the page, against which MkDocs checks the links to it.
-    anchors: set[str] = field(default_factory=set)
     #: Zensical reads a link in HTML as it reads one in Markdown, and MkDocs leaves it alone.
     _resolves_links: bool = False
 
@@ -33,10 +31,9 @@ class Site:
         """
         if "relpath" in md.treeprocessors:
             links: Any = md.treeprocessors["relpath"]
-            anchors: Any = md.treeprocessors["mkdocs_extract_anchors"]
             config, page = links.config, links.file.src_uri
             root = Path(config.config_file_path).resolve().parent
-            return cls(root, config, page, config.watch, anchors.present_anchor_ids)
+            return cls(root, config, page, config.watch)
         if "rendering_context" in md.preprocessors:
             context: Any = md.preprocessors["rendering_context"]
             root = Path(context.config["root_dir"]).resolve()

@@ -113,6 +113,10 @@ def test_chapters_are_numbered_and_linked_as_the_navigation_has_them(project):
     assert "chalkproof verify chapters/square.py" in tally
 
 
+def test_a_heading_leaves_an_entry_its_id(project):
+    assert re.findall(' id="(.+?)"', project.show("## It\n\n{{ entry it }}")) == ["it_1", "it"]
+
+
 def test_a_verdict_links_to_the_page_that_is_named(project, refusal):
     project.write({"docs/trust.md": "Why."})
     assert 'href="../trust/"' in project.show("{{ entry it }}", options={"verdicts": "trust.md"})
