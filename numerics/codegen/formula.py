@@ -21,6 +21,21 @@ class Formula:
     expression: Any
     indices: Sequence[Any] = ()
 
+    @classmethod
+    def of(cls, term: Any, *names: str) -> "Formula":
+        """The term as a function of its symbols, or defined parts, that have these names.
+
+        Its free indices become the axes of the result.
+
+        >>> from derivations.engine import scalar, vector
+        >>> Formula.of(scalar("lambda") * vector("w", 3), "w", "lam").arguments
+        {'w': w, 'lam': λ}
+        """
+        from numerics.codegen.names import arguments_called
+
+        arguments, indices = arguments_called(names, term)
+        return cls(arguments, term, indices)
+
 
 @dataclass(frozen=True)
 class Source:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -14,13 +13,10 @@ from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.scope import free, free_indices, substitute
 from derivations.engine.notation.shapes import check_shapes, differentiated
-from derivations.engine.printing.names import in_unicode
 from numerics.codegen.formula import Formula
+from numerics.codegen.names import called, code_name
 from numerics.testing.reference import Reference, is_size
 
-_SHORT_FOR = dict.fromkeys(("lam", "lamb", "lambd", "lmbda", "lamda", "lmbd"), "lambda")
-_SHORT_FOR |= {"eps": "epsilon"}
-_ACCENT = re.compile(r"\\(hat|bar|tilde)\s*(\{.*?\}|\\?[A-Za-z]+)")
 _ADVICE = "Rename the parameters, or say what each stands for with Formula({name: symbol}, term)."
 
 
@@ -101,8 +97,8 @@ def _matched(
     given, strays = {}, []
     for parameter in parameters:
         name, is_required = parameter.name, parameter.default is parameter.empty
-        found = [named[name]] if name in named else _called(name, variables)
-        found = found or _called(name, definitions if is_required else [])
+        found = [named[name]] if name in named else called(name, variables)
+        found = found or called(name, definitions if is_required else [])
         if len(found) > 1:
             raise ValueError(f"Several symbols of the formula are called {name}. {_ADVICE}")
         if found:
@@ -110,7 +106,7 @@ def _matched(
         elif is_required:
             strays.append(name)
     if strays:
-        symbols = list(named) or [_code_name(part.name) for part in variables]
+        symbols = list(named) or [code_name(part.name) for part in variables]
         raise ValueError(
             f"The function takes {', '.join(strays)}, which the formula does not have. "
             f"Its symbols are {', '.join(symbols) or 'none'}. {_ADVICE}"
@@ -131,25 +127,6 @@ def _parameters(function: Callable[..., Any]) -> list[inspect.Parameter]:
     return [each for each in listed if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
 
 
-def _called(name: str, symbols: Sequence[Any]) -> list[t.Term]:
-    exact = [symbol for symbol in symbols if symbol.name == name]
-    return exact or [symbol for symbol in symbols if _key(_code_name(symbol.name)) == _key(name)]
-
-
-def _code_name(name: str) -> str:
-    r"""A symbol's name as code would have it: \hat{y} is y_hat, and w^* is w_star."""
-    name = re.sub(r"\\(math[a-z]+|boldsymbol|bm|text|operatorname)\b|\\var(?=[a-z])", "", name)
-    name = _ACCENT.sub(r"\2_\1", name).replace("*", "_star").replace("'", "_prime")
-    name = "_".join(re.findall(r"[^\W_]+", name))
-    return "lam" if name == "lambda" else name
-
-
-def _key(name: str) -> str:
-    """What the spellings of one name share: lam, lambda_ and λ; w0 and w_0."""
-    words = re.findall(r"[^\W\d_]+|\d+", name)
-    return "".join(in_unicode(_SHORT_FOR.get(word, word)) for word in words)
-
-
 def _in_terms_of(stand_ins: Mapping[t.Term, t.Variable], term: t.Term) -> t.Term:
     # A stand-in for z = X w does not move with w, so a derivative by w is taken first.
     hidden = {symbol for part in stand_ins for symbol in free(part)}
@@ -167,7 +144,7 @@ def _require_all(
     lacking = [s for s in free(term) if _is_variable(s) and s not in known and not is_size(s)]
     if lacking:
         raise ValueError(
-            f"The formula depends on {', '.join(_code_name(s.name) for s in lacking)}, which the "
+            f"The formula depends on {', '.join(code_name(s.name) for s in lacking)}, which the "
             f"function does not take. Its parameters are {', '.join(arguments) or 'none'}. "
             + _ADVICE
         )

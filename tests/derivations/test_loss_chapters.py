@@ -3,15 +3,14 @@
 import numpy as np
 import pytest
 import statsmodels.api as sm
-import sympy
-from scipy.stats import norm
+from scipy.special import erfcx
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LinearRegression, PoissonRegressor, Ridge
 
 from derivations import poisson, probit, ridge
-from derivations.engine import pointwise
 from numerics.codegen import Formula, to_function
 from numerics.linear import LinearModel
+from numerics.testing import assert_matches
 
 random = np.random.default_rng(0)
 X = random.normal(size=(200, 3))
@@ -19,32 +18,29 @@ beta = np.array([0.5, -0.3, 0.2])
 z = X @ beta
 reals = z + random.normal(size=200)
 counts, signs = random.poisson(np.exp(z + 0.5)), np.sign(reals)
-mills = norm.pdf(z) / norm.cdf(signs * z)
+
+
+def probit_parts(y, z):
+    mills = np.sqrt(2 / np.pi) / erfcx(-y * z / np.sqrt(2))
+    return -y * mills, y**2 * mills * (mills + y * z)
+
 
 BY_HAND = [
-    (ridge, reals, z - reals, np.ones(200)),
-    (poisson, counts, np.exp(z) - counts, np.exp(z)),
-    (probit, signs, -signs * mills, mills * (mills + signs * z)),
+    (ridge, lambda y, z: (z - y, np.ones_like(z))),
+    (poisson, lambda y, z: (np.exp(z) - y, np.exp(z))),
+    (probit, probit_parts),
 ]
 
 
-@pytest.mark.parametrize(("chapter", "y", "slopes", "curvatures"), BY_HAND)
-def test_the_gradient_and_hessian(chapter, y, slopes, curvatures):
-    arguments = {"X": pointwise.X, "y": pointwise.y, "beta": pointwise.beta}
-    gradient, hessian = (
-        to_function(key, Formula(arguments, chapter.model.entries[key].result))
-        for key in ("gradient", "hessian")
-    )
-    np.testing.assert_allclose(gradient(X, y, beta), X.T @ slopes, rtol=1e-11)
-    np.testing.assert_allclose(hessian(X, y, beta), X.T @ np.diag(curvatures) @ X, rtol=1e-11)
+@pytest.mark.parametrize(("chapter", "parts"), BY_HAND)
+def test_the_gradient_and_hessian(chapter, parts):
+    def by_hand(X, y, beta):
+        slopes, curvatures = parts(y, X @ beta)
+        return X.T @ slopes, X.T * curvatures @ X
 
-    loss = sympy.lambdify(chapter.loss.variables, chapter.loss.expr)
-    for function, derivative in [
-        (lambda point: loss(y, X @ point).sum(), gradient),
-        (lambda point: gradient(X, y, point), hessian),
-    ]:
-        differences = [(function(beta + h) - function(beta - h)) / 2e-5 for h in 1e-5 * np.eye(3)]
-        np.testing.assert_allclose(derivative(X, y, beta), differences, rtol=1e-6)
+    gradient, hessian = (chapter.model.entries[key] for key in ("gradient", "hessian"))
+    assert_matches(by_hand, (gradient, hessian))
+    assert_matches(by_hand, (gradient.start, hessian.start), tails=False)
 
 
 def fitted(chapter, X, y, C):

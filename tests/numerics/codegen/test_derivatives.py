@@ -10,8 +10,7 @@ from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.scope import free
 from numerics.codegen import Formula, to_function
-from numerics.examples.tools.formulas import differences
-from tests.campaign import drawing
+from numerics.testing import assert_matches
 from tests.campaign.derivatives import problem
 
 n, p = e.sizes("n p")
@@ -62,27 +61,8 @@ def a_problem_in_variables(draw):
             return term, by
 
 
-def a_value(variable, generator):
-    sizes = {drawing.n: 3, drawing.K: 2}
-    if variable in sizes:
-        return sizes[variable]
-    value = generator.uniform(-0.8, 0.8, [sizes[size] for size in variable.shape if size != t.ONE])
-    if variable.structure != "general":
-        return value @ value.T + np.eye(len(value))
-    return 1 + abs(value) if variable == drawing.q else value
-
-
 @pytest.mark.parametrize("seed", range(25))
 def test_the_code_of_a_random_derivative_matches_finite_differences(seed):
-    term, (*inner, by) = a_problem_in_variables(random.Random(f"code {seed}"))
-    arguments = {variable.name: variable for variable in free(term)}
-    generator = np.random.default_rng(seed)
-    values = {name: a_value(variable, generator) for name, variable in arguments.items()}
-    function = to_function("function", Formula(arguments, e.diff(term, *inner)))
-    slope = to_function("slope", Formula(arguments, e.diff(term, *inner, by)))
-    expected = differences(
-        lambda point: function(*{**values, by.name: point}.values()), np.array(values[by.name])
-    )
-    is_jacobian = not by.is_scalar and not e.diff(term, *inner).is_scalar
-    found = slope(*values.values())
-    assert found == pytest.approx(expected.T if is_jacobian else expected, rel=1e-5, abs=1e-6)
+    term, by = a_problem_in_variables(random.Random(f"code {seed}"))
+    formula = Formula({variable.name: variable for variable in free(term)}, e.diff(term, *by))
+    assert_matches(to_function("slope", formula), formula, tails=False)

@@ -109,6 +109,13 @@ def test_a_formula_names_the_arguments():
     assert_matches(to_function("loss", formula), formula)
 
 
+def test_a_formula_can_pick_its_arguments_by_name():
+    scaled = to_function("scaled", Formula.of(scalar("lambda") * r[i], "r", "lam"))
+    assert scaled([1, 2], 3).tolist() == [3, 6]
+    with pytest.raises(ValueError, match=r"no symbol called theta\. Its symbols are n, p, X, w, y"):
+        Formula.of(loss, "theta")
+
+
 def test_a_parameter_may_be_a_defined_name_a_size_or_an_index():
     assert_matches(lambda X, r: 2 * X.T @ r, diff(loss, w))
     assert_matches(lambda y, n: y / n, y / n)
