@@ -108,5 +108,6 @@ def _attempts_at_zero(term: Term, facts: tuple[Relation, ...]) -> Iterator[Proof
         yield if_zero(term, [*used, *facts], Ground.FOR_ALL)
     # Only an order among its parts can make an equation hold that the algebra did not show.
     has_extremes = any(getattr(node, "kind", "") in ("max", "min") for node in walk(term))
-    if has_extremes or any(fact.kind in "<≤>≥" for fact in facts):
+    has_roots = any(isinstance(node, t.Apply) and node.name == "sqrt" for node in walk(term))
+    if has_extremes or any(has_roots or fact.kind in "<≤>≥" for fact in facts):
         yield each(searched(side, facts, tangents=0) for side in (term >= 0, term <= 0))

@@ -163,6 +163,19 @@ INEQUALITIES = {
     "definite": [x.T @ S @ x > 0, norm(x) > 0],
     "roots": [a <= b, a**2 <= b**2, b >= 0],
     "as written": [Sum(w[i] * (exp(logistic) - 1 - logistic), i) >= 0],
+    "signs change together": [Sum((P[i] - Q[i]) * log(P[i] / Q[i]), i) >= 0],
+    "collisions": [Sum(P[i] ** 2, i) >= 1 / n, unit(P)],
+    "a bounded norm": [norm(x + y) ** 2 <= norm(x) ** 2 + r**2, x.T @ y <= 0, norm(y) <= r],
+    "softplus, above": [softplus(t) <= maximum(0, t) + log(2)],
+    "logarithm and root": [log(q) <= 2 * (sqrt(q) - 1)],
+    "variational": [
+        Sum(P[i] * (e[i] - log(P[i] / Q[i])), i) <= log(Sum(Q[i] * exp(e[i]), i)),
+        unit(P),
+    ],
+    "lipschitz, composed": [
+        abs(f(f(a)) - f(f(b))) <= L**2 * abs(a - b),
+        for_all([s, t], abs(f(s) - f(t)) <= L * abs(s - t)),
+    ],
     "divided": [a <= b / t, a * t <= b, t > 0],
 }
 
@@ -199,5 +212,6 @@ EQUATIONS = {
     "the larger": [Eq(maximum(a, b), a), a >= b],
     "the largest": [Eq(Largest(q * e[i] + a, i), q * Largest(e[i], i) + a)],
     "an inverse of a sum": [Eq((S + Ip) @ inverse(S + Ip) @ x, x)],
+    "a positive root": [Eq(q, sqrt(r)), Eq(q**2, r)],
     "an even function": [Eq(f(a - b), f(b - a)), for_all([s], Eq(f(-s), f(s)))],
 }

@@ -33,6 +33,9 @@ class Known:
     def fixing(self, indices: Iterable[Position]) -> Known:
         return replace(self, fixed=self.fixed.union(indices))
 
+    def assuming(self, fact: Fact) -> Known:
+        return replace(self, facts=(*self.facts, fact))
+
     def given(self, atom: Atom, value: Polynomial, *facts: Fact) -> Known:
         """The case in which the atom has this value."""
         return Known((*self.facts, *facts), self.fixed, (*self.settled, (atom, value)))

@@ -27,8 +27,11 @@ def by_combination(goal: Polynomial, strictly: bool, facts: Sequence[Fact]) -> P
         return proof
     # Products help with small side conditions, such as (1 - x) (1 + x) ≥ 0, and not with lemmas.
     small = [fact for fact in given if not fact.grounds and len(fact.form.terms) <= _MAX_TERMS]
-    atoms = dict.fromkeys(atom for fact in small for atom in fact.form.atoms if not atom.bound)
-    ends = (end for atom in atoms for end in _ends(((atom, 1),)))
+    pairs = (pair for fact in small for factors in fact.form.terms for pair in factors)
+    powers = dict.fromkeys(
+        (atom, power % 1 or 1) for atom, power in pairs if power % 1 or not atom.bound
+    )
+    ends = (end for pair in powers for end in _ends((pair,)))
     factors = [*small, *ends][:_MAX_MULTIPLIED]
     products = [_product(a, b) for a, b in combinations_with_replacement(factors, 2)]
     return _contradiction([*given, *products]) if products else None

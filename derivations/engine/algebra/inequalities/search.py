@@ -6,35 +6,30 @@ does not depend on the machine.
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
-from derivations.engine.algebra.entries import Delta, Entry
+from derivations.engine.algebra.entries import Entry
 from derivations.engine.algebra.factoring import factorise
-from derivations.engine.algebra.functions import Opaque
 from derivations.engine.algebra.grounds import BY_ALGEBRA, Ground, Proof, each, first
+from derivations.engine.algebra.inequalities.cases import cases, undecided
 from derivations.engine.algebra.inequalities.elimination import Use, uses
 from derivations.engine.algebra.inequalities.facts import Fact, Known
+from derivations.engine.algebra.inequalities.goals import Goal, coefficients, is_hopeless
 from derivations.engine.algebra.inequalities.gram import MARGIN, with_factors
 from derivations.engine.algebra.inequalities.linear import by_combination
 from derivations.engine.algebra.inequalities.summands import linked, summands
-from derivations.engine.algebra.inequalities.tangents import tangent_facts
+from derivations.engine.algebra.inequalities.tangents import over_an_exponential, tangent_facts
 from derivations.engine.algebra.intervals import Rational
 from derivations.engine.algebra.polynomial import (
-    ONE,
-    ZERO,
     Atom,
     Polynomial,
     constant,
-    fresh_positions,
-    monomial,
 )
 from derivations.engine.algebra.powers import Base
 from derivations.engine.algebra.rewriting import Rule, rewrite
-from derivations.engine.algebra.steps import IsPositive, IsZero
 from derivations.engine.limits import check_time
 from derivations.engine.notation.shapes import UnsupportedError
 
@@ -45,25 +40,6 @@ _HALF = Fraction(1, 2)
 
 class _OutOfSteps(Exception):
     """This search has had its share."""
-
-
-@dataclass(frozen=True)
-class Goal:
-    """`form ≥ 0`, or `form > 0` if it is strict, with so many bounds still to be used."""
-
-    form: Polynomial
-    is_strict: bool
-    known: Known
-    depth: int = 0
-
-    def then(self, form: Polynomial, *, is_strict: bool | None = None) -> Goal:
-        return replace(
-            self, form=form, is_strict=self.is_strict if is_strict is None else is_strict
-        )
-
-    def aside(self, form: Polynomial, *, is_strict: bool = False) -> Goal:
-        """A lesser goal, such as the sign of a coefficient."""
-        return Goal(form, is_strict, self.known)
 
 
 @dataclass
@@ -102,17 +78,19 @@ class Search:
         return self._results.get(goal)
 
     def _attempts(self, goal: Goal) -> Attempts:
-        if _is_hopeless(goal):
+        if is_hopeless(goal):
             return
         form, facts = goal.form, goal.known.particular(goal.form)
         yield by_combination(form, goal.is_strict, facts)
         if (-form).bounds.is_positive:
             return
         yield self._by_factors(goal)
-        if goal.depth:
+        # A fact such as |u| ≤ L |v| is used whole. Otherwise the cases come first.
+        atom = undecided(form)
+        if goal.depth and (not atom or any(atom in fact.form.atoms for fact in facts)):
             yield from self._by_bounds(goal)
-        if atom := _undecided(form):
-            yield each(map(self._shown, _cases(goal, atom)), Ground.CASES)
+        if atom:
+            yield each(map(self._shown, cases(goal, atom)), Ground.CASES)
             return
         yield self._by_parts(goal)
         if all(power >= 0 for factors, _ in form for _, power in factors):
@@ -126,47 +104,54 @@ class Search:
             for fact in facts
             if not fact.grounds and not set(fact.form.atoms).isdisjoint(form.atoms)
         )
-        if atom := next(filter(None, map(_undecided, related)), None):
-            yield each(map(self._shown, _cases(goal, atom)), Ground.CASES)
+        if atom := next(filter(None, map(undecided, related)), None):
+            yield each(map(self._shown, cases(goal, atom)), Ground.CASES)
 
     def _by_factors(self, goal: Goal) -> Proof | None:
         """The sign of a product, from those of its factors. The largest gets the full search."""
-        number, factors = (0, ()) if _undecided(goal.form) else factorise(goal.form)
+        number, factors = (0, ()) if undecided(goal.form) else factorise(goal.form)
         if not factors or (len(factors) == 1 and factors[0][1] == 1):
             return None
-        proof, sign = BY_ALGEBRA, 1 if number > 0 else -1
-        parts = [(p.atom.form if isinstance(p.atom, Base) else p, power) for p, power in factors]
-        parts = [(part, power) for part, power in parts if not part.bounds.is_positive]
-        odd = sorted((pair for pair in parts if pair[1] % 2 == 1), key=lambda p: len(p[0].key))
-        for part, power in parts:
-            # A denominator is not zero, so only its sign is in question.
-            must_not_vanish = goal.is_strict and power > 0
-            if (part, power) in odd[-1:] or not ((part, power) in odd or must_not_vanish):
-                proof |= {Ground.SQUARES} if power % 2 == 0 else BY_ALGEBRA
-                continue
-            for own in 1, -1:
-                if (
-                    found := self._shown(goal.aside(part * own, is_strict=must_not_vanish))
-                ) is not None:
-                    proof, sign = proof | found, sign * (own if (part, power) in odd else 1)
-                    break
-            else:
-                return None
-        last, power = odd[-1] if odd else (ONE, 1)
-        return each(
-            [proof, self._shown(goal.then(last * sign, is_strict=goal.is_strict and power > 0))]
+        parts = ((p.atom.form if isinstance(p.atom, Base) else p, power) for p, power in factors)
+        unsigned = [(part, power) for part, power in parts if not part.bounds.is_positive]
+        unsigned.sort(key=lambda pair: (pair[1] % 2 == 1, len(pair[0].key)))
+        return self._product(goal, 1 if number > 0 else -1, unsigned)
+
+    def _product(
+        self, goal: Goal, sign: int, factors: list[tuple[Polynomial, Rational]]
+    ) -> Proof | None:
+        """That the sign, times these powers, is above zero as the goal asks."""
+        if not factors:
+            return self._shown(goal.then(constant(sign)))
+        (part, power), *rest = factors
+        # A denominator is not zero, so only its sign is in question.
+        is_strict, is_odd = goal.is_strict and power > 0, power % 2 == 1
+        if is_odd and not rest:
+            return self._shown(goal.then(part * sign, is_strict=is_strict))
+        if not is_odd and not is_strict:
+            return each([self._product(goal, sign, rest)], *[Ground.SQUARES] * (power % 2 == 0))
+        for own in 1, -1:
+            if (proof := self._shown(goal.aside(part * own, is_strict=is_strict))) is not None:
+                return each([proof, self._product(goal, sign * (own if is_odd else 1), rest)])
+        if goal.is_strict or len(part.terms) == 1 or not goal.depth:
+            return None
+        # Two factors may change sign together, as a - b and log a - log b do.
+        sides = (
+            (own, replace(goal, known=goal.known.assuming(Fact(part * own)))) for own in (1, -1)
         )
+        return each((self._product(side, sign * own, rest) for own, side in sides), Ground.CASES)
 
     def _by_bounds(self, goal: Goal) -> Attempts:
         """Replace a term by its bound, trying first what leaves the fewest functions."""
         known = goal.known
         left: dict[Polynomial, Use] = {}
-        for fact in *known.facts, *tangent_facts(goal.form, known.fixed):
-            with suppress(UnsupportedError):
-                for use in uses(goal.form, fact, known):
-                    if use.form and not (-use.weight).bounds.is_nonnegative:
-                        rest = rewrite(goal.form - use.total, self.rules)
-                        left.setdefault(known.in_this_case(rest), use)
+        for form in goal.form, *over_an_exponential(goal.form):
+            for fact in *known.facts, *tangent_facts(form, known.fixed):
+                with suppress(UnsupportedError):
+                    for use in uses(form, fact, known):
+                        if use.form and not (-use.weight).bounds.is_nonnegative:
+                            rest = rewrite(form - use.total, self.rules)
+                            left.setdefault(known.in_this_case(rest), use)
         for rest in sorted(left, key=_difficulty)[:_MAX_USES_TRIED]:
             yield self._after_using(left[rest], replace(goal, form=rest, depth=goal.depth - 1))
 
@@ -192,7 +177,7 @@ class Search:
         splits = [
             _split(goal.form, atom)
             for atom in goal.form.atoms
-            if {Fraction(power) % 1 for power in _powers(goal.form, atom)} - {0} == {_HALF}
+            if {Fraction(power) % 1 for power in coefficients(goal.form, atom)} - {0} == {_HALF}
         ]
         # A root that is subtracted is the one in the way.
         for with_root, rest in sorted(splits, key=lambda pair: pair[0].bounds.is_nonnegative)[:1]:
@@ -203,7 +188,7 @@ class Search:
     def _by_completing_the_square(self, goal: Goal) -> Proof | None:
         """a x² + b x + c ≥ 0 if a ≥ 0, c ≥ 0 and 4 a c ≥ b²."""
         for atom in goal.form.atoms:
-            powers = _powers(goal.form, atom)
+            powers = coefficients(goal.form, atom)
             if len(powers) == 3 and 0 in powers and sum(powers) == Fraction(3 * max(powers), 2):
                 c, b, a = (powers[power] for power in sorted(powers))
                 if a.bounds.is_nonnegative:
@@ -219,84 +204,11 @@ class Search:
         if form == goal.form:
             return None
         # The terms with the margin of a definite matrix are the ones that are positive.
-        parts = _powers(form, MARGIN)
+        parts = coefficients(form, MARGIN)
         goals = (
             goal.then(parts[at], is_strict=goal.is_strict and at == max(parts)) for at in parts
         )
         return each(map(self._shown, goals), Ground.GRAM) if parts else None
-
-
-def _is_hopeless(goal: Goal) -> bool:
-    """Whether a value that no fact mentions can run off, and take the form below zero with it."""
-    form = goal.form
-    # A case may be impossible, and then anything follows.
-    for atom in () if goal.known.settled or _undecided(form) else form.atoms:
-        is_value = isinstance(atom, Entry) or (isinstance(atom, Opaque) and atom.label[0] == "(")
-        if is_value and atom.bounds.upper == math.inf:
-            others = (*(fact.form for fact in goal.known.facts), *_insides(form))
-            if not any(atom.head in other.key for other in others) and _is_unstructured(atom):
-                powers = _powers(form, atom)
-                top = max(powers)
-                is_odd = top % 2 == 1 and atom.bounds.lower == -math.inf
-                if top > 0 and (is_odd or (-powers[top]).bounds.is_nonnegative):
-                    return True
-    return False
-
-
-def _is_unstructured(atom: Atom) -> bool:
-    return not isinstance(atom, Entry) or "definite" not in atom.variable.structure
-
-
-def _insides(form: Polynomial) -> Iterator[Polynomial]:
-    return (argument for atom in form.atoms for argument in atom.arguments)
-
-
-def _undecided(form: Polynomial) -> Atom | None:
-    """An atom that can be removed by taking cases: an indicator, a label, or a largest term."""
-    return next((atom for atom in form.atoms if atom.values or _is_extremum(atom)), None)
-
-
-def _is_extremum(atom: Atom) -> bool:
-    return isinstance(atom, Opaque) and atom.label in ("max", "min") and atom.arguments[1] == ONE
-
-
-def _cases(goal: Goal, atom: Atom) -> Iterator[Goal]:
-    def case(known: Known) -> Goal:
-        return replace(goal, form=known.in_this_case(goal.form), known=known)
-
-    known = goal.known
-    if _is_extremum(atom):
-        (term, _), (index,) = atom.opened(known.fixed)
-        (best,) = fresh_positions([index.size], {index, *known.fixed})
-        value = term.renamed([index], [best])
-        excess = (value - term) * (1 if atom.label == "max" else -1)
-        yield case(known.fixing([best]).given(atom, value, Fact(excess, False, frozenset([index]))))
-    elif isinstance(atom, IsPositive):
-        (inside,) = atom.arguments
-        above = known.given(atom, ONE, Fact(inside, is_strict=True))
-        yield case(above.given(IsZero("", [inside]), ZERO))
-        yield case(known.given(atom, ZERO, Fact(-inside)))
-    elif isinstance(atom, IsZero):
-        (inside,) = atom.arguments
-        yield case(known.given(atom, ONE, Fact(inside), Fact(-inside)))
-        yield from (case(known.given(atom, ZERO, Fact(side, True))) for side in (inside, -inside))
-    elif isinstance(atom, Delta):
-        # Multiplying by the delta puts one of its indices for the other.
-        equal = (goal.form * atom.polynomial).with_value(atom, 1)
-        yield replace(goal, form=equal, known=known.given(atom, ONE))
-        yield case(known.given(atom, ZERO))
-    else:
-        yield from (case(known.given(atom, constant(value))) for value in atom.values)
-
-
-def _powers(form: Polynomial, atom: Atom) -> dict[Rational, Polynomial]:
-    """The coefficient of each power of the atom."""
-    found: dict[Rational, Polynomial] = {}
-    for factors, number in form:
-        others = dict(factors)
-        power = others.pop(atom, 0)
-        found[power] = found.get(power, ZERO) + monomial(others) * number
-    return found
 
 
 def _split(form: Polynomial, atom: Atom) -> tuple[Polynomial, Polynomial]:

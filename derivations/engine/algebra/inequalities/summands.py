@@ -14,6 +14,7 @@ from typing import TypeVar
 
 from derivations.engine.algebra.entries import delta
 from derivations.engine.algebra.polynomial import (
+    Monomial,
     Polynomial,
     Position,
     add_all,
@@ -33,6 +34,29 @@ def summands(
     form: Polynomial, fixed: frozenset[Position], equations: Sequence[Rule]
 ) -> Iterator[tuple[Polynomial, list[Position]]]:
     """Ways to write the form as a sum: each is the summand, and the indices that it runs over."""
+    for each in dict.fromkeys([form, *(_homogeneous(form, s) for s in shares_of(equations))]):
+        yield from _summands(each, fixed, equations)
+
+
+def _homogeneous(form: Polynomial, share: Polynomial) -> Polynomial:
+    """The form, with each term raised to one degree in the shares by their sum, which is 1."""
+    head, one = share.atoms[0].head, total(share, share.indices)
+
+    def degree(factors: Monomial) -> int:
+        body = pulled_outward(factors)[0]
+        return int(sum(own for atom, own in body.leading if atom.head == head)) if body else 0
+
+    top = max(map(degree, form.terms), default=0)
+    return (
+        add_all(Polynomial({m: c}) * one ** (top - degree(m)) for m, c in form)
+        if top == 2
+        else form
+    )
+
+
+def _summands(
+    form: Polynomial, fixed: frozenset[Position], equations: Sequence[Rule]
+) -> Iterator[tuple[Polynomial, list[Position]]]:
     terms = [(*pulled_outward(factors, fixed), number) for factors, number in form]
     places = [(row, index) for row, (_, bound, _) in enumerate(terms) for index in bound]
     alike = linked(places, lambda place: _roles(terms[place[0]][0], place[1]))
@@ -87,7 +111,7 @@ def _weights(
         return delta(index.polynomial, anchors[0].polynomial) if anchors else evenly(index, used)
 
     shares = [share for share in shares_of(equations) if _index_of(share).size == size]
-    for chosen in [[share] for share in shares] + [shares] * (len(shares) > 1):
+    for chosen in [shares] * (len(shares) > 1) + [[share] for share in shares]:
         yield partial(_assumed, chosen)
     yield evenly
     yield at_one_term

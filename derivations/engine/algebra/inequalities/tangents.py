@@ -26,7 +26,7 @@ from derivations.engine.algebra.polynomial import (
     fresh_positions,
     memoised,
 )
-from derivations.engine.algebra.sums import pulled_outward
+from derivations.engine.algebra.sums import pulled_outward, total
 from derivations.engine.notation.shapes import UnsupportedError
 
 _MAX_QUANTITIES = 8
@@ -67,9 +67,17 @@ def _bound(main: _Quantity, other: Polynomial, fixed: frozenset[Position]) -> Fa
     return Fact(form, False, form.indices - fixed, frozenset({Ground.TANGENT}), tuple(heads[:1]))
 
 
+def over_an_exponential(goal: Polynomial) -> Iterator[Polynomial]:
+    """The goal divided by an exponential that it subtracts, which a tangent cannot bound above."""
+    subtracted = (factors for factors, number in goal if number < 0 and len(goal.terms) == 2)
+    for factors in subtracted:
+        if powers := [(atom, -own) for atom, own in factors if isinstance(atom, Exp)]:
+            yield goal * Polynomial({tuple(powers): 1})
+
+
 def _quantities(goal: Polynomial, fixed: frozenset[Position]) -> Iterator[_Quantity]:
     by_weight: dict[Polynomial, Polynomial] = {}
-    singles, plain = [], []
+    singles, others, plain = [], [], ZERO
     for factors, number in goal:
         body, bound = pulled_outward(factors, fixed)
         for term, scale in body * number:
@@ -82,15 +90,33 @@ def _quantities(goal: Polynomial, fixed: frozenset[Position]) -> Iterator[_Quant
                 weight = Polynomial({tuple(pair for pair in term if pair[0] != logs[0]): 1})
                 weight, log = _named_by_weight(weight, logs[0].polynomial, bound)
                 by_weight[weight] = by_weight.get(weight, ZERO) + log * scale
-                singles.append(_Quantity(log * sign, is_exponential=False))
-            elif not bound:
-                plain.append(Polynomial({term: scale}))
+                # Beside √q, the logarithm of q is best bounded through that of √q.
+                roots = {
+                    own for m in goal.terms for a, own in m if a.polynomial in logs[0].arguments
+                }
+                singles += [
+                    _Quantity(log * sign * k, False)
+                    for k in sorted({1, *(abs(Fraction(own)) for own in roots)})
+                ]
+            elif not logs:
+                others.append(_named_by_weight(ONE, Polynomial({term: scale}), bound)[1])
+                plain += total(Polynomial({term: scale}), bound)
     for weight, logs_sum in by_weight.items():
         scale = max((abs(Fraction(own)) for _, own in logs_sum), default=Fraction(1))
         yield _Quantity(logs_sum / scale, is_exponential=False)
-        if weight == ONE and plain:
-            yield _Quantity((logs_sum + add_all(plain)) / scale, is_exponential=False)
+        # A term with the same weight is the logarithm of its exponential.
+        alike = plain if weight == ONE else add_all(_share(term, weight) for term in others)
+        if alike:
+            yield _Quantity((logs_sum + alike) / scale, is_exponential=False)
     yield from singles
+
+
+def _share(term: Polynomial, weight: Polynomial) -> Polynomial:
+    """The term over the weight, if it is a multiple of it."""
+    factors = set(weight.leading)
+    return Polynomial(
+        {tuple(p for p in m if p not in factors): c for m, c in term if factors < set(m)}
+    )
 
 
 def _named_by_weight(
