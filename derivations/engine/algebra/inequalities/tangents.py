@@ -92,12 +92,12 @@ def _quantities(goal: Polynomial, fixed: frozenset[Position]) -> Iterator[_Quant
                 by_weight[weight] = by_weight.get(weight, ZERO) + log * scale
                 # Beside √q, the logarithm of q is best bounded through that of √q.
                 roots = {
-                    own for m in goal.terms for a, own in m if a.polynomial in logs[0].arguments
+                    abs(Fraction(own))
+                    for other in goal.terms
+                    for atom, own in other
+                    if atom.polynomial in logs[0].arguments
                 }
-                singles += [
-                    _Quantity(log * sign * k, False)
-                    for k in sorted({1, *(abs(Fraction(own)) for own in roots)})
-                ]
+                singles += [_Quantity(log * sign * k, False) for k in sorted({Fraction(1), *roots})]
             elif not logs:
                 others.append(_named_by_weight(ONE, Polynomial({term: scale}), bound)[1])
                 plain += total(Polynomial({term: scale}), bound)
