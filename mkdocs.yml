@@ -42,6 +42,7 @@ nav:
       - reference/api.md
       - reference/engine.md
       - reference/derive.md
+      - reference/testing.md
       - reference/duals.md
       - reference/probability.md
       - reference/linear-models.md
