@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -12,6 +13,10 @@ import numpy as np
 from derivations.engine.notation import terms as t
 from numerics.testing.reference import Point, is_size
 from numerics.testing.target import Target
+
+
+class ResultError(TypeError):
+    """The function has returned something that is not the arrays that were expected."""
 
 
 @dataclass(frozen=True)
@@ -51,10 +56,10 @@ class Caller:
         with warnings.catch_warnings(), np.errstate(all="call", call=lambda e, _: events.add(e)):
             warnings.simplefilter("ignore")
             try:
-                returned = self.function(*leading, **arguments)
+                values = self._arrays(self.function(*leading, **arguments))
             except Exception as error:
                 return Answer(error=error, events=frozenset(events))
-        return Answer(self._arrays(returned), events=frozenset(events))
+        return Answer(values, events=frozenset(events))
 
     def _argument(self, symbol: t.Variable | t.Index, value: np.ndarray) -> Any:
         is_label = isinstance(symbol, t.Index) or symbol.domain.classes is not None
@@ -74,7 +79,7 @@ class Caller:
         if not self.target.is_tuple:
             return (_array(returned),)
         if not isinstance(returned, tuple | list) or len(returned) != count:
-            raise AssertionError(f"The function should return {count} results, one for each term.")
+            raise ResultError(f"it should return {count} results, one for each term")
         return tuple(map(_array, returned))
 
 
@@ -82,8 +87,8 @@ def _array(result: Any) -> np.ndarray:
     if hasattr(result, "detach"):  # a tensor that records gradients, perhaps on another device
         result = result.detach().cpu()
     if isinstance(result, tuple) and len({np.shape(_array(part)) for part in result}) > 1:
-        raise AssertionError("The function returns several results: give a tuple of terms.")
-    array = np.asarray(result)
+        raise ResultError("it returns several results, so give a tuple of terms")
+    array = np.asarray(float(result) if isinstance(result, int) else result)
     if array.dtype.kind not in "biuf":
-        raise AssertionError(f"The function returns {result!r}, and not real numbers.")
+        raise ResultError(f"it returns {reprlib.repr(result)}, and not real numbers")
     return array

@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 
 from derivations.engine.notation import terms as t
+from numerics.testing.calling import ResultError
 from numerics.testing.edits import edits
 from numerics.testing.reference import Reference, is_continuous, is_size
 from numerics.testing.trials import Judge, Result, Trial
@@ -64,9 +65,12 @@ def _one_edit(judge: Judge, ordinary: Sequence[Trial]) -> str:
 def _symptom(failure: Trial) -> str:
     if failure.result == Result.WRONG_SHAPE:
         return f"its result has shape {failure.actual.shape}, and not {failure.expected.shape}"
-    if failure.result == Result.RAISES:
-        return f"it raises {type(failure.answer.error).__name__}"
-    return ""
+    error = failure.answer.error
+    if isinstance(error, ResultError):
+        return str(error)
+    if isinstance(error, TypeError | AttributeError) and "numpy" in str(error):
+        return "it cannot take NumPy arrays; for another kind, pass convert="
+    return f"it raises {type(error).__name__}" if error else ""
 
 
 def _at_an_extreme(judge: Judge, failure: Trial) -> str:

@@ -10,6 +10,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
+from derivations.engine.evaluator import styles
 from derivations.engine.evaluator.arithmetic import OutOfRangeError, arithmetic
 from derivations.engine.evaluator.comparison import agrees
 from derivations.engine.evaluator.constraints import feasible_point
@@ -18,6 +19,7 @@ from derivations.engine.limits import LimitError
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.claims import split_assumptions
 from derivations.engine.notation.domains import Domain
+from derivations.engine.notation.nodes import Node, walk
 from derivations.engine.notation.scope import free_indices
 from numerics.testing.reference import Point, Reference, evaluation, is_continuous, is_size
 from numerics.testing.target import Target
@@ -62,7 +64,13 @@ class Inputs:
                 yield point
 
     def special(self) -> Iterator[Point]:
-        drawn = (self._drawn(style, number) for number, style in enumerate(_SPECIAL))
+        """Sizes of 1, ties and zeros; and both sides of each number at which a branch may end."""
+        wanted, terms = list(_SPECIAL), [result.term for result in self.target.results]
+        if any(map(_is_branching, walk(*terms))):
+            claims = [t.Relation("=", term, term) for term in terms]
+            near = (style for claim in claims for style in styles.special(claim, ()))
+            wanted += dict.fromkeys(style for style in near if style.sizes == (2,))
+        drawn = (self._drawn(style, number) for number, style in enumerate(wanted))
         return (point for point in drawn if point is not None)
 
     def tails(self, starts: list[Point]) -> Iterator[Point]:
@@ -169,6 +177,11 @@ class Inputs:
 
     def _rounded(self, value: Fraction) -> Fraction:
         return Fraction(float(self.precision.type(float(value))))
+
+
+def _is_branching(node: Node) -> bool:
+    is_extreme = isinstance(node, t.Apply) and node.name in ("max", "min")
+    return is_extreme or isinstance(node, t.Relation)
 
 
 def _scalar(value: int) -> np.ndarray:

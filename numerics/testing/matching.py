@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
+from derivations.engine.evaluator.values import MAX_ENTRIES
 from derivations.engine.notation import terms as t
 from numerics.testing.calling import Caller
 from numerics.testing.inputs import Inputs
@@ -94,7 +95,8 @@ def _defined(inputs: Inputs, reference: Reference) -> Iterator[tuple[Point, np.n
 def _untestable(reference: Reference) -> ValueError:
     return ValueError(
         f"Nothing was tested: too few inputs were found at which {reference.term} is defined and "
-        "well conditioned, and the assumptions hold. Declare the domains of its symbols."
+        "well conditioned, and the assumptions hold. Declare the domains of its symbols, "
+        f"and keep each array to {MAX_ENTRIES} entries."
     )
 
 

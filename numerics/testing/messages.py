@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from numerics.testing.calling import ResultError
 from numerics.testing.explanations import explanation
 from numerics.testing.reference import is_size
-from numerics.testing.trials import Judge, Result, Trial
+from numerics.testing.trials import Judge, Trial
 
 _LONGEST_FORMULA = 300
 
@@ -36,9 +37,10 @@ def failure_message(judge: Judge, failure: Trial, ordinary: Sequence[Trial]) -> 
     pair = failure.expected.squeeze(), failure.actual.squeeze()
     digits = next((d for d in (6, 10) if _written(pair[0], d) != _written(pair[1], d)), 17)
     lines.append(f"  the formula gives   {_written(failure.expected, digits)}")
-    if failure.result == Result.RAISES:
-        lines.append(f"  the function raises {failure.answer.error!r}")
-    else:
+    error = failure.answer.error
+    if error and not isinstance(error, ResultError):
+        lines.append(f"  the function raises {error!r}")
+    elif not error:
         lines.append(f"  the function gives  {_written(failure.actual, digits)}")
     return "\n".join(lines)
 

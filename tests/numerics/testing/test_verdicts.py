@@ -104,6 +104,7 @@ RIGHT = {
     "another subgradient": (lambda y, t: -y * (y * t <= 1), derive(hinge, t)),
     "expanded kernel": (expanded_kernel, kernel),
     "mixture": (lambda z, t, lam: special.logsumexp(-((z - t) ** 2) / lam**2), mixture),
+    "huge integers": (lambda m: math.factorial(m), factorial(m)),
     "counts": (lambda m, lam: stats.poisson.logpmf(m, lam), poisson),
     "defined in part": (lambda t: np.log(t).sum(), Sum(log(t[i]), i)),
     "identically zero": (lambda t: (t - t.mean()).sum(), Sum(t[i] - Sum(t[j], j) / n, i)),
@@ -134,6 +135,8 @@ WRONG = [
     (lambda X, w, t: X @ w - t[:, None], X @ w - t, r"has shape \(2, 2\), and not \(2,\)"),
     (lambda X, w: X.squeeze() @ w, X @ w, "it raises ValueError at .*p = 1"),
     (lambda Z, c: (special.logsumexp(Z, 1) - Z[range(len(c)), c]).sum(), multinomial, "from 0"),
+    (lambda z: z * (z > 1.01), cases((z, z > 1), otherwise=0), "does not match the formula"),
+    (lambda t: t.softmax(0), softmax, "pass convert="),
     (lambda z: 0.0, z / 10**20, "does not match"),
     (lambda z: z * (1 + 1e-8), z, "only to the precision of float32"),
 ]
