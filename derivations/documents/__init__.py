@@ -1,7 +1,11 @@
 """`chalkproof check`: find the formulas in a document, read them, and judge their claims.
 
-sources   files to formulas, each with its line and the prose around it
-parsing   a formula's LaTeX to statements, whose sides are syntax trees
-reading   syntax to the engine's terms, given what the document has declared and defined
-judging   which statements are claims, and whether a failed one is a mistake
+Each stage takes and returns plain data, and imports only those above it.
+
+sources    files to formulas, each with its place and the prose round it
+trees      a formula to statements, whose sides are trees; what is not understood is opaque
+scope      the role of each statement, and what the text has given where it stands
+readings   the fair ways to read a step, each as terms with shapes
+evidence   floats, small edits and the prover give each step its verdict
+reports    findings as text, JSON, annotations or SARIF
 """

@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import TypeAlias
 
 from derivations.documents.errors import FileError
-from derivations.documents.findings import Finding, Note, Report, Verdict, unchecked
+from derivations.documents.findings import Finding, Report, Verdict, unchecked
+from derivations.documents.proofreading import proofread
 from derivations.documents.sources.document import Document
 from derivations.documents.sources.files import is_tex, real
-from derivations.documents.sources.pieces import Formula, Piece
+from derivations.documents.sources.pieces import Formula
 from derivations.documents.sources.projects import Job, plan
 
 Progress: TypeAlias = Callable[[int, int], None]
@@ -82,20 +83,6 @@ def check_job(job: Job, progress: Progress | None = None) -> Report:
         [replace(note, place=document.place(note.line)) for note in notes],
         files=document.files,
     )
-
-
-def proofread(
-    pieces: Sequence[Piece], progress: Progress | None
-) -> tuple[list[Finding], list[Note]]:
-    from derivations.documents.judging.passages import sections
-    from derivations.documents.judging.proofreader import Proofreader
-
-    proofreader = Proofreader()
-    for section in sections(pieces):
-        proofreader.begin(section)
-        for passage in section:
-            proofreader.take(passage)
-    return proofreader.findings, proofreader.notes
 
 
 def _placed(finding: Finding, document: Document) -> Finding:

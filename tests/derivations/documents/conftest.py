@@ -1,7 +1,7 @@
 import pytest
 
 from derivations.documents.checker import check_file
-from derivations.documents.judging.claims import FAULT
+from derivations.documents.errors import FAULT
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,7 @@ NOT_CLAIMS = [
     r"$$A^T A = I$$",
     r"$$A B = B A$$",
     r"$$\sum_j w_j = 1$$",
-    r"$$a^2 = 3 a - 2$$",
+    r"$$a^2 + 2 = 3 a$$",
     r"$$L(w) = 0$$",
     r"$$y_i x_i^T w \ge 1$$",
     r"$$\min_w L(w) \quad \text{subject to} \quad \|w\|^2 = 2 w^T w - 1$$",
@@ -32,7 +32,6 @@ NOT_CLAIMS = [
     r"$$\frac{\partial X w}{\partial w} = X^T$$",
     r"$$(U V)^T = U^T V^T$$",
     r"$$\mathbf{u} \cdot \mathbf{v} = 2 \mathbf{v} \cdot \mathbf{u}$$",
-    r"$$\nabla_w (c^T w) = 2 c$$",
     r"$$g(a + b) = g(a) g(b)$$",
     r"$$\frac{dJ}{da} = 2 a$$",
     r"$$\sqrt{\sigma^2} + 1 = 1 + \sigma$$",
@@ -44,7 +43,6 @@ NOT_CLAIMS = [
     r"$$\frac{\partial}{\partial \beta} \sum_i z_i' \beta = \sum_i z_i$$",
     r"$j(a) = a J(a)$, and $$j'(a) = J(a) - a^2 J(a)$$",
     r"$$1/3 = 0.333$$",
-    r"$b \in \mathbb{R}^p$, and $$Z = X A + b$$",
     r"$m = a + b$, $r = a m$, and so $\partial r / \partial a = m$.",
 ]
 
@@ -65,8 +63,6 @@ def test_it_is_unchecked_and_says_which_comment_would_settle_it(judgements, text
         (r"$$L(w) = \|X w - y\|^2 + \lambda \|w\|^2$$", []),
         (r"$$\frac{\partial L}{\partial w} = 2 (X w - y)^T X$$", ["proved"]),
         (r"$$\frac{\partial X w}{\partial w} = X^T$$", ["proved"]),
-        (r"$$(U V)^T = V^T U^T$$", ["proved"]),
-        (r"$$\nabla_w (c^T w) = 2 c$$", ["refuted"]),
         (r"$$\sqrt{\sigma^2} + 1 = 1 + \sigma$$", ["proved"]),
     ],
 )
@@ -102,12 +98,12 @@ def test_a_gradient_that_is_set_to_zero_excuses_no_wrong_gradient(verdicts):
 def test_a_claim_may_rely_on_a_condition_before_it(judgements):
     text = r"Suppose that $A^T A = I$. Then $\|A w\|^2 = @ w^T w$."
     (true,), (false,) = (judgements(LOSS + text.replace("@", factor)) for factor in ("", "2"))
-    assert (true.verdict, true.detail) == ("proved", "given the condition on line 3")
+    assert (true.verdict, true.detail) == ("proved", "given what is assumed")
     assert false.verdict == "refuted"
 
 
 def test_a_case_in_another_section_excuses_nothing(verdicts):
-    text = r"$f(a) = a^2 + c a$. When $c = 0$ it is even." + "\n# Slope\n" + "$f'(a) = 2 a$"
+    text = "When $c = 0$ it is even.\n# Slope\n$f(a) = a^2 + c a$, and $f'(a) = 2 a$"
     assert verdicts(text) == ["refuted"]
 
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from derivations.documents import limits
-from derivations.documents.parsing import vocabulary
+from derivations.documents.trees import vocabulary
 
 AFTER = "\n\n$a + a = 2 a$"
 DOUBLING = "".join(
@@ -44,14 +44,15 @@ def test_a_formula_past_a_limit_is_unchecked(judgements, formula, cause):
 def test_a_claim_is_stopped_at_its_time_limit(judgements, monkeypatch):
     # A clock that ticks when it is read, so that the machine's speed does not matter.
     clock = SimpleNamespace(thread_time=count(step=limits.CLAIM_SECONDS / 200).__next__)
-    monkeypatch.setattr("derivations.engine.limits.time", clock)
+    monkeypatch.setattr("derivations.documents.proofreading.time", clock)
+    monkeypatch.setattr("derivations.documents.evidence.floats.time", clock)
     stopped, following = judgements(r"$\sum_{i,j,k,l=1}^{50} \sin(i j k l) = 1$" + AFTER)
     assert (stopped.verdict, following.verdict) == ("unchecked", "proved")
     assert "time limit" in stopped.detail
 
 
-def test_definitions_that_need_each_other_are_unchecked(verdicts):
-    assert set(verdicts("$c = d + 1$, $d = c + 1$")) == {"unchecked"}
+def test_definitions_that_need_each_other_settle_nothing(verdicts):
+    assert verdicts("$c = d + 1$, $d = c + 1$, and $c d + 1 = 2 c$") == ["unchecked"]
 
 
 def test_a_file_past_the_limit_is_refused_unread(report_on):
@@ -64,7 +65,7 @@ def test_delimiters_that_never_close_are_passed_over(report_on, opening):
 
 
 COMMANDS = [
-    *sorted(vocabulary.OPERATORS | vocabulary.RELATIONS | vocabulary.FONTS | vocabulary.BREAKS),
+    *sorted(vocabulary.OPERATORS | vocabulary.RELATIONS | vocabulary.FONTS | vocabulary.UNREAD),
     *sorted(vocabulary.commands("frac sqrt left right hat text dots def over underbrace top cdot")),
     *(rf"\{end}{{{name}}}" for end in ("begin", "end") for name in ("bmatrix", "cases")),
     *(r"\mathbb{R}", r"\|", r"\{", r"\}"),

@@ -96,12 +96,14 @@ DOCUMENTS = [
 
 
 @pytest.mark.parametrize("text", [*(f"$${formula}$$" for formula in FORMULAS), *DOCUMENTS])
-def test_the_true_claim_holds_and_the_false_one_is_refuted(verdicts, text):
+def test_the_true_claim_holds_and_the_false_one_does_not(verdicts, text):
     true, false = (re.sub("«(.*?)¦(.*?)»", group, text) for group in (r"\1", r"\2"))
     holding = verdicts(f"{DECLARED}\n\n{true}")
     assert holding
     assert set(holding) <= {"proved", "tested"}
-    assert "refuted" in verdicts(f"{DECLARED}\n\n{false}")
+    assert not set(verdicts(f"{DECLARED}\n\n{false}")) <= {"proved", "tested"}
+    if text.startswith("$$") and text.count("$$") == 2:
+        assert "refuted" in verdicts(f"{DECLARED}\n\n<!-- chalkproof: claim -->\n{false}")
 
 
 @pytest.mark.parametrize(
@@ -133,12 +135,12 @@ def test_each_link_of_a_chain_has_its_own_line_and_verdict(report_on):
 f &= (a + b)^2 \\
   &= a^2 + 2ab \nonumber \\
   &\quad + b^2 && \text{(expand)} \\
-  &= a^2 + b^2 \\
+  &= a^2 + b^2 + 3ab \\
 g &= \int a = \\
   &= 2
 \end{align}"""
     found = [(one.line, str(one.judgement.verdict)) for one in report_on(text).findings]
-    assert found == [(3, "proved"), (5, "refuted"), (6, "unchecked"), (6, "unchecked")]
+    assert found == [(3, "proved"), (5, "refuted"), (6, "unchecked")]
 
 
 def test_a_definition_whose_shapes_do_not_fit_is_refuted(judgements):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from derivations.documents import limits
 from derivations.documents.checker import check_file
 
 PAIRS = Path(__file__).parent / "pairs"
@@ -32,15 +31,14 @@ def test_every_claim_in_the_correction_is_proved(name):
 @pytest.mark.parametrize(
     ("name", "edit"),
     [
-        ("factorisation-entry-derivative", "change its sign"),
-        ("least-squares-gradient", "divide it by m"),
+        ("factorisation-entry-derivative", "change the sign of"),
+        ("least-squares-gradient", r"write \frac{1}{m} A"),
         ("svm-lagrangian-slack", r"write \gamma_n for \gamma_i"),
-        ("adam-bias-geometric-sum", "run to t - 1"),
-        ("matern-five-halves-kernel", "square l"),
+        ("adam-bias-geometric-sum", "^{t - 1}"),
+        ("matern-five-halves-kernel", "write l^2 for l"),
     ],
 )
-def test_the_edit_that_repairs_it_is_suggested(name, edit, monkeypatch):
-    monkeypatch.setattr(limits, "SUGGESTION_SECONDS", limits.CLAIM_SECONDS)  # for a slow machine
+def test_the_edit_that_repairs_it_is_suggested(name, edit):
     (finding,) = check_file(PAIRS / f"{name}.wrong.md").findings
     assert edit in finding.judgement.suggestion
 

@@ -68,7 +68,7 @@ def test_code_is_not_maths(report_on, text):
 
 
 def test_a_line_of_equals_inside_a_formula_is_no_heading(verdicts):
-    assert verdicts("$f = 2x$\n\n$$\nf\n=\nx + x + x\n$$") == ["refuted"]
+    assert verdicts("$$\n(a + b)^2\n=\na^2 + b^2\n$$") == ["refuted"]
 
 
 def test_bom_crlf_and_full_width_punctuation_change_nothing(report_on):

@@ -1,0 +1,205 @@
+"""The small slips that people make, as edits that would undo them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from derivations.documents.findings import Fix
+from derivations.documents.readings.builder import binding
+from derivations.documents.sources.tokens import Token
+from derivations.documents.trees.spelling import spell
+from derivations.documents.trees.tree import (
+    Tree,
+    is_capital,
+    is_index_letter,
+    is_symbol,
+    letter,
+    name,
+    node,
+    number,
+    product,
+    root,
+    terms,
+)
+
+# Kinds of edit. Authors drop whole factors and rename things on purpose, so those are weaker signs.
+SIGN, DIGIT, POWER, FACTOR, ARRAY, INDEX, SCALE, NAME, RENAME = range(9)
+_ONE, _TWO = number(1), number(2)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`whole` is the side with `old` changed to `new`."""
+
+    kind: int
+    old: Tree
+    new: Tree
+    whole: Tree
+    is_everywhere: bool = False
+
+    def __str__(self) -> str:
+        if self.kind == SIGN:
+            size = self.old.parts[0] if self.old.kind == "neg" else self.old
+            return f"change the sign of {spell(size)}".replace("#", r"\iota")
+        words = f"write {spell(self.new)} for {spell(self.old)}".replace("#", r"\iota")
+        return words + " throughout" * self.is_everywhere
+
+    def fix(self, tokens: Sequence[Token]) -> Fix | None:
+        """The change to the source, unless it lies in a macro or across braces."""
+        old, seen = self.old, [token for token in tokens if token.text != " "]
+        inside = [token for token in seen if token.end > old.start and token.start < old.end]
+        before = [token for token in seen if token.end <= old.start]
+        if self.is_everywhere or not inside or "#" in old.names:
+            return None
+        if self.kind == SIGN and old.kind == "neg" and inside[0].text == "-":
+            is_first = not before or before[-1].text in ("=", "&", "(", "{", "[")
+            is_first = is_first and not any(token.text == "\\\\" for token in before[-2:])
+            sign = "" if is_first else "+"
+            return None if inside[0].in_macro else Fix(inside[0].start, inside[0].end, sign)
+        signs = [token for token in before if token.text not in ("{", "&", r"\quad", r"\,")]
+        if self.kind == SIGN and signs and signs[-1].text == "+":
+            return None if signs[-1].in_macro else Fix(signs[-1].start, signs[-1].end, "-")
+        texts = Counter(token.text for token in inside)
+        is_whole = texts["{"] == texts["}"] and texts[r"\left"] == texts[r"\right"]
+        if not is_whole or texts["\\\\"] or any(token.in_macro for token in inside):
+            return None
+        text = spell(self.new)
+        is_bare = bool(before) and before[-1].text in ("^", "_", r"\frac") and len(text) > 1
+        return Fix(old.start, old.end, f"{{{text}}}" if is_bare else text)
+
+
+def edits(side: Tree, others: Sequence[Tree], most: int) -> list[Edit]:
+    """Those up to the kind `most`, the likeliest first."""
+    symbols = {t.key: t for whole in (side, *others) for t in _operands(whole) if is_symbol(t)}
+    indices = {n for t in symbols.values() for part in t.parts[1:] for n in part.names}
+    bound = [b for t in side.walk() if t.kind == "big" for b in binding(t.parts[0])[0]]
+    powers = {t.key: t for whole in (side, *others) for t in whole.walk() if t.kind == "pow"}
+    inverses = [t for t in powers.values() if is_symbol(t.parts[0]) and t.parts[1].kind == "neg"]
+    names = _Names(
+        list(symbols.values())[:10], sorted(indices | {one.text for one in bound}), most, inverses
+    )
+    found = list(_within(side, names, is_term=True, is_top=True))
+    repeated = Counter(tree.key for tree in side.walk())
+    for edit in {(e.old.key, e.new.key): e for e in found if repeated[e.old.key] > 1}.values():
+        if edit.old.parts and edit.kind in (SIGN, POWER, ARRAY):
+            whole = side.replaced(edit.old, edit.new)
+            found.append(Edit(edit.kind, edit.old, edit.new, whole, is_everywhere=True))
+    return sorted(found, key=lambda edit: (edit.kind, edit.is_everywhere))
+
+
+@dataclass(frozen=True)
+class _Names:
+    symbols: list[Tree]
+    indices: list[str]
+    most: int
+    inverses: list[Tree]
+
+
+def _operands(tree: Tree) -> Iterator[Tree]:
+    yield tree
+    if not is_symbol(tree):
+        is_scripted = tree.kind in ("call", "big", "mean")
+        for part in tree.parts[is_scripted:]:
+            yield from _operands(part)
+
+
+def _within(tree: Tree, names: _Names, *, is_term: bool, is_top: bool) -> Iterator[Edit]:
+    found = list(_of_node(tree, names))
+    if is_term and tree.kind not in ("add", "none", "dots", "rel", "row"):
+        found += _of_term(tree, names, is_top=is_top)
+    elif is_term and is_top and tree.kind == "add":
+        found += _of_term(Tree("group", "( )", [tree]), names, is_top=True)
+    yield from (Edit(kind, tree, new, new) for kind, new in found if kind <= names.most)
+    if tree.kind == "opaque":
+        return
+    for position, part in enumerate(tree.parts):
+        is_script = (tree.kind == "index" and position) or (
+            tree.kind in ("big", "mean") and position < 2
+        )
+        if (tree.kind in ("call", "index") and not position and is_symbol(part)) or (
+            tree.kind == "deriv" and position
+        ):
+            continue
+        if is_script and part.kind != "add":
+            continue
+        holds_terms = tree.kind in (
+            "add",
+            "group",
+            "call",
+            "row",
+            "fn",
+            "mean",
+            "abs",
+            "norm",
+            "rel",
+        )
+        holds_terms = holds_terms or (tree.kind == "pow" and position == 1 and part.kind != "num")
+        stays_top = is_top and tree.kind in ("big", "int", "neg")
+        for edit in _within(part, names, is_term=holds_terms, is_top=stays_top):
+            parts = (*tree.parts[:position], edit.whole, *tree.parts[position + 1 :])
+            yield Edit(edit.kind, edit.old, edit.new, tree.having(parts))
+
+
+def _of_term(term: Tree, names: _Names, *, is_top: bool) -> Iterator[tuple[int, Tree]]:
+    is_negative = term.kind == "neg"
+    size = term.parts[0] if is_negative else term
+    yield SIGN, size if is_negative else node("neg", size)
+    if size.kind == "num" or names.most <= DIGIT:
+        return
+    scaled = [(FACTOR, product(_TWO, size)), (FACTOR, product(node("div", _ONE, _TWO), size))]
+    for symbol in names.symbols if is_top else ():
+        scaled += [(NAME, product(symbol, size)), (NAME, product(node("div", _ONE, symbol), size))]
+    for kind, new in scaled:
+        yield max(kind, SCALE * is_top), node("neg", new) if is_negative else new
+    if is_top:
+        yield SCALE, product(_TWO, size) if is_negative else node("neg", product(_TWO, size))
+
+
+def _of_node(tree: Tree, names: _Names) -> Iterator[tuple[int, Tree]]:
+    kind, parts = tree.kind, tree.parts
+    if kind == "num" and tree.text.isdigit():
+        value = int(tree.text)
+        near = {value - 1, value + 1, value * 2, value // 2 if value % 2 == 0 else value}
+        yield from ((DIGIT, number(one)) for one in sorted(near - {value, 0, -1}))
+    elif kind == "index" and parts[-1].text in ("1", "2") and is_symbol(tree):
+        yield FACTOR, tree.having((*parts[:-1], number(3 - int(parts[-1].text))))
+    if names.most <= DIGIT:
+        return
+    if kind == "pow":
+        yield POWER if not parts[1].names else NAME, parts[0]
+    elif kind == "root":
+        yield POWER, Tree("group", "( )", parts[:1])
+    elif kind == "T":
+        yield ARRAY, parts[0]
+    elif kind == "div":
+        yield POWER, tree.having(parts[::-1])
+        yield FACTOR if parts[1].kind == "num" else NAME, Tree("group", "( )", parts[:1])
+    elif kind == "mul":
+        for at, factor in enumerate(parts):
+            for inverse in names.inverses if factor.has("T") else ():
+                yield NAME, product(*parts[: at + 1], inverse, *parts[at + 1 :])
+            if not factor.has("big", "int", "mean"):  # such a factor is often 1
+                yield (
+                    FACTOR if factor.kind == "num" else NAME,
+                    product(*parts[:at], *parts[at + 1 :]),
+                )
+    elif kind == "big" and parts[1].kind != "none":
+        high = parts[1]
+        for step in (node("neg", _ONE), _ONE):
+            yield INDEX, tree.having((parts[0], node("add", *terms(high), step), parts[2]))
+    if is_symbol(tree) or kind in ("group", "norm", "abs", "call", "index"):
+        yield POWER, node("pow", tree, _TWO)
+        if is_capital(root(tree)) or kind == "group":
+            yield POWER, node("pow", tree, node("neg", _ONE))
+            yield ARRAY, node("T", tree)
+    if kind == "index":
+        for at, script in enumerate(parts[1:], 1):
+            others = names.indices if is_index_letter(script.text) else []
+            for text in (one for one in others if one != script.text):
+                yield INDEX, tree.having((*parts[:at], name(text), *parts[at + 1 :]))
+    if is_symbol(tree) and names.most == RENAME:
+        for other in names.symbols:
+            if letter(root(other)) != letter(root(tree)) or other.kind != tree.kind:
+                yield RENAME, other

@@ -1,1 +1,0 @@
-"""From LaTeX to syntax trees. Nothing here knows what a name stands for."""

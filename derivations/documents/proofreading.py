@@ -1,0 +1,55 @@
+"""Takes a document's pieces through the stages, and returns what is to be reported."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+
+from derivations.documents import limits
+from derivations.documents.errors import FAULT, reason
+from derivations.documents.findings import Finding, Note, Verdict, unchecked
+from derivations.documents.scope.givens import Scope
+from derivations.documents.scope.passages import passages
+from derivations.documents.scope.steps import Step, outline
+from derivations.documents.sources.pieces import Piece
+
+
+def proofread(
+    pieces: Sequence[Piece], progress: Callable[[int, int], None] | None = None
+) -> tuple[list[Finding], list[Note]]:
+    """The findings on a document's claims, and notes on how its other statements were taken."""
+    found = outline(passages(pieces))
+    findings: list[Finding] = []
+    failed: set[int] = set()
+    for done, step in enumerate(found.steps, 1):
+        finding = _finding(step, Scope(found.givens, step.passage.place), failed)
+        verdict = finding.judgement.verdict
+        if verdict == Verdict.REFUTED:
+            failed.add(step.passage.place.position)
+        if verdict == Verdict.REFUTED or not step.optional or FAULT in finding.judgement.detail:
+            findings.append(finding)
+        if progress:
+            progress(done, len(found.steps))
+    return findings, found.notes
+
+
+def _finding(step: Step, scope: Scope, failed: Collection[int]) -> Finding:
+    import numpy as np
+
+    from derivations.documents.evidence.judge import Judge, Ruling
+
+    if step.role == "unread":
+        why = step.passage.error or "the comment is not understood"
+        return Finding(
+            step.line, step.passage.before or "a comment", unchecked(f"it cannot be read: {why}")
+        )
+    try:
+        with np.errstate(all="raise", under="ignore"):
+            ruling = Judge(step, scope, failed, time.thread_time() + limits.CLAIM_SECONDS).ruling()
+    except Exception as error:  # one formula must not cost the author the rest of the report
+        ruling = Ruling(unchecked(reason(error)))
+    judgement = replace(ruling.judgement, rule=ruling.judgement.rule or step.rule)
+    return Finding(
+        step.line, str(step), judgement, ruling.span or (step.right.tree.start, step.right.tree.end)
+    )

@@ -1,0 +1,172 @@
+"""What a text gives: properties of names, meanings and facts. Each has a scope."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from derivations.documents.scope.passages import Place
+from derivations.documents.trees.tree import Shape, Tree, is_symbol
+
+RECENT = 12  # how many earlier givens about one name are looked at, so that time stays linear
+
+
+@dataclass(frozen=True)
+class Given:
+    place: Place
+    line: int
+    unit: str  # it holds to the end of this unit of text; "" is the document
+    explains: bool  # it is in a clause such as "where …", so it also holds of what came before
+
+    def reaches(self, place: Place) -> bool:
+        if self.place.position > place.position:
+            return self.explains and self.place.sentence == place.sentence
+        if self.unit == "block" and self.place.kind == "theorem" and place.kind == "proof":
+            return place.block - self.place.block <= 2
+        return not self.unit or getattr(self.place, self.unit) == getattr(place, self.unit)
+
+
+@dataclass(frozen=True)
+class Property(Given):
+    """One field of a `Declaration`, or a trait."""
+
+    what: str
+    value: Any = True
+
+
+@dataclass(frozen=True)
+class Meaning(Given):
+    """`head` equals `body`. Unless the text `asserts` it, no claim holds because of it."""
+
+    head: Tree
+    body: Tree
+    asserts: bool = False
+    is_general: bool = False  # it is written :=, so even p(x) is about every argument
+    is_result: bool = False  # a theorem states it, so its proof may not use it
+
+
+@dataclass(frozen=True)
+class Fact(Given):
+    left: Tree
+    relation: str
+    right: Tree
+    asserts: bool = False
+    for_all: frozenset[str] = frozenset()
+
+    @property
+    def names(self) -> frozenset[str]:
+        return self.left.names | self.right.names
+
+
+@dataclass(frozen=True)
+class Declaration:
+    shape: Shape | None = None
+    lower: tuple[Fraction, bool] | None = None  # a bound, and whether it is strict
+    upper: tuple[Fraction, bool] | None = None
+    values: tuple[Fraction, ...] = ()
+    last: str = ""  # it is a whole number from 1 to this size
+    traits: frozenset[str] = frozenset()
+    is_near: bool = False  # its shape is stated in this section
+
+    @property
+    def sizes(self) -> list[str]:
+        return [name for size in (*(self.shape or ()), self.last) for name in size.split("+")]
+
+    @property
+    def is_stated(self) -> bool:
+        return bool(self.shape or self.lower or self.upper or self.values or self.last)
+
+
+def slot(tree: Tree) -> str:
+    """What x_i shares with x_j, and f(x) with f(y)."""
+    if tree.kind == "call":
+        return f"{slot(tree.parts[0])}{tree.text}"
+    return (
+        tree.parts[0].text + "_" * len(tree.text)
+        if tree.kind == "index" and is_symbol(tree)
+        else tree.key
+    )
+
+
+G = TypeVar("G", bound=Given)
+
+
+@dataclass
+class Givens:
+    """All that a document gives, by what it is about."""
+
+    properties: dict[str, list[Property]] = field(default_factory=lambda: defaultdict(list))
+    meanings: dict[str, list[Meaning]] = field(default_factory=lambda: defaultdict(list))
+    facts: list[Fact] = field(default_factory=list)
+
+
+def _around(givens: Sequence[G], place: Place) -> tuple[Sequence[G], Sequence[G]]:
+    at = bisect_left(givens, place.position, key=lambda given: given.place.position)
+    return givens[max(at - RECENT, 0) : at], givens[at : at + RECENT // 3]
+
+
+@dataclass
+class Scope:
+    """The givens, as they are seen from one place."""
+
+    givens: Givens
+    place: Place
+    _declarations: dict[str, Declaration] = field(default_factory=dict)
+    _meanings: dict[str, list[Meaning]] = field(default_factory=dict)
+
+    def declaration(self, about: str) -> Declaration:
+        if about not in self._declarations:
+            self._declarations[about] = self._declaration(about)
+        return self._declarations[about]
+
+    def _properties(self, about: str) -> list[Property]:
+        earlier, later = _around(self.givens.properties.get(about, ()), self.place)
+        here = self.place.position
+        return [p for p in (*earlier, *later) if p.reaches(self.place) or p.place.position == here]
+
+    def _declaration(self, about: str) -> Declaration:
+        found = self._properties(about)
+        shapes = [one for one in found if one.what == "shape"]
+        if len(shapes) > 1:  # a name that is declared again starts afresh
+            found = [one for one in found if one.place.paragraph >= shapes[-1].place.paragraph]
+        bounds = [one for one in found if one.what in ("lower", "upper")]
+        found = [
+            p for p in found if p not in bounds or p.place.sentence == bounds[-1].place.sentence
+        ]
+        fields = {one.what: one.value for one in found if one.value is not True}
+        traits = frozenset(one.what for one in found if one.value is True)
+        is_near = bool(shapes) and shapes[-1].place.section == self.place.section
+        return Declaration(**fields, traits=traits, is_near=is_near)
+
+    def meanings(self, about: str) -> list[Meaning]:
+        """The likeliest first: those of this sentence, then the latest, then those to come."""
+        if about not in self._meanings:
+            place = self.place
+            earlier, later = _around(self.givens.meanings.get(about, ()), place)
+            later = [m for m in later if m.place.position > place.position]
+            later = [m for m in later if m.place.section == place.section]
+            own = about.rstrip("_")
+            renewals = [p.place.paragraph for p in self._properties(own) if p.what == "new"]
+            earlier = [m for m in earlier if m.place.paragraph >= max(renewals, default=0)]
+            ordered = [m for m in later if m.reaches(place)] + earlier[::-1]
+            ordered += [m for m in later if not m.reaches(place)]
+            self._meanings[about] = ordered
+        return self._meanings[about]
+
+    def definition(self, about: str) -> list[Meaning]:
+        """What the text asserts here. A definition may use a name that is defined soon after it."""
+        place = self.place
+        return [m for m in self.meanings(about) if m.asserts and m.reaches(place)]
+
+    def facts(self, names: Iterable[str]) -> list[Fact]:
+        """Those in scope about any of these names, the latest first."""
+        earlier, later = _around(self.givens.facts, self.place)
+        near = [f for f in (*earlier, *later) if f.place.position != self.place.position]
+        about = frozenset(names)
+        near = [f for f in near[::-1] if f.reaches(self.place)]
+        about |= {n for f in near if f.asserts and about & f.names for n in f.names}
+        return [f for f in near if about & f.names]

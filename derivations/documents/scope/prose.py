@@ -1,0 +1,102 @@
+"""The words round a formula, in English, Japanese or Chinese, that say what it is for."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+SENTENCE_END = re.compile(r"(?<!s\.t)(?<!i\.e)(?<!e\.g)[.!?;](?:\s|$)|[。！？；．]")
+PARAGRAPH_END = re.compile(r"\n\s*\n|\\item|\n\s*(?:[-*+]|\d+[.)])\s")
+MARKUP = re.compile(r"\]\([^()\s]{0,200}\)|[*_\[\]{}]|</?\w+[^<>]{0,80}>|\\[a-zA-Z]+")
+BLOCK = re.compile(
+    r"(?im)^[\s>#]*(?:\*\*|__)\s*(theorem|lemma|proposition|corollary|proof|example|定理|证明|証明)"
+)
+REACH = 300  # characters of prose that can bear on a formula
+
+
+@dataclass(frozen=True)
+class Cue:
+    """Words before a formula or, as in Japanese, just after it."""
+
+    before: re.Pattern[str]
+    after: str = "(?!)"
+
+    def is_in(self, before: str, after: str = "") -> bool:
+        return bool(self.before.search(before) or re.match(self.after, after.lstrip()))
+
+
+def _anywhere(english: str, others: str = "(?!)", after: str = "(?!)") -> Cue:
+    return Cue(re.compile(rf"(?i)(?<![a-z])(?:{english})(?![a-z])|{others}"), after)
+
+
+def _just_before(english: str, others: str = "(?!)", after: str = "(?!)") -> Cue:
+    return Cue(re.compile(rf"(?i)(?:(?<![a-z])(?:{english})|{others})[\s:,：，(（]*$"), after)
+
+
+DEFINES = _anywhere(
+    r"let(?!\s+(?:us|me)|['’]s)|(?:re)?define[sd]?|defining|denote[sd]?"
+    r"|put|and set|abbreviate|instead",
+    "[令设記记]|定义[^，,]*$",
+    "と(?:お[くきけい]|置|定義|定め|する|し[^た])|で定[義め]|を定義",
+)
+VARIES = _anywhere(
+    r"consider|suppose|example|e\.g|another|alternative\w*|variant|convenien\w+|modified|ignor\w+"
+    r"|special case|while|whereas|unbiased|version|similarly|likewise|analogous\w*|otherwise"
+    r"|assum\w+|choose|if|when|case|replac\w+|we (?:minimi|maximi)[sz]e",
+    "例如|假[设如]|考虑|忽略|方便|改[为成]|如果|若|同理|例えば|無視|場合|同様",
+)
+ASSUMES = _just_before(
+    r"(?:assum(?:e|ing)|suppose)(?: that)?|let", "假[设定]|[设令]", "[とを]仮定|と(?:する|し[^た])"
+)
+RESTRICTS = _just_before(
+    r"if|iff|when(?:ever)?|unless|until|such that|s\.?\s?t\.?|subject ?to|requir\w+|solv\w+"
+    r"|(?<!and )set(?:ting)?|constraints?|conditions?"
+    r"|case|for|at|satisf\w+|whether|(?:given|provided)"
+    r"(?: that)?",
+    "如果|若|当|使得?|约束(?:条件)?[为是]?|条件[为是]?|要求|求解|满足",
+    "の(?:とき|時|場合|下|もと)|なら|を解|となる(?:よう|とき|点)|[时時]|的(?:情况|条件|解)|を満た",
+)
+DENIES = _anywhere(
+    r"not|never|cannot|n't|\w+n['’]t|wrong\w*|incorrect\w*|false|mistake\w*|error in|tempt\w+"
+    r"|without",
+    "不(?!难|妨|等式|同)|错误",
+    r"(?i)(?:is|does|need)(?:n't| not)|is (?:false|wrong)|fails|[とはで]+(?:限ら|な[いら])|不成立",
+)
+CONCLUDES = _just_before(
+    r"then|hence|thus|therefore|so|we (?:have|get|obtain|find|end up with)|gives|yields",
+    "则|所以|因此|可得|よって|したがって",
+)
+SOLVES = _anywhere(
+    r"constraints?|conditions?|solv\w+|solutions?|zero|satisf\w+|requir\w+|optim(?:um|al\w*)"
+    r"|roots?|intersect\w*|stationary|converge\w*|fixed point|implies|m(?:in|ax)im\w+|equations?",
+    "约束|条件|求解|[为于]\\s?[零0]|最优|极值|收敛|制約|解く|最適",
+)
+LOOSENS = _anywhere(
+    r"(?:(?<!add )(?<!adds )(?<!sum )(?<!sums )up to|absorb|ignor|neglect|omit|drop)"
+    r"[^.]{0,30}(?:constant|factor|term)s?|absorbed",
+    "(?:忽略|省略|去掉).{0,8}(?:常数|系数)|(?:定数|係数).{0,8}(?:無視|省略|除)",
+)
+APPROXIMATES = _anywhere(r"first order|approximat\w+|roughly|taylor|about", "近似|泰勒|テイラー|约")
+FOR_ALL = _anywhere(r"for (?:all|any|every)|forall", "任意|所有|すべて")
+OTHERWISE = _just_before("otherwise", "否则|それ以外(?:では|は)?")
+EXPLAINS = re.compile(
+    r"(?i)[\s,，、.。(（]*(?:(?:where|with|here|for|if|when|in which|because|since)\b"
+    "|其中|这里|式中|ここで|ただし|但し)"
+)
+GOES_ON = re.compile(
+    r"(?i)[\s,，、.。]*(?:(?:where|here|in which)\b|其中|这里|式中|ここで|ただし|但し)"
+)
+JOINS = re.compile(r"[\s,，、&]*(?:and|和|且|及び|と|\\quad)?[\s&]*")
+
+# What prose can say that a name is. The words come just after it, or else just before it.
+TRAITS = {
+    "definite": r"positive[- ]definite|covariance|precision matri|正定|协方差|共分散",
+    "semidefinite": r"semi-?definite|半正定",
+    "symmetric": r"(?<!a)symmetric|Hessian|kernel matri|Gram|对称|対称",
+    "orthogonal": r"ortho(?:gonal|normal)|rotation|正交|直交",
+    "special": r"one-hot|diagonal|idempotent|projection|unit |cent(?:e?red|ered)|eigen|对角|対角",
+    "positive": r"(?:be|is|are) (?:strictly )?positive(?![- ](?:semi|def))",
+    "random": r"random (?:var|vec|mat)|随机[变向]量|確率変数",
+    "dependent": r"function of|depends? on|的函数|の関数",
+    "complex": r"complex|复数|複素",
+}

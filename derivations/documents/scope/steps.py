@@ -1,0 +1,354 @@
+"""From passages to the steps that are to be judged, and to what is given for them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from derivations.documents.errors import reason
+from derivations.documents.findings import Note
+from derivations.documents.scope import prose
+from derivations.documents.scope.declarations import about, declared, described, member_of
+from derivations.documents.scope.givens import Fact, Givens, Meaning, Property, Scope, slot
+from derivations.documents.scope.passages import Passage
+from derivations.documents.scope.roles import Opening, is_head, role_of
+from derivations.documents.trees import vocabulary as v
+from derivations.documents.trees.parser import Parser
+from derivations.documents.trees.spelling import spell
+from derivations.documents.trees.tidy import written
+from derivations.documents.trees.tree import (
+    NONE,
+    Tree,
+    is_index_letter,
+    is_symbol,
+    items,
+    node,
+    root,
+)
+
+CONVENTIONS = (
+    "row gradients",
+    "transposed jacobians",
+    "row vectors",
+    "entrywise products",
+    "broadcasting",
+)
+_COMPARISONS = v.ORDERS | {"=", ":=", "=:", "=!", r"\approx", r"\propto", r"\gets", r"\ne"}
+
+
+@dataclass(frozen=True)
+class Side:
+    """A side as it is usually read, and what it takes to read it in other ways."""
+
+    tree: Tree
+    items: Sequence[Tree] = ()
+    parser: Parser = field(default_factory=Parser)
+
+    def read(self, flips: Sequence[str]) -> Tree:
+        if not any(flip in self.parser.choices for flip in flips):
+            return self.tree
+        return Parser(self.parser.functions, self.parser.values, flips).parse(self.items)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One link. If it is `optional`, it is reported only if it is settled."""
+
+    passage: Passage
+    line: int
+    left: Side
+    relation: str
+    right: Side
+    role: str
+    rule: str
+    head: Tree = NONE  # the first side of its chain
+    previous: tuple[Tree, Tree] | None = None  # the equation that it may be a rearrangement of
+    optional: bool = False
+
+    def __str__(self) -> str:
+        return f"{spell(self.left.tree)} {self.relation} {spell(self.right.tree)}"
+
+
+@dataclass
+class Outline:
+    steps: list[Step] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    givens: Givens = field(default_factory=Givens)
+    chains: dict[int, list[Side]] = field(default_factory=dict)  # each statement's, by position
+
+
+def outline(passages: Sequence[Passage]) -> Outline:
+    lister = _Lister()
+    for passage, following in zip(passages, [*passages[1:], None], strict=False):
+        try:
+            if passage.order != "skip":
+                lister.take(passage, following)
+        except Exception as error:  # one formula must not cost the author the rest of the report
+            lister.take(replace(passage, statement=None, error=reason(error)), None)
+    lister.close_proof()
+    return lister.outline
+
+
+class _Lister:
+    """Goes through the passages once, and remembers what one statement needs of those before."""
+
+    def __init__(self) -> None:
+        self.outline = Outline()
+        self.kinds: dict[str, str] = {}  # whether each name is a "function" or a "value"
+        self.last: tuple[Passage, list[Side], list[str]] | None = None
+        self.subjects: list[Tree] = []  # names listed together, as in "let a and b be positive"
+        self.case: list[tuple[Tree, tuple[str, object]]] = []
+        self.quantified = -1, frozenset[str]()  # a sentence, and the names after its "for all"
+        self.results: dict[str, Step] = {}  # what the last theorem states, by its left side
+        self.endings: dict[str, tuple[Passage, Side, int]] = {}
+
+    def take(self, passage: Passage, following: Passage | None) -> None:
+        statement = passage.statement
+        if passage.place.kind != "proof":
+            self.close_proof()
+        if passage.convention in CONVENTIONS:
+            return self._give(passage, "", (passage.convention, True), "")
+        if statement is None or (passage.order == "declare" and not statement.relations):
+            return self._step(passage, passage.line, Side(NONE), "", Side(NONE), "unread", "")
+        relations = [mark.text for mark in statement.relations]
+        first = statement.sides[0]
+        counter = re.fullmatch(r"([klt]|\\ell)(\+1)?", written(first[-1:]))
+        if relations and len(first) == 2 and first[1].kind == "^" and counter:
+            self.kinds[f"{counter[1]}^"] = "value"  # W^l is declared or defined, so l is no power
+        sides = [self._side(flat) for flat in statement.sides]
+        self.outline.chains[passage.place.position] = sides
+        lead = following.statement.lead if following and following.statement else ""
+        if following and following.place.formula == passage.place.formula:
+            if r"\forall" in lead and following.statement and not following.statement.relations:
+                self.quantified = (
+                    passage.place.sentence,
+                    node("seq", *following.statement.sides[0]).names,
+                )
+            if (
+                passage.order == "claim"
+                and r"\implies" in lead
+                and r"\implies" not in statement.lead
+            ):
+                passage = replace(passage, order="premise")
+        self._describe(passage, sides[0].tree, following)
+        is_continued = not statement.sides[0] and self.last is not None
+        if is_continued and self.last and passage.place.formula - self.last[0].place.formula < 2:
+            sides[0] = self.last[1][-1]
+        if relations and all(side.items for side in sides):
+            self._statement(passage, sides, relations, is_continued=is_continued)
+        if passage.displayed or relations or len(statement.sides[0]) > 3:
+            self.last = passage, sides, relations
+        return None
+
+    def _side(self, flat: Sequence[Tree]) -> Side:
+        names = {one for text in node("seq", *flat).names for one in _forms(text)}
+        known = [(text, self.kinds[text]) for text in names if text in self.kinds]
+        functions = {text for text, kind in known if kind == "function"}
+        parser = Parser(functions, {text for text, _ in known} - functions)
+        return Side(parser.parse(flat), flat, parser)
+
+    def _give(self, passage: Passage, name: str, said: tuple[str, object], unit: str) -> None:
+        given = Property(passage.place, passage.line, unit, _explains(passage), *said)
+        self.outline.givens.properties[name].append(given)
+
+    def _describe(self, passage: Passage, first: Tree, following: Passage | None) -> None:
+        subjects = [one for one in items(first) if is_symbol(one)]
+        for tree in first.walk() if passage.displayed else ():
+            if tree.kind == "T" and tree.parts[0].kind == "name":
+                self._give(passage, f"{tree.parts[0].text}ᵀ", ("array", True), "section")
+        if passage.displayed or not subjects:
+            return
+        self.subjects += subjects
+        if prose.FOR_ALL.is_in(passage.before) and len(subjects) == len(items(first)):
+            self.quantified = passage.place.sentence, first.names
+        if not passage.after.strip() or not prose.JOINS.fullmatch(passage.after):
+            is_short = following and following.statement and not following.displayed
+            flat = following.statement.sides[0] if following and following.statement else ()
+            size = Parser().parse(flat) if is_short and len(flat) == 3 else None
+            for said in described(passage.before, passage.after, size):
+                for subject in self.subjects:
+                    self._give(passage, about(subject), said, "section")
+            self.subjects = []
+
+    def _statement(
+        self, passage: Passage, sides: list[Side], relations: list[str], *, is_continued: bool
+    ) -> None:
+        assert passage.statement
+        trees, lines = [s.tree for s in sides], [r.line for r in passage.statement.relations]
+        said = declared(trees, relations)
+        scope = Scope(self.outline.givens, passage.place)
+        opening = Opening(passage, trees[0], relations[0], trees[1], scope, said is not None)
+        role, rule = ("link", "it goes on from the last") if is_continued else role_of(opening)
+        for subject, (what, bound) in self.case if prose.OTHERWISE.is_in(passage.before) else ():
+            if isinstance(bound, tuple) and what in ("lower", "upper"):
+                other = "upper" if what == "lower" else "lower"
+                self._give(passage, about(subject), (other, (bound[0], not bound[1])), "sentence")
+        if role in ("declaration", "denial", "definition", "hypothesis"):
+            text = " ".join(f"{r} {spell(t)}" for r, t in zip(["", *relations], trees, strict=True))
+            self.outline.notes.append(Note(passage.line, role, f"{text.strip()} ({rule})"))
+        if role == "declaration":
+            self._declare(opening, said or [])
+            if passage.order == "assume" and relations[0] in v.ORDERS:
+                self._remember(opening, "hypothesis", sides, relations, False)
+        if role in ("declaration", "denial"):
+            return
+        previous = self._previous(passage, trees, relations)
+        for count, relation in enumerate(relations):
+            left, right = sides[count], sides[count + 1]
+            kind, why = (
+                (role, rule) if not count or role == "claim" else ("link", "it is in a chain")
+            )
+            if count and left.tree.text == "0" and relation == relations[count - 1] == "=":
+                left = sides[count - 1]  # in `a = 0 = b`, it is a that is written as b
+            if kind == "link" and relation in (":=", "=:"):
+                head, body = (right, left) if is_head(right.tree) else (left, right)
+                self._mean(opening, head.tree, body.tree, asserts=is_head(head.tree))
+            elif (
+                count == 1
+                and role == "definition"
+                and relation == "="
+                and _is_new(left.tree, scope)
+            ):
+                self._mean(opening, left.tree, right.tree, asserts=True)  # as in y = f(x) = …
+            elif relation == r"\in" and dict(member_of(right.tree)).get("shape"):
+                self._step(
+                    passage, lines[count], left, relation, right, kind, why, optional=count > 0
+                )
+            elif relation in _COMPARISONS and kind not in ("hypothesis", "premise"):
+                is_plain = (
+                    kind == "condition" and is_symbol(left.tree) and len(right.tree.names) < 2
+                )
+                self._step(
+                    *(passage, lines[count], left, relation, right, kind, why),
+                    head=trees[0],
+                    previous=None if count else previous,
+                    optional=kind == "definition" or is_plain,
+                )
+        is_derived = previous is not None and any(trees[0].key in one.key for one in previous)
+        self._remember(opening, role, sides, relations, is_derived)
+
+    def _step(self, *fields: object, **more: object) -> None:
+        self.outline.steps.append(Step(*fields, **more))  # type: ignore[arg-type]
+
+    def _previous(
+        self, passage: Passage, trees: list[Tree], relations: list[str]
+    ) -> tuple[Tree, Tree] | None:
+        if not self.last or not passage.statement or set(self.last[2]) - {"=", "=!"}:
+            return None
+        earlier, sides, signs = self.last
+        is_row = passage.statement.starts_row and passage.displayed and earlier.displayed
+        is_arrow = r"\implies" in passage.statement.lead
+        is_near = passage.place.section == earlier.place.section
+        if not signs or relations[0] != "=" or not (is_row or is_arrow) or not is_near:
+            return None
+        ends = [side.tree for side in sides]
+        pair = (ends[-2], ends[-1]) if ends[-1].kind == "num" else (ends[0], ends[-1])
+        return None if "system" in passage.statement.lead or pair[0].key == trees[0].key else pair
+
+    def _declare(self, opening: Opening, said: list[tuple[Tree, tuple[str, object]]]) -> None:
+        passage = opening.passage
+        is_range = all(what in ("lower", "upper") for _, (what, _) in said)
+        is_case = is_range and not passage.order and not opening.says(prose.DEFINES)
+        unit = "block" if passage.place.kind in ("theorem", "example") and is_range else ""
+        if passage.order == "assume":
+            unit = "section"
+        elif is_case and opening.says(prose.RESTRICTS):
+            unit, self.case = "paragraph" if _explains(passage) else "sentence", said
+        elif is_case and not passage.before.strip(" -*0123456789.)(\n"):
+            unit = "paragraph"
+        for subject, one in said:
+            self._give(passage, about(subject), one, unit)
+            if one[0] == "random" and "independently" in "".join(t.text for t in passage.tokens):
+                self._give(passage, root(subject), ("independent", True), unit)
+            if one[0] == "shape":
+                is_function = (subject, ("function", True)) in said
+                self.kinds[root(subject)] = "function" if is_function else "value"
+                if opening.says(prose.ASSUMES) or passage.order:
+                    self._give(passage, about(subject), ("new", True), "")
+
+    def _mean(self, opening: Opening, head: Tree, body: Tree, **more: bool) -> None:
+        passage = opening.passage
+        is_example = not body.names and head.kind != "call" and not passage.order
+        is_example = is_example and opening.relation != ":="
+        unit = "paragraph" if is_example else "block" if passage.place.kind == "example" else ""
+        unit = "sentence" if opening.says(prose.RESTRICTS) else unit
+        meaning = Meaning(passage.place, passage.line, unit, _explains(passage), head, body, **more)
+        meaning = replace(meaning, is_general=opening.relation == ":=")
+        is_family = head.kind == "call" or (about(head) != head.key and not opening.recurs)
+        self.outline.givens.meanings[slot(head) if is_family else head.key].append(meaning)
+        if head.kind == "call" or is_symbol(head):
+            is_call = head.kind == "call"
+            self.kinds[root(head)] = "function" if is_call else self.kinds.get(root(head), "value")
+
+    def _remember(
+        self, opening: Opening, role: str, sides: list[Side], relations: list[str], is_derived: bool
+    ) -> None:
+        """Keep what the statement says, for those after it."""
+        passage, head, place = opening.passage, opening.left, opening.passage.place
+        head = head.parts[2] if head.kind == "big" and is_head(head) else head
+        count = next(
+            (n for n, r in enumerate(relations) if r not in ("=", ":=", "=!")), len(relations)
+        )
+        equals = [side.tree for side in sides[1 : count + 1]]
+        is_told = opening.says(prose.DEFINES) or bool(passage.order) or opening.relation == ":="
+        is_result = place.kind == "theorem" and not is_told and not _explains(passage)
+        is_old = opening.scope.declaration(about(head)).shape is not None and head.kind != "call"
+        is_sure = is_told or not (is_old or is_result or is_derived or opening.says(prose.SOLVES))
+        is_case = role == "condition" and is_symbol(head) and not is_index_letter(head.text)
+        asserts = (role in ("definition", "redefinition") and is_sure) or is_case
+        is_named = (
+            role not in ("hypothesis", "claim", "premise") and head.kind != "num" and role != "link"
+        )
+        if equals and is_named and not (role == "update" and head.kind == "name"):
+            last = [one for one in equals if one.names][-1:] or equals[-1:]
+            for body in {one.key: one for one in (equals[0], *last, equals[-1])}.values():
+                is_first = body is equals[0]
+                self._mean(opening, head, body, asserts=asserts and is_first, is_result=is_result)
+        is_argument = passage.order in ("premise", "claim") and opening.relation in _COMPARISONS
+        if is_argument and (passage.order == "premise" or "implies" in passage.before):
+            row = Fact(
+                place, passage.line, "formula", False, head, opening.relation, opening.right, True
+            )
+            self.outline.givens.facts.append(row)
+            return
+        if role in ("hypothesis", "condition", "equation") and opening.relation in _COMPARISONS:
+            is_assumed = role == "hypothesis"
+            unit = "block" if place.kind == "theorem" and not passage.order else "section"
+            is_case = role == "condition" and is_index_letter(head.text)
+            fact = Fact(
+                *(place, passage.line, "sentence" if is_case else unit, _explains(passage)),
+                *(head, opening.relation.replace("!", ""), opening.right, is_assumed or is_case),
+                for_all=self.quantified[1] if self.quantified[0] == place.sentence else frozenset(),
+            )
+            self.outline.givens.facts.append(fact)
+        if equals and is_result and role == "definition":
+            step = Step(
+                passage, passage.line, sides[0], "=", sides[1], "result", "it is proved below"
+            )
+            self.results[head.key] = replace(step, line=sides[1].tree.line or passage.line)
+        elif equals and place.kind == "proof" and head.key in self.results:
+            self.endings[head.key] = passage, sides[count], count
+
+    def close_proof(self) -> None:
+        """Compare what a theorem states with the last that its proof has to say of it."""
+        for key, (passage, ending, _) in self.endings.items():
+            stated = self.results[key]
+            step = replace(stated, passage=passage, left=ending, head=stated.left.tree)
+            self.outline.steps.append(replace(step, optional=True))
+        if self.endings:
+            self.results, self.endings = {}, {}
+
+
+def _is_new(tree: Tree, scope: Scope) -> bool:
+    is_plain = tree.kind == "call" and all(part.kind == "name" for part in tree.parts)
+    return is_plain and not scope.meanings(slot(tree))
+
+
+def _forms(text: str) -> tuple[str, ...]:
+    return text, text.upper(), f"{text}'", f"{text}^"
+
+
+def _explains(passage: Passage) -> bool:
+    is_aside = passage.statement is not None and bool(passage.statement.lead.strip("\\& "))
+    return is_aside or any(map(prose.EXPLAINS.match, passage.sentence.split("▢")[1:]))

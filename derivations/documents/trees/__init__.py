@@ -1,0 +1,1 @@
+"""Stage 2: every formula gets a tree. What is not understood becomes an opaque atom."""
