@@ -151,8 +151,9 @@ def _certain(reading: Reading) -> t.Term:
         )
     if reading.error:
         raise UnreadableError(str(reading.error), "")
-    for part in parts:
-        if part.kind == "call" and f"that {part.parts[0].key} is a function" in builder.guesses:
+    for part in (part for part in parts if part.kind == "call"):
+        text = part.parts[0].key
+        if {f"that {text} is a function", f"what {text} means"} & set(builder.guesses):
             head = spell(part.parts[0])
             raise UnreadableError(f"{spell(part)} is not defined", f"define {head}(x) = ...")
     for guess in builder.guesses:

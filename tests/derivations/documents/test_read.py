@@ -127,6 +127,7 @@ def test_what_a_label_gives(written, latex, function):
         (r"s = \sigma_n^2 + 1", "may count, or only label"),
         (r"s = \sum_{i=1}^n a_i b^i", "a power or a superscript"),
         (r"s = \sum_{i=0}^n a_i", "counts from 0"),
+        (r"s = \mathrm{clip}(a)", r"is not defined.*\n% chalkproof: define"),
         (r"s = a/2b", "can be grouped in two ways"),
         (r"s = \log a b", "can be grouped in two ways"),
         (r"s = a + \mystery{b} \bowtie c", "is not understood"),
