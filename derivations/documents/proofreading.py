@@ -37,7 +37,8 @@ def proofread(
 def _finding(step: Step, scope: Scope, failed: Collection[int]) -> Finding:
     import numpy as np
 
-    from derivations.documents.evidence.judge import Judge, Ruling
+    from derivations.documents.evidence import judge
+    from derivations.documents.evidence.trial import Ruling, Trial
 
     if step.role == "unread":
         why = step.passage.error or "the comment is not understood"
@@ -46,7 +47,9 @@ def _finding(step: Step, scope: Scope, failed: Collection[int]) -> Finding:
         )
     try:
         with np.errstate(all="raise", under="ignore"):
-            ruling = Judge(step, scope, failed, time.thread_time() + limits.CLAIM_SECONDS).ruling()
+            ruling = judge.ruling(
+                Trial(step, scope, failed, time.thread_time() + limits.CLAIM_SECONDS)
+            )
     except Exception as error:  # one formula must not cost the author the rest of the report
         ruling = Ruling(unchecked(reason(error)))
     judgement = replace(ruling.judgement, rule=ruling.judgement.rule or step.rule)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derivations.documents.findings import Fix
 from derivations.documents.readings.builder import binding
@@ -61,6 +61,14 @@ class Edit:
         signs = [token for token in before if token.text not in ("{", "&", r"\quad", r"\,")]
         if self.kind == SIGN and signs and signs[-1].text == "+":
             return None if signs[-1].in_macro else Fix(signs[-1].start, signs[-1].end, "-")
+        new = self.new
+        if old.kind == new.kind == "neg":
+            return replace(self, old=old.parts[0], new=new.parts[0]).fix(tokens)
+        is_open = (
+            bool(before) and before[-1].text not in ("^", "_") and inside[0].start == old.start
+        )
+        if new.kind == "mul" and new.parts[-1] is old and is_open and not before[-1].in_macro:
+            return Fix(old.start, old.start, f"{spell(new.parts[0])} ")
         texts = Counter(token.text for token in inside)
         is_whole = texts["{"] == texts["}"] and texts[r"\left"] == texts[r"\right"]
         if not is_whole or texts["\\\\"] or any(token.in_macro for token in inside):
@@ -76,9 +84,15 @@ def edits(side: Tree, others: Sequence[Tree], most: int) -> list[Edit]:
     indices = {n for t in symbols.values() for part in t.parts[1:] for n in part.names}
     bound = [b for t in side.walk() if t.kind == "big" for b in binding(t.parts[0])[0]]
     powers = {t.key: t for whole in (side, *others) for t in whole.walk() if t.kind == "pow"}
+    sums = (t for whole in (side, *others) for t in whole.walk() if t.kind == "big")
+    ends = {t.parts[1].key: t.parts[1] for t in sums if t.parts[1].kind == "name"}
     inverses = [t for t in powers.values() if is_symbol(t.parts[0]) and t.parts[1].kind == "neg"]
     names = _Names(
-        list(symbols.values())[:10], sorted(indices | {one.text for one in bound}), most, inverses
+        list(symbols.values())[:10],
+        sorted(indices | {one.text for one in bound}),
+        most,
+        inverses,
+        list(ends.values()),
     )
     found = list(_within(side, names, is_term=True, is_top=True))
     repeated = Counter(tree.key for tree in side.walk())
@@ -95,6 +109,7 @@ class _Names:
     indices: list[str]
     most: int
     inverses: list[Tree]
+    counts: list[Tree]
 
 
 def _operands(tree: Tree) -> Iterator[Tree]:
@@ -137,9 +152,24 @@ def _within(tree: Tree, names: _Names, *, is_term: bool, is_top: bool) -> Iterat
         )
         holds_terms = holds_terms or (tree.kind == "pow" and position == 1 and part.kind != "num")
         stays_top = is_top and tree.kind in ("big", "int", "neg")
+        for kind, new in _sized(part, names) if is_top and tree.kind == "add" else ():
+            yield Edit(
+                kind,
+                part,
+                new,
+                tree.having((*tree.parts[:position], new, *tree.parts[position + 1 :])),
+            )
         for edit in _within(part, names, is_term=holds_terms, is_top=stays_top):
             parts = (*tree.parts[:position], edit.whole, *tree.parts[position + 1 :])
             yield Edit(edit.kind, edit.old, edit.new, tree.having(parts))
+
+
+def _sized(term: Tree, names: _Names) -> Iterator[tuple[int, Tree]]:
+    """The term with a factor that a sum often loses: its count, or one over it."""
+    size = term.parts[0] if term.kind == "neg" else term
+    for count in names.counts if names.most >= NAME else ():
+        for new in (product(count, size), product(node("div", _ONE, count), size)):
+            yield NAME, node("neg", new) if term.kind == "neg" else new
 
 
 def _of_term(term: Tree, names: _Names, *, is_top: bool) -> Iterator[tuple[int, Tree]]:

@@ -12,10 +12,11 @@ from derivations.documents.evidence.floats import UNDEFINED, Frame, Value, large
 from derivations.documents.evidence.points import GENTLE, LARGE, MIXED, SIGNED, Point
 from derivations.documents.findings import Counterexample
 from derivations.documents.readings.choices import Reading
-from derivations.documents.trees.tree import Tree, is_capital
+from derivations.documents.trees.tree import Tree, is_capital, letter
 
 _STYLES = (GENTLE, GENTLE, GENTLE, LARGE, MIXED, MIXED, LARGE, MIXED, GENTLE, MIXED, MIXED, MIXED)
 ENOUGH = 3
+_COEFFICIENTS = ("a", "b", "c", r"\alpha", r"\lambda", r"\mu", r"\sigma")
 _KINKS = ("fn:abs", "fn:max", "fn:min", "fn:sign", "rel:", "cases:")
 
 
@@ -235,6 +236,8 @@ def _random(terms: Sequence[Tree], variables: dict) -> frozenset[str]:
             plain.add(term.parts[0].text)
         pending += [(part, is_inside or term.kind == "mean") for part in term.parts]
     found = (inside - outside) | (inside & plain)
+    usual = {text for text in found - plain if letter(text) in _COEFFICIENTS and "(" not in text}
+    found = (found - usual) or found
     return frozenset(text for text in found or inside if text[0] not in "?|")
 
 

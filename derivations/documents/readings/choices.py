@@ -233,6 +233,9 @@ def definitions(trees: Iterable[Tree], scope: Scope) -> Meanings:
 
 def _strays(sides: Sequence[Tree], ours: set[str], theirs: set[str]) -> int:
     """How many letters are on one side alone. A derivative may lose any number of them."""
+    ends = (t.parts[1] for side in sides for t in side.walk() if t.kind == "big")
+    sizes = {text.lower() for end in ends for text in end.names}
+    ours, theirs = ours - sizes, theirs - sizes
     lost = len(ours - theirs)
     return len(theirs - ours) + (min(lost, 1) if sides[0].has("deriv") else lost)
 
@@ -345,7 +348,9 @@ def variants(reading: Reading, *, is_last_resort: bool = True) -> Iterator[Readi
         other = build(
             reading.trees, builder.scope, {**builder.meanings, **means}, is_flat=builder.is_flat
         )
-        yield replace(other, doubt="it holds if a bar marks a mean", strays=reading.strays)
+        found = (letters(tree, builder.scope, other.builder.meanings) for tree in reading.trees)
+        strays = _strays(reading.trees, *found)
+        yield replace(other, doubt="it holds if a bar marks a mean", strays=strays)
     if "int:" in keys or r"const:\infty" in keys or "lim:" in keys:
         yield under("exact limits", "")
     if re.search(r"(int:\(var:[^,]*|big:sum\(idx:.{0,60}?\)),(unknown|chance)", keys):

@@ -117,6 +117,9 @@ class _Lister:
         if relations and len(first) == 2 and first[1].kind == "^" and counter:
             self.kinds[f"{counter[1]}^"] = "value"  # W^l is declared or defined, so l is no power
         sides = [self._side(flat) for flat in statement.sides]
+        for tree in (one for side in sides for one in side.tree.walk() if one.kind == "div"):
+            for part in (one for one in tree.parts if one.text in ("L", "h", "g")):
+                self.kinds.setdefault(part.text, "value")  # after L/2, L(x - z) is a product
         self.outline.chains[passage.place.position] = sides
         lead = following.statement.lead if following and following.statement else ""
         if following and following.place.formula == passage.place.formula:
@@ -251,11 +254,13 @@ class _Lister:
         is_range = all(what in ("lower", "upper") for _, (what, _) in said)
         is_case = is_range and not passage.order and not opening.says(prose.DEFINES)
         unit = "block" if passage.place.kind in ("theorem", "example") and is_range else ""
-        if passage.order == "assume":
+        if passage.order == "assume" or (
+            is_case and not unit and not opening.says(prose.RESTRICTS)
+        ):
             unit = "section"
         elif is_case and opening.says(prose.RESTRICTS):
             unit, self.case = "paragraph" if _explains(passage) else "sentence", said
-        elif is_case and not passage.before.strip(" -*0123456789.)(\n"):
+        if is_case and not passage.before.strip(" -*0123456789.)(\n"):
             unit = "paragraph"
         for subject, one in said:
             self._give(passage, about(subject), one, unit)
@@ -321,6 +326,10 @@ class _Lister:
                 *(head, opening.relation.replace("!", ""), opening.right, is_assumed or is_case),
                 for_all=self.quantified[1] if self.quantified[0] == place.sentence else frozenset(),
             )
+            if is_assumed and unit == "section" and not passage.order:
+                # "Suppose" is asserted only in its paragraph: the next may suppose the opposite.
+                self.outline.givens.facts.append(replace(fact, asserts=False))
+                fact = replace(fact, unit="paragraph")
             self.outline.givens.facts.append(fact)
         if equals and is_result and role == "definition":
             step = Step(

@@ -375,6 +375,8 @@ class Parser:
         is_bracketed = bool(after) and after[-1].kind == "pair" and after[-1].text[0] != "|"
         if item.text in ("E", r"\mathbf{E}") and (not is_bracketed or item.text in self.values):
             return None
+        if item.text == "E" and any(is_mark(part, ",") for part in after[-1].parts):
+            return None  # an energy or an error, of several arguments
         law, power = self._limits(rest)
         if is_bracketed and rest[-1].text.split()[0] in ("(", "[", r"\{"):
             body = self.parse((last := rest.pop()).parts)
@@ -442,10 +444,16 @@ class Parser:
             return node("partial", self._run(rest, in_integral))
         if high is not NONE and high.text != "2":
             raise _Unread
-        body = self._factor(rest) if low is NONE else self._operand(rest, in_integral)
+        kept, body = rest[:], self._factor(rest) if rest and rest[-1].kind == "name" else NONE
+        is_row = body.kind == "T" and body.parts[0].kind == "call"  # ∇f(x)ᵀ is a gradient's row
+        if is_row:
+            body = body.parts[0]
+        else:
+            rest[:] = kept
+            body = self._factor(rest) if low is NONE else self._operand(rest, in_integral)
         for _ in range(1 if high is NONE else 2):
             body = Tree("deriv", "∇" * (text == r"\nabla"), (body, low)).spanning(item, body)
-        return body
+        return node("T", body) if is_row else body
 
     def _function(
         self, item: Tree, low: Tree, high: Tree, rest: list[Tree], in_integral: bool
@@ -490,6 +498,10 @@ class Parser:
         return self._added(terms)
 
     def _integral(self, item: Tree, low: Tree, high: Tree, rest: list[Tree]) -> Tree:
+        if not any(one.text == "d" for one in rest):  # with no differential, it is only linear
+            body = self._term(rest)
+            mean = Tree("mean", "E", (low, NONE, body)).spanning(item, body)
+            return product(opaque([item]), mean)
         terms = [self._term(rest, in_integral=True)]
         while rest and not _is_differential(rest):
             terms.append(self._term(rest, in_integral=True))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from derivations.documents.sources.tokens import Token
 from derivations.documents.trees import vocabulary as v
@@ -106,6 +107,9 @@ def _runs(flat: list[Tree]) -> list[_Run]:
         precedes = run.items[-1].text if run.items else ""
         follows = pending[-1].text if pending else ""
         is_operand = precedes in _JOINING or (not run.items and follows in v.RELATIONS)
+        if is_mark(item, r"\to") and any(is_mark(one, "=") for one in run.items):
+            row = takewhile(lambda one: not is_mark(one, "\\\\", ","), reversed(pending))
+            item = Tree("mark", r"\implies") if any(is_mark(one, "=") for one in row) else item
         is_unit = bool(run.items) and run.items[-1].kind == "num" and _UNIT.fullmatch(item.text)
         if is_mark(item, "&") and run.items and {precedes, follows} & (v.RELATIONS | v.SIGNS):
             continue

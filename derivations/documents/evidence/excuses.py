@@ -1,0 +1,88 @@
+"""The reasons why a step that fails may still be what its author meant."""
+
+from __future__ import annotations
+
+import re
+
+from derivations.documents.evidence.trial import Ruling, Trial
+from derivations.documents.findings import Judgement, unchecked
+from derivations.documents.readings.choices import (
+    Reading,
+    build,
+    variants,
+)
+from derivations.documents.readings.terms import ONE
+from derivations.documents.scope import prose
+from derivations.documents.trees.tree import (
+    SCALAR,
+    Tree,
+)
+
+
+def in_words(trial: Trial) -> Judgement | None:
+    passage = trial.step.passage
+    words = f"{passage.before} {prose.SENTENCE_END.split(passage.after)[0][:80]}"
+    if passage.statement and passage.statement.oddity:
+        return unchecked(passage.statement.oddity)
+    if not trial.step.left.tree.has("int") and all(
+        re.search(r"[(,]d,(?!d\b)[a-zA-Z\\]+[,)]", s.tree.key)
+        for s in (trial.step.left, trial.step.right)
+    ):
+        return unchecked("it may be about differentials")
+    if prose.LOOSENS.is_in(words) or (
+        trial.step.role != "link" and prose.APPROXIMATES.is_in(words)
+    ):
+        return unchecked("it is said to be inexact")
+    if trial.step.role == "restatement" and prose.VARIES.is_in(passage.sentence):
+        return unchecked("it may be a variant of what was defined", "define")
+    return None
+
+
+def rests_on_a_fact(trial: Trial, first: Reading) -> bool:
+    facts = [one for one in trial.facts(first) if one.relation == "="][:4]
+    for some in [[one] for one in facts] + [facts] * (len(facts) > 1):
+        trees = [*first.trees, *(side for one in some for side in (one.left, one.right))]
+        for meanings, is_flat in ((first.builder.meanings, False), ({}, True)):
+            reading = build(trees, trial.scope, meanings, is_flat=is_flat)
+            if reading.error:
+                continue
+            screen = trial.screen(
+                reading, [*zip(reading.terms[2::2], reading.terms[3::2], strict=True)]
+            )
+            sides = reading.terms[:2]
+            if screen.outcome(*sides) is True and not screen.vanishes(*sides):
+                return True
+            break
+    return False
+
+
+def tacit(trial: Trial, reading: Reading) -> Ruling | None:
+    """The last check before a refutation: the assumptions that authors leave unsaid."""
+    if trial.step.role == "claim":
+        return None
+    if held := next(filter(None, map(trial.tried, variants(reading))), None):
+        return Ruling(unchecked(held.doubt or "it is not settled", held.remedy))
+    if not trial.over and _rests_on_a_total(trial, reading):
+        return Ruling(unchecked("it holds if something in it adds up to 1"))
+    return None
+
+
+def _rests_on_a_total(trial: Trial, reading: Reading) -> bool:
+    """Whether it holds if some shares add up to 1."""
+    totals = {}
+    for whole in (one for side in reading.terms for one in side.walk() if one.kind == "big"):
+        index = whole.parts[0]
+        for member in whole.parts[1].walk():
+            if (
+                member.kind in ("var", "entry")
+                and member.shape == SCALAR
+                and [p.key for p in member.parts[-1:]] == [index.key]
+            ):
+                totals[member.key] = Tree("big", "sum", (index, member))
+    for total in [
+        one for key, one in totals.items() if not re.search(r"var:\W*(mathbf.)?[xX]", key)
+    ][:4]:
+        screen = trial.screen(reading, [(total, ONE)])
+        if screen.outcome(*reading.terms) is True and not screen.vanishes(*reading.terms):
+            return True
+    return False

@@ -1,0 +1,167 @@
+"""Refutes a step without an edit, if nothing in it is unknown and it is plainly an identity."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derivations.documents import limits
+from derivations.documents.evidence.excuses import tacit
+from derivations.documents.evidence.screening import Screen
+from derivations.documents.evidence.trial import Ruling, Trial, is_declared
+from derivations.documents.findings import Judgement, Verdict
+from derivations.documents.readings.choices import (
+    Reading,
+    build,
+    letters,
+)
+from derivations.documents.scope import prose
+from derivations.documents.scope.passages import Passage
+from derivations.documents.trees import vocabulary as v
+from derivations.documents.trees.tree import (
+    SCALAR,
+    bare,
+    root,
+)
+
+
+def closed(trial: Trial, first: Reading) -> Ruling | None:
+    """A refutation without an edit, if the step is plainly meant as an identity."""
+    if not any(screen.reading is first for screen, _ in trial.failures):
+        return None
+    traits = {trait for one in first.builder.variables.values() for trait in one.traits}
+    if traits & {"special", "dependent", "complex"} or trial.over or trial.reused(first):
+        return None
+    counts = {one.lower() for one in first.builder.integers}
+    sides = (letters(tree, trial.scope, first.builder.meanings) - counts for tree in first.trees)
+    claim = _Claim(trial, first, trial.failures[0][0], *sides)
+    rules = _INEQUALITIES if trial.relation in v.ORDERS else _EQUATIONS
+    if not (rule := next((name for name, applies in rules.items() if applies(claim)), "")):
+        return None
+    if excused := tacit(trial, first):
+        return excused
+    exact, _ = trial.given(first)
+    if exact:
+        outcome = exact.outcome(limits.CLAIM_SECONDS / 2)
+        if outcome.verdict != Verdict.REFUTED or not outcome.counterexample:
+            return None
+        return Ruling(
+            Judgement(Verdict.REFUTED, outcome.detail, "", outcome.counterexample, rule=rule)
+        )
+    screen, frame = trial.failures[0]
+    if rule in ("its reverse holds", "it follows from definitions") and not trial.facts(first):
+        return Ruling(Judgement(Verdict.REFUTED, "", "", screen.counterexample(frame), rule=rule))
+    return None
+
+
+@dataclass(frozen=True)
+class _Claim:
+    """A step that fails, with the letters that each side depends on."""
+
+    trial: Trial
+    reading: Reading
+    screen: Screen
+    left: set[str]
+    right: set[str]
+
+    @property
+    def passage(self) -> Passage:
+        return self.trial.step.passage
+
+    @property
+    def is_solved(self) -> bool:
+        return prose.SOLVES.is_in(self.passage.sentence)
+
+    @property
+    def is_concluded(self) -> bool:
+        words = self.passage.before
+        return (prose.CONCLUDES.is_in(words) and not self.is_solved) or prose.OTHERWISE.is_in(words)
+
+    @property
+    def is_derivative(self) -> bool:
+        left = self.reading.trees[0]
+        is_written = bare(left).kind == "deriv" or root(left).endswith("'")
+        return is_written and self.reading.terms[0].has("deriv")
+
+    @property
+    def has_arrays(self) -> bool:
+        shapes = (one.shape for one in self.reading.builder.variables.values())
+        return any(shape not in (None, SCALAR) for shape in shapes)
+
+    def is_defined_in(self, unit: str) -> bool:
+        here = getattr(self.passage.place, unit)
+        return all(getattr(one.place, unit) == here for one in self.reading.builder.used.values())
+
+    @property
+    def is_known(self) -> bool:
+        """Whether nothing in it is guessed, and no case of it that may be meant holds."""
+        terms, screen = self.reading.terms, self.screen
+        if self.reading.builder.guesses or not self.right or not self.is_defined_in("section"):
+            return False
+        is_partial = screen.has_kinks or any(agrees for _, agrees in screen.trials(*terms))
+        return is_declared(self.reading) or not is_partial
+
+
+def _is_a_bound(claim: _Claim) -> bool:
+    """Its variables are declared and on both sides, and nothing is assumed of them."""
+    is_plain = not any(term.has("unknown") for term in claim.reading.terms)
+    is_free = claim.left == claim.right and not claim.trial.facts(claim.reading)
+    return is_plain and is_free and is_declared(claim.reading)
+
+
+def _is_for_all(claim: _Claim) -> bool:
+    return _is_a_bound(claim) and claim.is_known and prose.FOR_ALL.is_in(claim.passage.sentence)
+
+
+def _is_reversed(claim: _Claim) -> bool:
+    is_meant = _is_a_bound(claim) and claim.is_concluded
+    return is_meant and claim.screen.outcome(*claim.reading.terms[::-1], signed=24) is True
+
+
+def _is_a_constant_slope(claim: _Claim) -> bool:
+    """`∇L = 0` is a condition, unless it is concluded straight from definitions."""
+    is_fresh = bool(claim.reading.builder.used) and claim.is_defined_in("paragraph")
+    is_said = claim.is_concluded and not claim.passage.displayed
+    return claim.is_derivative and not claim.right and is_fresh and is_said
+
+
+def _is_a_derivative(claim: _Claim) -> bool:
+    if not (claim.is_derivative and claim.right <= claim.left and claim.is_known):
+        return False
+    slope, screen = claim.reading.terms[0], claim.screen
+    return not (screen.vanishes(slope) or slope.has("unknown") or screen.has_dependents)
+
+
+def _is_about_arrays(claim: _Claim) -> bool:
+    trial, reading = claim.trial, claim.reading
+    if claim.left != claim.right or not claim.has_arrays or not claim.is_known:
+        return False
+    if reading.builder.used:
+        return is_declared(reading) or trial.step.role == "restatement"
+    # What holds at size 1, as AB = BA does, is said of some matrices and not of all.
+    flat = build(reading.trees, trial.scope, {}, is_flat=True)
+    return is_declared(reading) and not claim.is_solved and not trial.tried(flat)
+
+
+def _is_a_conclusion(claim: _Claim) -> bool:
+    is_plain = not claim.has_arrays or any(f.asserts for f in claim.trial.facts(claim.reading))
+    is_meant = claim.is_concluded and claim.right <= claim.left and is_declared(claim.reading)
+    return is_plain and is_meant and claim.is_known
+
+
+def _multiplies_out(claim: _Claim) -> bool:
+    builder, (left, right) = claim.reading.builder, claim.reading.trees
+    is_expansion = left.kind in ("mul", "pow") and left.has("add") and right.kind == "add"
+    is_polynomial = not any(tree.has("fn", "div", "call", "big", "root") for tree in (left, right))
+    is_meant = claim.is_concluded or (len(claim.left) > 1 and not claim.is_solved)
+    is_plain = claim.left == claim.right and not (builder.has_arrays or builder.used)
+    return is_expansion and is_polynomial and is_meant and is_plain and claim.is_known
+
+
+_INEQUALITIES = {"it is said to hold for all": _is_for_all, "its reverse holds": _is_reversed}
+_EQUATIONS = {
+    "it follows from definitions": _is_a_constant_slope,
+    "it is a derivative of what is written out": _is_a_derivative,
+    "its arrays are all declared or defined": _is_about_arrays,
+    "it is concluded of what is declared": _is_a_conclusion,
+    "it multiplies out": _multiplies_out,
+}
