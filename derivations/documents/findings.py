@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from derivations.engine.verdicts import Counterexample, Verdict
+from derivations.verdicts import Counterexample, Verdict
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from derivations.documents import limits
 from derivations.documents.evidence.excuses import in_words, rests_on_a_fact
@@ -129,7 +129,8 @@ def _screened(trial: Trial) -> tuple[Reading, Reading | None]:
     found = readings(trial.step, trial.scope)
     first, held = next(found), None
     early = variants(first, is_last_resort=False)
-    for reading in chain([first], early, found):
+    is_brief = trial.step.role in _NOT_CLAIMS or trial.relation in v.ORDERS  # no edit is sought
+    for reading in chain([first], early, islice(found, 2 if is_brief else None)):
         if not (held and reading.doubt):
             held = trial.tried(reading) or held
         if held and not held.builder.is_flat:
@@ -158,6 +159,11 @@ def _holding(trial: Trial, held: Reading) -> Judgement | None:
         is_rough = trial.relation in v.ORDERS or any(one.has("rel", "cases") for one in held.terms)
         if is_rough and exact.outcome(1.0).verdict == Verdict.REFUTED:
             return None
+    if trial.relation in v.ORDERS and any(not t.names and t.text != "0" for t in held.trees):
+        return None  # small points never pass a large bound
+    endless = [r"const:\infty" in term.key or term.has("lim") for term in held.terms]
+    if endless[0] != endless[1] and "exact limits" not in builder.sizes.conventions:
+        return None  # a number stood in for the limit, which is fair only on both sides
     detail = f"it was read with a guess at {guesses[0]}" if guesses else "no proof was found"
     return Judgement(Verdict.TESTED, detail.replace("at that", "that"), reading=str(trial.step))
 

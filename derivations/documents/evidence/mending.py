@@ -35,7 +35,10 @@ def mended(trial: Trial) -> Ruling | None:
     """A refutation, if one small edit makes the step hold."""
     if trial.relation in v.ORDERS:
         return None
-    ranked = sorted(trial.failures, key=lambda pair: pair[0].reading.strays)
+    sides = (trial.step.left.tree, trial.step.right.tree)
+    if trial.step.role == "equation" and not sides[1].names and not sides[0].has("deriv", "call"):
+        return None  # an equation that is set to a number is a condition
+    ranked = sorted(trial.failures, key=lambda pair: _cost(pair[0].reading))
     ranked = [
         p
         for p in ranked
@@ -99,11 +102,17 @@ def rearranged(trial: Trial) -> Ruling | None:
     return None
 
 
+def _cost(reading: Reading) -> tuple[int, bool]:
+    """The likeliest readings come first, and of those the quickest, whose sizes are all 1."""
+    return reading.strays, not reading.builder.is_flat
+
+
 def _mending(trial: Trial, screen: Screen, frame: Frame) -> Iterator[tuple[int, e.Edit]]:
     reading = screen.reading
     builder = replace(reading.builder, guesses={}, wanted={}, used={})
     builder.sizes = replace(builder.sizes, is_open=False)
     trees, bodies = reading.trees, [one.body for one in reading.builder.used.values()]
+    is_dear = not builder.is_flat and builder.has_arrays and any(t.has("deriv") for t in trees)
     is_free = not reading.strays or is_declared(reading) or any(t.has("deriv") for t in trees)
     most = e.DIGIT if not is_free else e.NAME if _is_plain(trial, reading) else e.INDEX
     most = e.RENAME if is_declared(reading) else most
@@ -113,7 +122,7 @@ def _mending(trial: Trial, screen: Screen, frame: Frame) -> Iterator[tuple[int, 
         for edit in e.edits(trees[side], [trees[1 - side], *bodies], most)
     ]
     for side, edit in sorted(found, key=lambda pair: pair[1].kind):
-        trial.budget -= 1
+        trial.budget -= 1 + 4 * is_dear
         if trial.budget < 0:
             return
         try:

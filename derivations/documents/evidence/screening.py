@@ -14,7 +14,8 @@ from derivations.documents.findings import Counterexample
 from derivations.documents.readings.choices import Reading
 from derivations.documents.trees.tree import Tree, is_capital, letter
 
-_STYLES = (GENTLE, GENTLE, GENTLE, LARGE, MIXED, MIXED, LARGE, MIXED, GENTLE, MIXED, MIXED, MIXED)
+_STYLES = [GENTLE, GENTLE, GENTLE, LARGE, MIXED, MIXED, LARGE, MIXED, GENTLE, MIXED, MIXED, MIXED]
+_STYLES += [SIGNED] * 6  # the last resort for such as log(1 - exp(x))
 ENOUGH = 3
 _COEFFICIENTS = ("a", "b", "c", r"\alpha", r"\lambda", r"\mu", r"\sigma")
 _KINKS = ("fn:abs", "fn:max", "fn:min", "fn:sign", "rel:", "cases:")

@@ -310,6 +310,7 @@ def readings(step: Step, scope: Scope) -> Iterator[Reading]:
         best = other if other.strays < best.strays else best
         yield from _in_each_world(other)
     choices = list(step.left.parser.choices | step.right.parser.choices)[:_MOST_FLIPS]
+    choices = choices if best.strays <= 4 else []  # no parse will make such sides alike
     calls = [choice for choice in choices if choice.startswith("call")]
     for flips in [[choice] for choice in choices] + [calls] * (len(calls) > 1):
         other = build((step.left.read(flips), step.right.read(flips)), scope, best.builder.meanings)

@@ -138,6 +138,8 @@ class Scope:
             p for p in found if p not in bounds or p.place.sentence == bounds[-1].place.sentence
         ]
         fields = {one.what: one.value for one in found if one.value is not True}
+        if "lower" in fields and "upper" in fields and fields["lower"][0] >= fields["upper"][0]:
+            del fields["lower"], fields["upper"]  # they are two cases, and no range
         traits = frozenset(one.what for one in found if one.value is True)
         is_near = bool(shapes) and shapes[-1].place.section == self.place.section
         return Declaration(**fields, traits=traits, is_near=is_near)

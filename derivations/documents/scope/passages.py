@@ -101,7 +101,7 @@ def _in_context(formula: Formula, place: Place, last: Passage, order: str) -> tu
         place = _advanced(place, "sentence" if prose.SENTENCE_END.search(inner) else "formula")
     sentences = prose.SENTENCE_END.split(re.split(r"\n\s*\n", words)[-1])
     before = sentences[-1] or (formula.displayed and "".join(sentences[-2:])) or ""
-    is_same = place.sentence == last.place.sentence
+    is_same = place.sentence == last.place.sentence and last.line > 0
     sentence = (last.sentence[-prose.REACH :] + " ▢ " if is_same else "") + before
     if is_same and _is_joined(inner, last):
         before = last.before

@@ -68,6 +68,10 @@ REFUTED = {
 }
 
 UNCHECKED = {
+    "a large bound": r"$$E[U^2] \le 50$$",
+    "a limit on one side": r"$$\sum_{i=1}^\infty a_i = \sum_{i=1}^4 a_i$$",
+    "a case ends with its sentence": r"If $u > 0$, it rises. Also $|u| + u = 2 u$.",
+    "two cases are no range": r"For $u < 0$ or $u \ge 0$, $u + 1 = 1 + 5 u^2$.",
     "percentage": r"$1 / 8 = 12.5$",
     "pi as a name": r"$\pi = 0.2$, and later $\pi = 0.4$",
     "too short": chain(r"\max_j u_j", "u_k"),
