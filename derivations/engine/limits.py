@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import math
 import time
 from collections.abc import Iterator
@@ -21,10 +22,15 @@ class LimitError(Exception):
 def time_limit(seconds: float) -> Iterator[None]:
     """Limit processor time, so that a busy machine does not change a verdict."""
     token = _deadline.set(min(_deadline.get(), time.thread_time() + seconds))
+    # In a large process, one garbage collection could use up the whole allowance.
+    was_collecting = gc.isenabled()
+    gc.disable()
     try:
         yield
     finally:
         _deadline.reset(token)
+        if was_collecting:
+            gc.enable()
 
 
 def check_time() -> None:

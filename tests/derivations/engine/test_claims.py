@@ -1,5 +1,7 @@
 """The verdicts on claims of every kind that the engine supports."""
 
+import gc
+
 import pytest
 import sympy
 
@@ -48,6 +50,7 @@ from derivations.engine import (
     vector,
 )
 from derivations.engine.algebra.prover import prove
+from derivations.engine.limits import time_limit
 from derivations.engine.notation.terms import Index
 
 n, p, K = sizes("n p K")
@@ -212,6 +215,14 @@ def test_what_cannot_be_decided_is_unchecked_with_the_cause(claim, assumptions, 
     outcome = check_claim(claim, assumptions)
     assert outcome.verdict == Verdict.UNCHECKED
     assert cause in outcome.detail
+
+
+def test_garbage_is_not_collected_on_a_claims_time():
+    with time_limit(1):
+        with time_limit(1):
+            assert not gc.isenabled()
+        assert not gc.isenabled()
+    assert gc.isenabled()
 
 
 def test_running_out_of_time_refutes_nothing():

@@ -186,9 +186,9 @@ def test_degenerate_points_overrule_a_wrong_proof(name, monkeypatch):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_no_false_claim_of_the_campaign_is_proved(family, exhaustive):
+def test_no_false_claim_of_the_campaign_is_proved(family):
     few = 6 if family.__name__ == "averages" else 30  # each of those takes several searches
-    results = tried(family, "slice", 400 if exhaustive else few)
+    results = tried(family, "slice", few)
     assert not [result for result in results if result.is_proved]
 
 

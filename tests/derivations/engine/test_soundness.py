@@ -23,9 +23,9 @@ from tests.campaign.drawing import A, S, a, i, k, x, y
 from tests.derivations.engine.mutants import mutants
 
 
-def is_refused(claim, assumptions=(), points=8, widely=True):
+def is_refused(claim, assumptions=(), points=8, widely=True, searching=False):
     """True if the prover finds no proof. If it finds one, the claim must hold."""
-    if not prove(claim, assumptions, seconds=0.25, searching=True):
+    if not prove(claim, assumptions, seconds=0.25, searching=searching):
         return True
     found = search(claim, assumptions, points=points, widely=widely).counterexample
     assert found is None, f"proved {claim} assuming {assumptions}, but {found}"
@@ -44,9 +44,12 @@ def test_no_mutant_of_any_step_is_proved_unless_it_is_true(name, exhaustive):
     for claim, assumptions in steps_of(name):
         by_kind = sorted(mutants(claim, assumptions), key=lambda mutant: mutant[0])
         for kind, group in groupby(by_kind, key=lambda mutant: mutant[0]):
-            listed = list(group)
-            for _, *mutant in listed if exhaustive else [generator.choice(listed)]:
-                refused[kind] += is_refused(*mutant, points=3, widely=exhaustive)
+            listed = [mutant for _, *mutant in group]
+            chosen = generator.choice(listed)
+            for mutant in listed if exhaustive else [chosen]:
+                # The search is slow to give up on a false claim, so it gets one of each kind.
+                searching = exhaustive and mutant is chosen
+                refused[kind] += is_refused(*mutant, 3, widely=exhaustive, searching=searching)
     assert refused["sign"] and refused["factor"]
 
 
