@@ -17,6 +17,9 @@ def pieces(node: Node) -> list[str]:
     """The LaTeX of a term, or of a name with its definition, cut where a line may break."""
     if isinstance(node, Defined):
         return related(*sides_of(node), r"\coloneqq")
+    if isinstance(node, t.ForAll):
+        scope = LATEX.form("for all", "", ", ".join(map(LATEX.show, node.variables)))
+        return [*related(node.left, node.right, LATEX.forms[node.kind]), scope.strip()]
     if isinstance(node, t.Relation):
         return related(node.left, node.right, LATEX.forms[node.kind])
     assert isinstance(node, t.Term)

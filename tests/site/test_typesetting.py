@@ -10,7 +10,9 @@ from markdown.preprocessors import Preprocessor
 from math_core import LatexToMathML
 from mkdocs.exceptions import Abort
 
+from derivations import descent
 from numerics.typesetting.breaking import fragments
+from numerics.typesetting.formulas import pieces
 from numerics.typesetting.markup import prose
 
 WRONG = "Derivation('A square', (x + 1) ** 2, WRONG)"
@@ -50,6 +52,10 @@ def test_a_result_has_its_reason_verdict_number_and_latex(project):
     page = project.show("{{ result it }}")
     assert all(part in page for part in ("multiply out", ">proved<", "(1.1)", 'id="it"'))
     assert copied(page) == "(x + 1)^{2} = x^{2} + 2 x + 1"
+
+
+def test_an_assumption_for_all_values_keeps_its_quantifier():
+    assert pieces(descent.smooth)[-1] == r"\quad \forall u, v"
 
 
 def test_a_problem_is_copied_with_its_labels(project):
