@@ -127,7 +127,7 @@ def _within(tree: Tree, names: _Names, *, is_term: bool, is_top: bool) -> Iterat
     elif is_term and is_top and tree.kind == "add":
         found += _of_term(Tree("group", "( )", [tree]), names, is_top=True)
     yield from (Edit(kind, tree, new, new) for kind, new in found if kind <= names.most)
-    if tree.kind == "opaque":
+    if tree.kind in ("opaque", "cases"):
         return
     for position, part in enumerate(tree.parts):
         is_script = (tree.kind == "index" and position) or (

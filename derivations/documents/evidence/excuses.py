@@ -16,6 +16,7 @@ from derivations.documents.scope import prose
 from derivations.documents.trees.tree import (
     SCALAR,
     Tree,
+    bare,
 )
 
 
@@ -24,10 +25,7 @@ def in_words(trial: Trial) -> Judgement | None:
     words = f"{passage.before} {prose.SENTENCE_END.split(passage.after)[0][:80]}"
     if passage.statement and passage.statement.oddity:
         return unchecked(passage.statement.oddity)
-    if not trial.step.left.tree.has("int") and all(
-        re.search(r"[(,]d,(?!d\b)[a-zA-Z\\]+[,)]", s.tree.key)
-        for s in (trial.step.left, trial.step.right)
-    ):
+    if _has_a_differential(trial.step.left.tree) and _has_a_differential(trial.step.right.tree):
         return unchecked("it may be about differentials")
     if prose.LOOSENS.is_in(words) or (
         trial.step.role != "link" and prose.APPROXIMATES.is_in(words)
@@ -86,3 +84,9 @@ def _rests_on_a_total(trial: Trial, reading: Reading) -> bool:
         if screen.outcome(*reading.terms) is True and not screen.vanishes(*reading.terms):
             return True
     return False
+
+
+def _has_a_differential(side: Tree) -> bool:
+    """Whether d stands before something, outside any integral."""
+    heads = (part for one in side.walk() if one.kind in ("mul", "call") for part in one.parts[:-1])
+    return any(bare(part).key == "d" for part in heads)

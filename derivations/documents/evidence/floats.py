@@ -282,6 +282,8 @@ class Frame:
         is_exact = "exact limits" in self.point.conventions
         is_whole = all(end.has("const") and not end.has("var") for end in ends) and not is_exact
         low, high = (0.2, 0.8) if is_whole or not ends else map(self, ends)
+        if is_whole and ends and self(ends[0]) > self(ends[1]):
+            low, high = high, low
         if not isinstance(low + high, float):
             raise ValueError
         if is_exact and (body.has("int") or not ends or variable.shape != SCALAR):

@@ -161,6 +161,8 @@ def _holding(trial: Trial, held: Reading) -> Judgement | None:
             return None
     if trial.relation in v.ORDERS and any(not t.names and t.text != "0" for t in held.trees):
         return None  # small points never pass a large bound
+    if any("rel:=" in term.key for term in held.terms) and not is_declared(held):
+        return None  # two numbers that are drawn at random are never equal
     endless = [r"const:\infty" in term.key or term.has("lim") for term in held.terms]
     if endless[0] != endless[1] and "exact limits" not in builder.sizes.conventions:
         return None  # a number stood in for the limit, which is fair only on both sides

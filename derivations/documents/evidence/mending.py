@@ -243,6 +243,8 @@ def _may_be_a_variant(mend: _Mend) -> bool:
     """A loss is often stated again with another sign or scale, and a short formula may be new."""
     if mend.is_whole and not all(one.asserts for one in mend.used):
         return True
+    if mend.is_whole and mend.edit.new.kind == "pow":
+        return True  # MM = M says that M is a projection
     is_far = any(one.place.section != mend.trial.scope.place.section for one in mend.used)
     is_stated, kind = is_declared(mend.reading), mend.edit.kind
     if mend.role != "restatement" or mend.is_derivative:
@@ -305,7 +307,7 @@ def _jumbled(tree: Tree, in_order: bool = False) -> str:
     parts = [
         _jumbled(p, in_order) for p in tree.parts if tree.kind != "mul" or bare(p).key != ONE.key
     ]
-    if tree.kind == "mul" and len(parts) == 1:
+    if (tree.kind == "mul" and len(parts) == 1) or (tree.kind == "div" and parts[1] == "num1([])"):
         return parts[0]
     is_free = tree.kind in ("add", "mul") and not in_order
     return f"{tree.kind}{tree.text}({sorted(parts) if is_free else parts})"

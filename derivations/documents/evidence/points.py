@@ -13,6 +13,7 @@ from derivations.documents.trees.tree import letter
 
 Atom: TypeAlias = tuple[Any, ...]  # a name, then its subscripts
 GENTLE, LARGE, MIXED, SIGNED = range(4)
+_LABELS = {"signed labels": (-1.0, 1.0), "binary labels": (0.0, 1.0)}
 _SIZES = ((3, 2, 4, 2, 3), (2, 4, 3, 3, 2), (4, 3, 2, 3, 4), (3, 3, 3, 2, 2), (4, 2, 2, 2, 3))
 
 
@@ -53,14 +54,9 @@ class Point:
         if declared.values:
             return float(declared.values[int(share * len(declared.values))])
         if not declared.is_stated and letter(text) in "yt" and text not in self.sizes:
-            if "signed labels" in self.conventions:
-                return (-1.0, 1.0)[
-                    (self.seed + len(atom) + int(sum(a for a in atom if isinstance(a, float)))) % 2
-                ]
-            if "binary labels" in self.conventions:
-                return (0.0, 1.0)[
-                    (self.seed + int(sum(a for a in atom if isinstance(a, float)))) % 2
-                ]
+            for convention, labels in _LABELS.items():
+                if convention in self.conventions:
+                    return labels[share < 0.5]
         if declared.last:
             return float(1 + int(share * self.size(declared.last)))
         is_whole = "integer" in declared.traits

@@ -53,7 +53,8 @@ class Trial:
         if reading.error:
             return None
         screen, sides = self.screen(reading), reading.terms
-        outcome = screen.outcome(*sides, signed=24 * (self.relation in v.ORDERS))
+        is_coarse = self.relation in v.ORDERS or "labels" in reading.doubt  # so it may hold by luck
+        outcome = screen.outcome(*sides, signed=24 * is_coarse)
         if isinstance(outcome, Frame):
             self.failures.append((screen, outcome))
         if outcome is not True:

@@ -217,7 +217,9 @@ class Symbols:
                 return term("unknown", whole, *subscripts, text="_")
             return self.sizes.entry(whole, subscripts)
         text, about = base.text, slot(tree)
-        if self.scope.declaration(tree.key).is_stated:
+        if self.scope.declaration(tree.key).is_stated or (
+            tree.key in self.limits and not tree.names & bound.values.keys()
+        ):
             return self.variable(tree.key, tree.key)
         if (
             text in "JH"

@@ -68,6 +68,8 @@ REFUTED = {
 }
 
 UNCHECKED = {
+    "differential of a product": chain("d (u^T u)", "2 u^T d u"),
+    "projection": r"$P = u u^T / (u^T u) + v$, and $P P = P$.",
     "a large bound": r"$$E[U^2] \le 50$$",
     "a limit on one side": r"$$\sum_{i=1}^\infty a_i = \sum_{i=1}^4 a_i$$",
     "a case ends with its sentence": r"If $u > 0$, it rises. Also $|u| + u = 2 u$.",
@@ -107,6 +109,7 @@ UNCHECKED = {
 }
 
 TESTED = {
+    "reversed limits": chain(r"-\int_\infty^{-\infty} g(u) du", r"\int_{-\infty}^\infty g(u) du"),
     "rearrangement": rows("a u + b &= c u", r"(c - a) u &= b"),
     "capitals may be matrices": r"$$(A + B)^2 = A^2 + 2 A B + B^2$$",
     "an unknown command": r"$$2 \mystery + \mystery = 3 \mystery$$",
