@@ -215,7 +215,7 @@ def _of_node(tree: Tree, names: _Names) -> Iterator[tuple[int, Tree]]:
                     FACTOR if factor.kind == "num" else NAME,
                     product(*parts[:at], *parts[at + 1 :]),
                 )
-    elif kind == "big" and parts[1].kind != "none":
+    elif kind == "big" and parts[1].kind != "none" and parts[1].text != r"\infty":
         high = parts[1]
         for step in (node("neg", _ONE), _ONE):
             yield INDEX, tree.having((parts[0], node("add", *terms(high), step), parts[2]))

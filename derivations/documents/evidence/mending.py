@@ -209,7 +209,7 @@ def _may_be_a_property(mend: _Mend) -> bool:
         return any(n != own and own in relatives(n) for n in mend.edited.names | mend.other.names)
     is_inverse = new.key.endswith("neg:(num:1()))") and mend.reading.builder.has_arrays
     return new.kind == "pow" and (
-        node("T", old).key in keys or (is_inverse and mend.role != "link")
+        node("T", old).key in keys or (is_inverse and new.key not in keys)
     )
 
 

@@ -68,6 +68,7 @@ REFUTED = {
 }
 
 UNCHECKED = {
+    "rotation": chain(r"3 U U^T + V", r"3 (U R) (U R)^T + V"),
     "differential of a product": chain("d (u^T u)", "2 u^T d u"),
     "projection": r"$P = u u^T / (u^T u) + v$, and $P P = P$.",
     "a large bound": r"$$E[U^2] \le 50$$",
