@@ -59,7 +59,7 @@ totals_match = Derivation(
 
 totals_agree = Derivation(
     "So at the minimum, the totals agree",
-    Eq(diff(L, b), 0),
+    Eq(totals_match.result, 0),
     iff(Eq(Sum(means[i], i), Sum(counts[i], i)), "move the counts across"),
 )
 

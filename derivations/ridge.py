@@ -83,10 +83,13 @@ ridge_solution = Derivation(
     iff(Eq(A @ beta, X.T @ y), "move the second term across"),
     iff(Eq(beta, estimate), "multiply by A⁻¹"),
 )
+gap = beta - estimate
 ridge_minimum = Derivation(
     "The ridge estimate is the minimiser",
     J(beta),
-    least_at(beta, estimate, "J curves upward in every direction, and is level there"),
+    equals(J(estimate) + half * (gap.T @ A @ gap), "complete the square"),
+    least_at(beta, estimate, "A is positive definite"),
+    equals(J(estimate), "the square is zero there"),
 )
 
 # The same problem, divided by λ, with each row's shortfall, −u, as a variable of its own.

@@ -28,7 +28,7 @@ def main():
     with ProcessPoolExecutor(
         options.workers, initializer=gc.set_threshold, initargs=(10**6,), max_tasks_per_child=1
     ) as pool:
-        for results in pool.map(tried, counts, [options.seed] * len(counts), counts.values()):
+        for results in _batches(pool, counts, options):
             rows = ((1, each.is_degenerate, each.timed_out, each.is_proved) for each in results)
             sums = list(map(sum, zip(*rows, strict=True)))
             totals = list(map(sum, zip(totals, sums, strict=True)))
@@ -44,8 +44,17 @@ def _counts(count, only):
         return {family: count for family in FAMILIES if family.__name__ in only}
     shares = {family: SHARES.get(family.__name__, OTHER_SHARE) for family in FAMILIES}
     counts = {family: max(1, count * share // 1000) for family, share in shares.items()}
-    del counts[slips]
-    return counts | {slips: max(1, count - sum(counts.values()))}
+    return {family: count for family, count in counts.items() if family != slips}
+
+
+def _batches(pool, counts, options):
+    """Each family's results. Some run out of new claims, so `slips` makes up the number."""
+    left = options.count
+    for results in pool.map(tried, counts, [options.seed] * len(counts), counts.values()):
+        left -= len(results)
+        yield results
+    if not options.only and left > 0:
+        yield pool.submit(tried, slips, options.seed, left).result()
 
 
 def _print_row(name, sums):

@@ -95,7 +95,24 @@ DOCUMENTS = [
 ]
 
 
-@pytest.mark.parametrize("text", [*(f"$${formula}$$" for formula in FORMULAS), *DOCUMENTS])
+TEXTS = [*(f"$${formula}$$" for formula in FORMULAS), *DOCUMENTS]
+#: The slips that no edit undoes yet, so that they are unchecked where they should be refuted.
+UNEXPLAINED = [
+    *("e^{«a¦ab»}", "«3¦6» a^2", r"\cosh(a)«^2¦»", "«|a b|¦a b»", "w, «v¦w»", "«|S|¦1»"),
+    *("«BA¦B^T A»", r"trace}(A«^T¦» A)", "«|w_j|¦w_j»", "A^{-«T¦1»}", "«g'(a)¦g(a)»"),
+    *(r"«\ge¦\le» 0", "«b - a¦a - b»", "«b & a¦a & b»", "«2¦5» s", "«b¦a b»}{2 a b}"),
+    *(r"A«^T¦» \frac", "«+¦-» s I", "C + «m¦1»"),
+]
+
+
+@pytest.mark.parametrize("text", TEXTS)
+def test_the_false_claim_is_refuted_without_a_comment(verdicts, text, request):
+    if any(slip in text for slip in UNEXPLAINED):
+        request.applymarker(pytest.mark.xfail(reason="no edit undoes this slip", strict=True))
+    assert "refuted" in verdicts(DECLARED + "\n\n" + re.sub("«(.*?)¦(.*?)»", r"\2", text))
+
+
+@pytest.mark.parametrize("text", TEXTS)
 def test_the_true_claim_holds_and_the_false_one_does_not(verdicts, text):
     true, false = (re.sub("«(.*?)¦(.*?)»", group, text) for group in (r"\1", r"\2"))
     holding = verdicts(f"{DECLARED}\n\n{true}")
