@@ -45,6 +45,7 @@ _NOT_CLAIMS = {
     "redefinition": ("it defines a name anew", "define"),
 }
 _CONSTANT = re.compile(r"(?i)\\mathrm\{const(ant)?\}|.*const\..*")
+_OFTEN_FUNCTIONS = v.commands("Delta Gamma Phi delta phi psi sigma varphi")
 _PROOF_SECONDS = 0.4
 
 
@@ -141,7 +142,10 @@ def _screened(trial: Trial) -> tuple[Reading, Reading | None]:
 def _holding(trial: Trial, held: Reading) -> Judgement | None:
     builder = held.builder
     if any("complex" in one.traits for one in builder.variables.values()):
-        return unchecked("it is about complex numbers")
+        return unchecked("it is about numbers that are not real")
+    shapes = (one.shape for one in builder.variables.values() if one.shape)
+    if r"\times" in _source(trial) and ("3", "1") in shapes:
+        return unchecked("its × may be a cross product")
     if trial.relation == "rising" and "arg" not in trial.step.right.tree.text:
         is_equal = Screen(held, trial.deadline).outcome(*held.terms) is True
         if not is_equal:
@@ -170,6 +174,10 @@ def _holding(trial: Trial, held: Reading) -> Judgement | None:
     return Judgement(Verdict.TESTED, detail.replace("at that", "that"), reading=str(trial.step))
 
 
+def _source(trial: Trial) -> str:
+    return "".join(token.text for token in trial.step.passage.tokens).replace(r"\left", "")
+
+
 def _risks(trial: Trial, held: Reading) -> list[str]:
     """Undeclared names are read as numbers that stand alone. That may be a guess."""
     keys = "".join(term.key for term in held.terms)
@@ -181,6 +189,9 @@ def _risks(trial: Trial, held: Reading) -> list[str]:
     derived = [m for text in variables for m in trial.scope.meanings(text) if m.body.names]
     risks = {
         "that its capitals are no matrices": len(capitals) + ("fn:abs" in keys) > 1,
+        "that a letter before a bracket is a factor": any(
+            f"{text}(" in _source(trial) for text in free if text in _OFTEN_FUNCTIONS
+        ),
         "that each of its signs is a number": commands or means,
         "what is held fixed": derived and "deriv:" in keys and trial.step.role != "claim",
     }

@@ -58,7 +58,7 @@ RESTRICTS = _just_before(
 )
 DENIES = _anywhere(
     r"not|never|cannot|n't|\w+n['’]t|wrong\w*|incorrect\w*|false|mistake\w*|error in|tempt\w+"
-    r"|without",
+    r"|without|(?:might|may|could) (?:think|expect|guess|hope)|naive\w*",
     "不(?!难|妨|等式|同)|错误",
     r"(?i)(?:is|does|need)(?:n't| not)|is (?:false|wrong)|fails|[とはで]+(?:限ら|な[いら])|不成立",
 )
@@ -78,6 +78,7 @@ LOOSENS = _anywhere(
 )
 APPROXIMATES = _anywhere(r"first order|approximat\w+|roughly|taylor|about", "近似|泰勒|テイラー|约")
 FOR_ALL = _anywhere(r"for (?:all|any|every)|forall", "任意|所有|すべて")
+NUMBERS_A_CASE = _just_before(r"case\s+\(?\w{1,3}\)?", r"(?:情[况形]|場合)\s*\w")
 OTHERWISE = _just_before("otherwise", "否则|それ以外(?:では|は)?")
 EXPLAINS = re.compile(
     r"(?i)[\s,，、.。(（]*(?:(?:where|with|here|for|if|when|in which|because|since)\b"
@@ -98,5 +99,5 @@ TRAITS = {
     "positive": r"(?:be|is|are) (?:strictly )?positive(?![- ](?:semi|def))",
     "random": r"random (?:var|vec|mat)|随机[变向]量|確率変数",
     "dependent": r"function of|depends? on|的函数|の関数",
-    "complex": r"complex|复数|複素",
+    "complex": r"complex|quaternion|复数|複素",
 }

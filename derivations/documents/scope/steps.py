@@ -260,7 +260,8 @@ class _Lister:
             unit = "section"
         elif is_case and opening.says(prose.RESTRICTS):
             unit, self.case = "paragraph" if _explains(passage) else "sentence", said
-        if is_case and not passage.before.strip(" -*0123456789.)(\n"):
+        is_listed = not passage.before.strip(" -*0123456789.)(\n")
+        if is_case and (is_listed or opening.says(prose.NUMBERS_A_CASE)):
             unit = "paragraph"
         for subject, one in said:
             self._give(passage, about(subject), one, unit)

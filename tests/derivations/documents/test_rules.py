@@ -68,6 +68,10 @@ REFUTED = {
 }
 
 UNCHECKED = {
+    "cross product": r"Let $u, v \in \mathbb{R}^3$. $$u \times v = v \times u$$",
+    "quaternions": "Let $q$ and $p$ be quaternions. $$p q = q p$$",
+    "what one might think": r"One might think $x \ge 0$. In general, $$\sqrt{x^2} = x$$",
+    "a numbered case": "Case 1: $x > 0$. It is easy.\n\nCase 2: not so, and $$|x| + 1 = x + 1$$",
     "rotation": chain(r"3 U U^T + V", r"3 (U R) (U R)^T + V"),
     "differential of a product": chain("d (u^T u)", "2 u^T d u"),
     "projection": r"$P = u u^T / (u^T u) + v$, and $P P = P$.",
@@ -110,6 +114,7 @@ UNCHECKED = {
 }
 
 TESTED = {
+    "a letter that is often a function": r"$$\sigma(a + b) = \sigma a + \sigma b$$",
     "reversed limits": chain(r"-\int_\infty^{-\infty} g(u) du", r"\int_{-\infty}^\infty g(u) du"),
     "rearrangement": rows("a u + b &= c u", r"(c - a) u &= b"),
     "capitals may be matrices": r"$$(A + B)^2 = A^2 + 2 A B + B^2$$",
