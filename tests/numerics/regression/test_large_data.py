@@ -107,6 +107,7 @@ def test_a_fit_needs_less_than_half_of_the_size_of_its_data(C):
     assert peak < X.nbytes / 2
 
 
+@pytest.mark.usefixtures("interruptible")
 def test_ctrl_c_stops_a_fit_that_has_reported_progress(monkeypatch):
     X, y = classified(20_000, 60, 5)
     reported, lines = threading.Event(), []

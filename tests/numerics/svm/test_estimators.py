@@ -3,7 +3,6 @@
 import _thread
 import gc
 import pickle
-import signal
 import threading
 import tracemalloc
 
@@ -134,10 +133,8 @@ def test_the_trace_shows_the_dual_rising_to_meet_the_primal():
     assert primal[-1] == pytest.approx(dual[-1])
 
 
-def test_ctrl_c_stops_a_long_fit(request):
-    # A process that is started in the background ignores the signal.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+@pytest.mark.usefixtures("interruptible")
+def test_ctrl_c_stops_a_long_fit():
     rows, _, labels = noisy_plane(40_000, columns=20, noise=9)
     model = SVC(C=1000, max_iter=1_000_000)
     # Python drops an interrupt that lands in a finaliser, so leave none waiting to run.
