@@ -18,6 +18,7 @@ from derivations.engine import (
 )
 from derivations.engine.algebra.prover import prove
 from derivations.engine.evaluator.search import search
+from derivations.engine.limits import time_limit
 from derivations.engine.notation import terms as t
 from tests.campaign.drawing import A, S, a, i, k, x, y
 from tests.derivations.engine.mutants import mutants
@@ -27,7 +28,8 @@ def is_refused(claim, assumptions=(), points=8, widely=True, searching=False):
     """True if the prover finds no proof. If it finds one, the claim must hold."""
     if not prove(claim, assumptions, seconds=0.25, searching=searching):
         return True
-    found = search(claim, assumptions, points=points, widely=widely).counterexample
+    with time_limit(2):  # as in `check_claim`
+        found = search(claim, assumptions, points=points, widely=widely).counterexample
     assert found is None, f"proved {claim} assuming {assumptions}, but {found}"
     return False
 
