@@ -26,8 +26,8 @@ nav:
       - chapters/svr.md
       - chapters/one_class.md
       - chapters/squared_slack.md
-      - chapters/logistic_dual.md
       - chapters/descent.md
+      - chapters/logistic_dual.md
       - chapters/gaussian.md
       - notation.md
   - Your own maths:

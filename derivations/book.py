@@ -31,8 +31,8 @@ CHAPTERS = (
     "svr",
     "one_class",
     "squared_slack",
-    "logistic_dual",
     "descent",
+    "logistic_dual",
     "gaussian",
 )
 

@@ -24,7 +24,6 @@ from derivations.engine import (
     iff,
     indices,
     inverse,
-    least_at,
     main,
     matrix,
     norm,
@@ -88,8 +87,8 @@ ridge_minimum = Derivation(
     "The ridge estimate is the minimiser",
     J(beta),
     equals(J(estimate) + half * (gap.T @ A @ gap), "complete the square"),
-    least_at(beta, estimate, "A is positive definite"),
-    equals(J(estimate), "the square is zero there"),
+    equals(J(estimate) + half * (norm(X @ gap) ** 2 + strength * norm(gap) ** 2), "write out A"),
+    at_least(J(estimate), "squared norms are not negative"),
 )
 
 # The same problem, divided by λ, with each row's shortfall, −u, as a variable of its own.
