@@ -3,11 +3,11 @@
 import math
 from collections.abc import Collection, Iterable, Sized
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.sparse import issparse
+from scipy.sparse import coo_array, csc_array, csr_array, issparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import assert_all_finite, check_array, column_or_1d
 from sklearn.utils.class_weight import compute_class_weight
@@ -15,6 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 Array = NDArray[np.float64]
+Sparse: TypeAlias = csr_array | csc_array
 
 _MOST_NAMES_LISTED = 12
 
@@ -75,6 +76,52 @@ def check_features(
     return features
 
 
+def is_sparse(X: object) -> bool:
+    """Whether X is a sparse matrix or array, or a DataFrame whose columns are all sparse."""
+    return issparse(X) or hasattr(getattr(X, "sparse", None), "to_coo")
+
+
+def check_sparse(
+    estimator: BaseEstimator,
+    X: Any,
+    *,
+    reset: bool,
+    formats: tuple[str, ...] = ("csr",),
+    canonical: bool = True,
+    finite: bool = True,
+) -> Sparse:
+    """`check_features` for sparse X: return a sparse array of float64, in one of the `formats`.
+
+    With `canonical`, its indices are sorted and it holds no position twice. Products with X need
+    neither, and sorting costs a copy. The result may share the caller's memory: never write to it.
+    """
+    given = X if issparse(X) else _from_sparse_columns(X)
+    if given.ndim != 2 or 0 in given.shape or given.dtype.kind not in "biuf":
+        check_array(given, accept_sparse=True)  # It raises, in the words that users know.
+    validate_data(estimator, X, reset=reset, skip_check_array=True)
+    layout = given.format if given.format in formats else formats[0]
+    build = {"csr": csr_array, "csc": csc_array}
+    # A new object around the same memory, since SciPy tidies a matrix in place when it checks it.
+    matrix = build.get(given.format, build[layout])(given)
+    matrix.check_format()  # An index out of range would crash compiled code.
+    matrix = matrix.asformat(layout)
+    # Repeated entries add up in their own type, as in `toarray`: True and True make True.
+    if (canonical or matrix.dtype.itemsize < 4) and not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    matrix.data = np.ascontiguousarray(matrix.data, np.float64)
+    if finite:
+        check_finite(matrix)
+    return matrix
+
+
+def _from_sparse_columns(frame: Any) -> Sparse:
+    """pandas leaves out a column's fill value, which need not be the zero that SciPy leaves out."""
+    if any(dtype.fill_value != 0 for dtype in frame.dtypes):
+        return csr_array(frame.to_numpy(np.float64))
+    return csr_array(frame.sparse.to_coo())
+
+
 def check_samples(estimator: BaseEstimator, X: Any, *, reset: bool) -> int:
     """Count the rows of an X of any kind, and record (`reset`) or compare any column names."""
     shape: tuple[int, ...] = getattr(X, "shape", ())
@@ -96,13 +143,17 @@ def _needs_no_conversion(estimator: BaseEstimator, X: Any, reset: bool, dtypes: 
     return reset or X.shape[1] == getattr(estimator, "n_features_in_", None)
 
 
-def check_finite(X: NDArray[Any]) -> None:
+def check_finite(X: NDArray[Any] | Sparse) -> None:
     """Refuse NaN and infinity, and say where the first one is."""
+    values = X if isinstance(X, np.ndarray) else X.data
     with np.errstate(all="ignore"):
-        if np.isfinite(X.sum()):
+        if np.isfinite(values.sum()):
             return
-    for row, column in np.argwhere(~np.isfinite(X))[:1]:
-        found = "NaN" if np.isnan(X[row, column]) else "infinity"
+    is_bad = ~np.isfinite(values)
+    places = np.argwhere(is_bad) if values is X else np.transpose(coo_array(X).coords)[is_bad]
+    for first in np.lexsort(places.T[::-1])[:1]:
+        row, column = places[first]
+        found = "NaN" if np.isnan(values[is_bad][first]) else "infinity"
         raise ValueError(
             f"X contains {found}, first in row {row}, column {column}. Impute or drop such values."
         )

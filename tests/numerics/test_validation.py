@@ -1,9 +1,21 @@
+import pickle
+
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.base import BaseEstimator
 
-from numerics.validation import check_targets, check_weights, encode_classes, name_columns
+from numerics.validation import (
+    check_sparse,
+    check_targets,
+    check_weights,
+    encode_classes,
+    is_sparse,
+    name_columns,
+)
 
 LABELS = st.one_of(
     st.lists(st.integers(-4, 4)).map(np.array),
@@ -52,3 +64,54 @@ def test_bad_weights_are_refused(weights):
 
 def test_a_long_list_of_columns_is_cut_short():
     assert name_columns(range(15), None).endswith("10, 11 and 3 more")
+
+
+def untidy(dtype=float, index=np.int32):
+    """Three rows, with unsorted indices, a position that is stored twice and a stored zero."""
+    X = sparse.csr_array((np.array([3, 1, 2, 0, 5], dtype), [2, 0, 2, 1, 0], [0, 3, 3, 5]), (3, 4))
+    X.indices, X.indptr = X.indices.astype(index), X.indptr.astype(index)
+    return X
+
+
+@pytest.mark.parametrize("canonical", [True, False])
+@pytest.mark.parametrize(
+    "X",
+    [
+        *(untidy(dtype) for dtype in (float, np.float32, int, np.uint8, bool)),
+        untidy(index=np.int64),
+        untidy().T,
+        sparse.csr_matrix(untidy()),
+        *(untidy().asformat(name) for name in ("csc", "coo", "bsr", "lil", "dok", "dia")),
+    ],
+)
+def test_any_sparse_form_is_read_as_its_dense_form_and_left_alone(X, canonical):
+    before = pickle.dumps(X)
+    read = check_sparse(BaseEstimator(), X, reset=True, canonical=canonical)
+    assert pickle.dumps(X) == before
+    assert (type(read), read.dtype) == (sparse.csr_array, np.float64)
+    assert read.has_canonical_format or not canonical
+    np.testing.assert_array_equal(read.toarray(), X.toarray())
+
+
+@pytest.mark.parametrize("fill", [0.0, 7.0])
+def test_a_frame_of_sparse_columns_keeps_its_names_and_fill_value(fill):
+    frame = pd.DataFrame({"a": [0, 7, 1], "b": [7, 0, 0]}).astype(pd.SparseDtype(float, fill))
+    assert is_sparse(frame) and not is_sparse(pd.DataFrame({"sparse": [1]}))
+    read = check_sparse(estimator := BaseEstimator(), frame, reset=True)
+    np.testing.assert_array_equal(read.toarray(), [[0, 7], [7, 0], [1, 0]])
+    assert estimator.feature_names_in_.tolist() == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [
+        (sparse.csc_array([[0, np.inf], [np.nan, 0]]), "infinity, first in row 0, column 1"),
+        (sparse.csr_array((0, 3)), "0 sample"),
+        (sparse.coo_array(np.ones(3)), "2D"),
+        (sparse.csr_array([[1j]]), "Complex"),
+        (sparse.csr_array(([1.0], [5], [0, 1]), (1, 2)), "must be < 2"),
+    ],
+)
+def test_bad_sparse_input_is_refused(X, message):
+    with pytest.raises(ValueError, match=message):
+        check_sparse(BaseEstimator(), X, reset=True, formats=("csr", "csc"))
