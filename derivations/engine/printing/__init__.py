@@ -5,11 +5,12 @@ from typing import Any
 from derivations.engine.notation.measures import Law
 from derivations.engine.notation.operations import spelled
 from derivations.engine.notation.terms import Term
+from derivations.engine.printing.binding import unambiguous
 from derivations.engine.printing.context import context
 from derivations.engine.printing.latex_printer import LatexPrinter
 from derivations.engine.printing.text_printer import TextPrinter
 
-__all__ = ["LATEX", "TEXT", "context", "latex", "latex_terms", "text"]
+__all__ = ["LATEX", "TEXT", "context", "latex", "latex_terms", "text", "unambiguous"]
 
 TEXT, LATEX = TextPrinter(), LatexPrinter()
 

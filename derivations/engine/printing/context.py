@@ -11,6 +11,7 @@ from derivations.engine.notation.domains import SIZE, Domain
 from derivations.engine.notation.nodes import Node, walk
 from derivations.engine.notation.scope import free_indices
 from derivations.engine.notation.terms import ONE, Term
+from derivations.engine.printing.binding import unambiguous
 from derivations.engine.printing.printer import Binding, Printed, Printer
 
 Declared = t.Variable | t.Index | t.Unknown
@@ -59,10 +60,12 @@ def definition(printer: Printer, node: Defined) -> str:
 
 def sides_of(node: Defined) -> tuple[Term, Term]:
     if isinstance(node, t.Function):
-        return node(*node.parameters), node.body
-    if isinstance(node.definition, t.Array):
-        return node[node.definition.indices], node.definition.body
-    return node, node.definition
+        name, value = node(*node.parameters), node.body
+    elif isinstance(node.definition, t.Array):
+        name, value = node[node.definition.indices], node.definition.body
+    else:
+        name, value = node, node.definition
+    return name, unambiguous(name, value)[1]
 
 
 def declaration(printer: Printer, node: Declared) -> list[str]:

@@ -34,6 +34,9 @@ _SIGNS |= {"±": r"\pm", "∈": r"\in", "′": "'", "″": "''", "½": r"\frac{1
 _SIGNS |= {"|": "|", "<": "<", ">": ">"}
 _ESCAPES = {character: "\\" + character for character in "&%$#_{}"}
 _ESCAPES |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_SIGNS_IN_NAMES = _SIGNS | {character: "\\" + character for character in "&%$#_"}
+_SIGNS_IN_NAMES |= {"~": r"\sim", "^": r"\wedge", '"': "''", "`": "'"}
+_WORD_OR_SIGN = re.compile(r"[^\W\d_]+|(?P<sign>\\?[&%$#_]|[^\w\s\\{}'*+\-,().])")
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
 _SUBSCRIPTS = dict(
     zip("0123456789+−aehijklmnoprstuvx", "₀₁₂₃₄₅₆₇₈₉₊₋ₐₑₕᵢⱼₖₗₘₙₒₚᵣₛₜᵤᵥₓ", strict=True)
@@ -55,16 +58,24 @@ def split_name(name: str) -> tuple[str, str, str]:
 
 
 def in_latex(piece: str) -> str:
-    # Anything but letters and their decorations is dropped, so a name cannot leave its formula.
-    piece = re.sub(r"[^\w\\{}'*+\-,() ]|_", "", piece)
-    if "\\" in piece:
-        return piece
+    r"""One piece of a name. If it has a backslash, its words are taken to be LaTeX already.
 
-    def spelled(word: re.Match[str]) -> str:
-        name = _MACROS.get(word[0], word[0])
+    A sign is escaped and put in braces. So it is spaced like a letter, and it can neither end the
+    formula nor open an HTML tag.
+
+    >>> in_latex("p<0.05"), in_latex("R&D")
+    ('p{<}0.05', 'R{\\&}D')
+    """
+
+    def spelled(found: re.Match[str]) -> str:
+        if sign := found["sign"]:
+            return "{" + _SIGNS_IN_NAMES.get(sign[-1], sign) + "}"
+        if "\\" in piece:
+            return found[0]
+        name = _MACROS.get(found[0], found[0])
         return name if len(name) == 1 else "\\" + name if name in LETTERS else rf"\mathrm{{{name}}}"
 
-    return re.sub(r"[^\W\d]+", spelled, piece)
+    return _WORD_OR_SIGN.sub(spelled, piece)
 
 
 def in_unicode(piece: str) -> str:

@@ -14,6 +14,7 @@ from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import free
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError
 from derivations.engine.notation.terms import ONE, Term
+from derivations.engine.printing.binding import unambiguous
 from derivations.engine.printing.names import split_name
 
 
@@ -84,6 +85,7 @@ class Printer(ABC):
         return printed.text if printed.binding >= at_least else self.bracket(printed.text)
 
     def summands(self, term: Term) -> list[str]:
+        (term,) = unambiguous(term)
         first, *others = term.terms if isinstance(term, t.Add) else (term,)
         return [self.show(first)] + [
             f"{self.forms['minus']} {self.show(part.operand, Binding.OPEN)}"
@@ -106,6 +108,7 @@ class Printer(ABC):
         return self.fraction(Printed(str(value.numerator)), Printed(str(value.denominator)))
 
     def print(self, term: Term | m.Law) -> Printed:
+        (term,) = unambiguous(term)
         match term:
             case t.Number(value):
                 return self.number(value)

@@ -36,3 +36,25 @@ ramp = function("ramp", [a], a + 1)
 )
 def test_layout(term, printed):
     assert latex(term) == printed
+
+
+@pytest.mark.parametrize(
+    ("name", "printed"),
+    [
+        ("a<b", "a{<}b"),
+        ("R&D", r"R{\&}D"),
+        (r"\hat{R}\&D", r"\hat{R}{\&}D"),
+        ("x_{t<0.5}", "x_{t{<}0.5}"),
+        ("cost$", r"\mathrm{cost}{\$}"),
+        ("top5%", r"\mathrm{top}5{\%}"),
+        ("x_a_b", r"x_{a{\_}b}"),
+    ],
+)
+def test_a_name_keeps_its_signs(name, printed):
+    assert latex(scalar(name)) == printed
+
+
+def test_names_that_differ_by_a_sign_print_differently_and_can_be_typeset():
+    mathml = pytest.importorskip("numerics.typesetting.markup").mathml
+    printed = [latex(scalar(f"a{sign}b")) for sign in ["", *"!#$%&*+,-./:;<=>?@[]|~≤×"]]
+    assert len(set(map(mathml, printed))) == len(printed)
