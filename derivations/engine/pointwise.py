@@ -62,7 +62,9 @@ gradient_entry = Derivation(
 )
 
 gradient = Derivation(
-    "The gradient", diff(L, beta), equals(X.T @ u, "those sums are the entries of a product")
+    "The gradient",
+    diff(L, beta),
+    equals(X.T @ u, "by the chain rule, each entry is a column of X times u"),
 )
 
 hessian_entry = Derivation(

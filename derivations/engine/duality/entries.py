@@ -46,7 +46,7 @@ def write_up(
     problem = [(f"minimise over {listed}", primal.objective)]
     problem += [("subject to", constraint.relation) for constraint in primal.constraints]
     yield "problem", Statement("The primal problem", tuple(problem))
-    convention = "the objective, less each multiplier times its constraint's slack"
+    convention = "the objective, less each multiplier times its constraint's surplus"
     yield "lagrangian", Statement("The Lagrangian", ((convention, primal.lagrangian),))
     if dual.tangents:
         yield from ((f"tangents.lemma_{name}", lemma) for name, lemma in lemmas(dual).items())

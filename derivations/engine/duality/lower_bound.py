@@ -62,7 +62,7 @@ def gap(dual: Reduction) -> Derivation:
     least = t.Named(dual.simplify.unused_name(r"\mathcal{D}"), dual.function)
     costs = [constraint.cost for constraint in primal.constraints]
     feasible = [Relation("=" if c.is_equation else "≥", c.slack, ZERO) for c in primal.constraints]
-    reason = "the objective is the Lagrangian plus each multiplier times its slack"
+    reason = "the objective is the Lagrangian plus each multiplier times its surplus"
     steps = [equals(added([*costs, primal.lagrangian]) - least, reason)] * bool(costs)
     return Derivation(
         "The duality gap",
@@ -72,7 +72,7 @@ def gap(dual: Reduction) -> Derivation:
             added([*costs, *gaps, *_squares(dual)]),
             "insert " + "the tangents, and " * bool(gaps) + "the completed square",
         ),
-        at_least(0, f"no multiplier, slack{', gap' * bool(gaps)} or square is negative"),
+        at_least(0, f"no multiplier, surplus{', gap' * bool(gaps)} or square is negative"),
         assuming=[*dual.conditions, *_convex(dual), *_in_range(dual), *feasible],
     )
 

@@ -1,7 +1,7 @@
 """The way back to a variable that no formula gives: it is a multiplier of the dual.
 
 Add each of the dual's constraints to its objective, weighted by a primal quantity. If the slope by
-each multiplier is then minus the slack of that multiplier's constraint, the dual's optimality
+each multiplier is then minus the surplus of that multiplier's constraint, the dual's optimality
 conditions are the primal's. So those quantities are the dual's own multipliers, with those signs.
 """
 
@@ -55,7 +55,7 @@ def proofs(dual: Reduction, known: Sequence[Relation]) -> list[Derivation]:
     inside = [each for each in dual.constraints if each.kind in "<>" and not prove(each)]
     return [
         Derivation(
-            f"The dual's own Lagrangian has the primal's slope in {source.price}",
+            f"With its constraints priced, the dual has the Lagrangian's slope in {source.price}",
             diff(lagrangian, source.price),
             equals(dual.written(_slope(dual, source)), "differentiate, and insert the way back"),
             assuming=[*known, *inside],

@@ -15,7 +15,7 @@ from functools import cached_property
 from derivations.engine.algebra.prover import prove
 from derivations.engine.duality.reduction import DualProblem, Restriction
 from derivations.engine.duality.simplifier import Simplifier
-from derivations.engine.duality.tools import at_zero, entry, involves, only_through
+from derivations.engine.duality.tools import added, at_zero, entry, involves, only_through, times
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.scope import substitute
 from derivations.engine.notation.terms import ZERO, Term
@@ -80,7 +80,9 @@ def standard_form(dual: DualProblem, simplify: Simplifier) -> StandardDual:
     equations = [each for each in dual.restrictions if each.relation.kind == "="]
     bounds = [each for each in dual.restrictions if each.relation.kind != "="]
     if len(equations) > 1:
-        raise _refusal(f"it has {len(equations)} equality constraints")
+        families = [times(*(i.last for i in each.indices)) for each in equations if each.indices]
+        count = added([*families, t.as_term(len(equations) - len(families))])
+        raise _refusal(f"it has {count} equality constraints")
     equation = equations[0] if equations else None
     if equation and equation.indices:
         each = f"entry of {equation.part.variable}" if equation.part else "row"

@@ -83,6 +83,10 @@ WITHOUT_A_SOLVER = {
         ),
         "2 equality constraints",
     ),
+    "unpenalised": (
+        Primal(Sum(xi[i] ** 2, i), [w, b, xi], {"alpha": y[i] * (w.T @ X[i] + b) >= 1 - xi[i]}),
+        "p + 1 equality constraints",
+    ),
     "many classes": (
         Primal(
             half * norm(V) ** 2 + C * Sum(xi[i], i),

@@ -1,6 +1,7 @@
 """Duals of problems that no chapter states, and the refusals."""
 
 import ast
+import re
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -104,7 +105,7 @@ def test_the_boxes_match_the_hand_derived_ones():
 @pytest.mark.parametrize("name", problems.WITHOUT_A_SOLVER)
 def test_a_dual_that_is_no_box_says_why_it_has_no_solver(name):
     primal, cause = problems.WITHOUT_A_SOLVER[name]
-    with pytest.raises(NoSolverError, match=cause):
+    with pytest.raises(NoSolverError, match=re.escape(cause)):
         _ = primal.dual.standard
     assert cause in " ".join(primal.export().split())
 
