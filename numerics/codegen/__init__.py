@@ -9,10 +9,12 @@ as SymPy's would form a diagonal matrix or an inverse, and know nothing of the e
 """
 
 from numerics.codegen.cache import cache_directory
+from numerics.codegen.chapters import Stated
+from numerics.codegen.earnings import start_fit
 from numerics.codegen.formula import Formula
 from numerics.codegen.functions import Function, Generated, Scalar
 from numerics.codegen.loops import Loop, bind, slot
-from numerics.codegen.recipes import Stated, generate, to_function
+from numerics.codegen.recipes import generate, to_function
 
 __all__ = [
     "Formula",
@@ -25,5 +27,6 @@ __all__ = [
     "cache_directory",
     "generate",
     "slot",
+    "start_fit",
     "to_function",
 ]

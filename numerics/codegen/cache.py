@@ -1,22 +1,39 @@
 """Generated code on disk. An entry that is damaged, missing or cannot be written is only a miss."""
 
 import contextlib
+import functools
 import hashlib
 import json
 import os
+import re
+import sys
 import uuid
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import platformdirs
 
-_ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[2]
 # `platformdirs` raises RuntimeError for a user who has no home folder.
 _NO_CACHE = (OSError, RuntimeError)
+#: Of each kind. A source takes a few kilobytes, and a loop's machine code a few hundred.
+MOST_ENTRIES = 500
+# A digest, or a draft of one. The folder may hold a user's files too, which are never evicted.
+_OUR_NAMES = re.compile(r"[0-9a-f]{24}(\.[0-9a-f]{32})?")
 
 
 def cache_directory() -> Path:
-    """Where generated and compiled code is kept. Anything in it may be deleted between runs."""
+    """Where generated and compiled code is kept. Anything in it may be deleted between runs.
+
+    It is `CHALKPROOF_CACHE_DIR` if that is set, and otherwise the platform's cache folder.
+
+    Examples
+    --------
+    >>> from numerics.codegen import cache_directory
+    >>> cache_directory().is_file()
+    False
+    """
     chosen = os.environ.get("CHALKPROOF_CACHE_DIR")
     return Path(chosen) if chosen else platformdirs.user_cache_path("chalkproof")
 
@@ -26,11 +43,17 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
 
 
+@functools.cache
+def versions(*packages: str) -> tuple[str, ...]:
+    """Python's version and those of some packages, which are not imported for it."""
+    return sys.version, *map(version, packages)
+
+
 def _project_digest() -> str:
     # All of `numerics` counts, since a recipe may call any part of it.
     state = hashlib.sha256()
     for package in ("derivations", "numerics"):
-        for path in sorted((_ROOT / package).rglob("*.py")):
+        for path in sorted((ROOT / package).rglob("*.py")):
             state.update(path.read_bytes())
     return state.hexdigest()
 
@@ -41,9 +64,12 @@ _AT_IMPORT = _project_digest()
 def read(kind: str, name: str) -> bytes | None:
     """Exactly what `write` was given under this name, or None."""
     try:
-        stored = (cache_directory() / kind / name).read_bytes()
+        path = cache_directory() / kind / name
+        stored = path.read_bytes()
     except _NO_CACHE:
         return None
+    with contextlib.suppress(OSError):
+        os.utime(path)  # Eviction goes by the time of last use.
     checksum, _, content = stored.partition(b"\n")
     return content if checksum == _checksum(name, content) else None
 
@@ -59,6 +85,15 @@ def write(kind: str, name: str, content: bytes) -> None:
             draft.replace(path)  # atomic, so that no process reads half a file
         finally:
             draft.unlink(missing_ok=True)
+        _evict(path.parent)
+
+
+def _evict(folder: Path) -> None:
+    """Delete the entries that have gone unused longest."""
+    entries = [path for path in folder.iterdir() if _OUR_NAMES.fullmatch(path.name)]
+    if len(entries) > MOST_ENTRIES:
+        for path in sorted(entries, key=os.path.getmtime)[:-MOST_ENTRIES]:
+            path.unlink(missing_ok=True)
 
 
 def _checksum(name: str, content: bytes) -> bytes:
@@ -67,14 +102,18 @@ def _checksum(name: str, content: bytes) -> bytes:
 
 
 def load(key: str) -> Any:
-    """The JSON data that this same version of the project stored under `key`, or None."""
-    content = read("source", digest(_AT_IMPORT, key))
+    """The JSON data that these same sources and versions stored under `key`, or None."""
+    content = read("source", _source_name(key))
     return None if content is None else json.loads(content)
 
 
 def store(key: str, value: Any) -> None:
-    """Keep JSON data for later processes that run this same version of the project."""
+    """Keep JSON data for later processes with these same sources and versions."""
     with contextlib.suppress(OSError):
         # After an edit, this process runs a mixture of old and new modules.
         if _project_digest() == _AT_IMPORT:
-            write("source", digest(_AT_IMPORT, key), json.dumps(value).encode())
+            write("source", _source_name(key), json.dumps(value).encode())
+
+
+def _source_name(key: str) -> str:
+    return digest(_AT_IMPORT, versions("sympy", "numpy"), key)

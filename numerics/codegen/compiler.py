@@ -1,9 +1,7 @@
 """Numba, with a disk cache that is keyed on everything that went into the machine code."""
 
 import pickle
-import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numba
@@ -15,8 +13,6 @@ from numba.core.compiler import CompileResult
 from numerics.codegen import cache, elementary
 from numerics.codegen.functions import Scalar
 
-_OWN_SOURCE = [Path(file).read_bytes() for file in (__file__, elementary.__file__)]
-
 
 def is_switched_off() -> bool:
     """Whether the user has set NUMBA_DISABLE_JIT, as one does to debug or to measure coverage."""
@@ -26,9 +22,8 @@ def is_switched_off() -> bool:
 class Compiler:
     """Compiles the functions of one bound loop."""
 
-    def __init__(self, fingerprint: str, liberties: tuple[str, ...]) -> None:
-        self.key = cache.digest(fingerprint, liberties, _OWN_SOURCE)
-        self.liberties = set(liberties)
+    def __init__(self, key: str, liberties: tuple[str, ...]) -> None:
+        self.key, self.liberties = key, set(liberties)
 
     def loop(self, function: Callable[..., Any], is_entry: bool) -> Any:
         options = {"fastmath": self.liberties, "error_model": "numpy", "nogil": True}
@@ -76,7 +71,9 @@ class _MachineCode(NullCache):
         if not result.library.has_dynamic_globals:
             content = serialize.dumps(result._reduce())
             cache.write("machine", self._name(signature, result.codegen), content)
+            # That name needs Numba. By this one, a process can tell a load from a compilation.
+            cache.write("compiled", self.key, b"")
 
     def _name(self, signature: Any, codegen: Any) -> str:
         types, processor = sigutils.normalize_signature(signature), codegen.magic_tuple()
-        return cache.digest(self.key, types, processor, numba.__version__, sys.version)
+        return cache.digest(self.key, types, processor)

@@ -14,17 +14,22 @@ plain functions, which may use the slots too:
 
 import ctypes
 import functools
+import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from numerics.codegen import cache
+from numerics.codegen.earnings import Earnings
 from numerics.codegen.functions import ELEMENTARY, Scalar
 
 Callee = Callable[..., Any]
+
+_COMPILER_FILES = "compiler.py", "elementary.py"
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,33 @@ class Loop:
     formulas: tuple[tuple[str, Scalar], ...]
     #: LLVM's fast-math flags for the loop's own arithmetic.
     liberties: tuple[str, ...]
+    earnings: Earnings = field(default_factory=Earnings, compare=False)
+
+    def __call__(self, *arguments: Any) -> Any:
+        """Run the loop: interpreted, until that has taken long enough to earn its machine code."""
+        if self.has_earned():
+            return self.compiled(*arguments)
+        began = time.thread_time()
+        result = self.interpreted(*arguments)
+        self.earnings.add(time.thread_time() - began)
+        return result
+
+    def has_earned(self, saving: float = 0.0) -> bool:
+        """Whether to use `compiled`, for work on which it would save about this many seconds.
+
+        The savings add up over the life of the process. Once the answer is yes, it stays so.
+        """
+        if not self.earnings.are_enough:
+            self.earnings.add(saving)
+            self.earnings.review(lambda: cache.read("compiled", self._key) is not None)
+        return self.earnings.are_enough
+
+    @functools.cached_property
+    def _key(self) -> str:
+        reached = _fingerprint(self.function, set())
+        sources = [(Path(__file__).parent / name).read_bytes() for name in _COMPILER_FILES]
+        versions = cache.versions("numba", "llvmlite", "numpy")
+        return cache.digest(*reached, self.formulas, self.liberties, sources, versions)
 
     @functools.cached_property
     def interpreted(self) -> Callee:
@@ -73,10 +105,7 @@ class Loop:
     def _compiler(self) -> Any:
         from numerics.codegen.compiler import Compiler, is_switched_off
 
-        if is_switched_off():
-            return None
-        reached = _fingerprint(self.function, set())
-        return Compiler(cache.digest(*reached, self.formulas), self.liberties)
+        return None if is_switched_off() else Compiler(self._key, self.liberties)
 
     def _link(
         self, wrap: Callable[[Callee, bool], Callee], build: Callable[[Scalar], Callee]

@@ -1,6 +1,6 @@
-import inspect
+import importlib.util
 import sys
-import types
+from pathlib import Path
 
 import pytest
 
@@ -8,15 +8,21 @@ from derivations import book
 
 
 @pytest.fixture
-def rewrite(monkeypatch):
-    """Run a chapter again with one piece of its text replaced, and put it in the book."""
+def rewrite(monkeypatch, tmp_path_factory):
+    """Put a chapter in the book from another file, which has one piece of its text replaced.
+
+    A chapter goes by its name in the book, or is given as a module.
+    """
 
     def rewritten(chapter, old, new):
-        original = book.module(chapter)
-        source = inspect.getsource(original)
+        original = book.module(chapter) if isinstance(chapter, str) else chapter
+        source = Path(original.__file__).read_text("utf-8")
         assert source.count(old) == 1
-        mutant = types.ModuleType(original.__name__)
-        exec(source.replace(old, new), vars(mutant))
+        path = tmp_path_factory.mktemp("mutant") / "chapter.py"
+        path.write_text(source.replace(old, new), "utf-8")
+        spec = importlib.util.spec_from_file_location(original.__name__, path)
+        mutant = importlib.util.module_from_spec(spec)
+        spec.loader.exec_module(mutant)
         monkeypatch.setitem(sys.modules, original.__name__, mutant)
         return mutant
 

@@ -1,5 +1,6 @@
 """One source of truth: whatever a chapter states now is what is computed, warm or cold."""
 
+import importlib
 import os
 import shutil
 import subprocess
@@ -28,6 +29,10 @@ formula = slot("formula")
 
 def loop(z):
     return formula(z)
+
+if "patch" in sys.argv:
+    import derivations.kernels, derivations.toy as toy
+    toy.loss = toy.sympy.Lambda(toy.z, toy.z**5)
 
 loss = generate(recipe, Stated("toy", "loss"))["loss"]
 report = [loss(3), "derived" if "sympy" in sys.modules else "read"]
@@ -82,22 +87,58 @@ def test_editing_a_chapter_changes_what_later_processes_compute(tmp_path):
     assert project.run("compile") == "27.0 derived 27.0 compiled"
 
 
+def test_neither_an_earlier_import_nor_a_patch_changes_what_is_kept(tmp_path):
+    project = Project(tmp_path)
+    project.state("z**2")
+    assert project.run("patch") == "9.0 derived"
+    assert project.run() == "9.0 read"
+
+
+def test_another_sympy_derives_again(tmp_path):
+    project = Project(tmp_path)
+    project.state("z**2")
+    assert [project.run(), project.run()] == ["9.0 derived", "9.0 read"]
+    (tmp_path / "sympy-99.dist-info").mkdir()
+    (tmp_path / "sympy-99.dist-info" / "METADATA").write_text("Name: sympy\nVersion: 99\n")
+    assert project.run() == "9.0 derived"
+
+
 def recipe(loss):
     return {"loss": Formula({"z": loss.variables[0]}, loss.expr), "sizes": (1, 2)}
 
 
-def test_patching_a_chapter_changes_what_this_process_computes(monkeypatch, tmp_path):
-    monkeypatch.setenv("CHALKPROOF_CACHE_DIR", str(tmp_path))
-    z = sympy.Symbol("z")
-    chapter = types.ModuleType("derivations.toy")
-    monkeypatch.setitem(sys.modules, chapter.__name__, chapter)
+def test_reloading_an_edited_chapter_changes_what_this_process_computes(monkeypatch, tmp_path):
+    monkeypatch.setenv("CHALKPROOF_CACHE_DIR", str(tmp_path / "cache"))
+    monkeypatch.setattr(derivations, "__path__", [*derivations.__path__, str(tmp_path)])
+    monkeypatch.setattr(derivations, "toy", None, raising=False)
+    monkeypatch.setitem(sys.modules, "derivations.toy", types.ModuleType("derivations.toy"))
     for power in (2, 3, 2):
-        chapter.loss = sympy.Lambda(z, z**power)
+        (tmp_path / "toy.py").write_text(CHAPTER.format(f"z**{power}"))
+        importlib.reload(sys.modules["derivations.toy"])
         generated = generate(recipe, Stated("toy", "loss"))
         assert generated["loss"](3) == 3**power
         assert generate(recipe, Stated("toy", "loss")) is generated
     assert generated.facts == {"sizes": [1, 2]}
-    assert not list(tmp_path.iterdir()), "a patch must not reach later processes"
+
+
+def test_a_users_own_statement_is_its_own_key_and_stays_off_the_disk(monkeypatch, tmp_path):
+    monkeypatch.setenv("CHALKPROOF_CACHE_DIR", str(tmp_path))
+    z = sympy.Symbol("z")
+    for power in (2, 3, 2):
+        assert generate(recipe, sympy.Lambda(z, z**power))["loss"](3) == 3**power
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_entries_longest_unused_are_evicted_and_no_other_file(monkeypatch, tmp_path):
+    monkeypatch.setenv("CHALKPROOF_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(cache, "MOST_ENTRIES", 3)
+    names = ["notes.txt", *map(cache.digest, range(4))]
+    for age, name in enumerate(names[:4]):
+        cache.write("kind", name, b"")
+        os.utime(tmp_path / "kind" / name, (age, age))
+    cache.read("kind", names[1])
+    cache.write("kind", names[4], b"")
+    assert {path.name for path in (tmp_path / "kind").iterdir()} == set(names) - {names[2]}
 
 
 DAMAGE = {

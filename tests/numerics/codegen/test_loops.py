@@ -55,7 +55,7 @@ def test_damaged_machine_code_is_compiled_again_and_not_run(tmp_path):
         return bool(compiled.stats.cache_hits)
 
     assert [loaded(), loaded()] == [False, True]
-    (entry,) = (path for path in tmp_path.rglob("*") if path.is_file())
+    (entry,) = (tmp_path / "machine").iterdir()
     content = bytearray(entry.read_bytes())
     content[len(content) // 4] ^= 1
     entry.write_bytes(content)

@@ -5,8 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit, log_softmax, softmax
 
-from derivations import softmax as chapter
-from derivations.engine import Derivation, equals
 from numerics.logistic import LogisticRegression
 from numerics.regression.design import standardise
 from numerics.regression.formulas import logistic_formulas, softmax_formulas
@@ -84,10 +82,10 @@ def test_the_starting_intercept_gives_a_class_its_share_of_the_weight():
     np.testing.assert_allclose(log_odds(own, other), [0, np.log(3 / 97), 400 * np.log(10)])
 
 
-def test_changing_a_softmax_result_changes_the_prediction(monkeypatch):
+def test_changing_a_softmax_result_changes_the_prediction(rewrite):
     X, y = classified(30, 2, 3)
     model = LogisticRegression().fit(X, y)
-    before, stated = model.predict_proba(X), chapter.safe_probability
-    doubled = Derivation(stated.title, stated.start, equals(2 * stated.result, "a slip"))
-    monkeypatch.setattr(chapter, "safe_probability", doubled)
+    before = model.predict_proba(X)
+    slip = 'safe_probability = Derivation("", P[i, k], equals(2 * safe_probability.result, ""))'
+    rewrite("softmax", "if __name__", f"{slip}\nif __name__")
     np.testing.assert_allclose(model.predict_proba(X), 2 * before)

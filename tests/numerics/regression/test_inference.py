@@ -4,7 +4,7 @@ import pytest
 import statsmodels.api as sm
 from sklearn.utils.class_weight import compute_sample_weight
 
-from derivations.engine import Chapter, Derivation, equals, sandwich
+from derivations.engine import Chapter, sandwich
 from numerics.logistic import LogisticRegression
 from tests.numerics.regression.references import classified, with_ones
 
@@ -124,15 +124,13 @@ def test_balanced_intervals_cover_the_truth_95_times_in_100():
     np.testing.assert_allclose(np.mean(covered, axis=0), 0.95, atol=0.04)
 
 
-def test_the_sandwich_is_proved_and_is_the_one_that_runs(monkeypatch):
+def test_the_sandwich_is_proved_and_is_the_one_that_runs(rewrite):
     verdicts = {report.outcome.verdict for report in Chapter.of(sandwich).verify()}
     assert verdicts == {"proved", "cited"}
     X, y = classified(50, 2)
     before = infer(X, y, class_weight={0: 3}).standard_errors
     for name in "meat", "covariance":
-        stated = getattr(sandwich, name)
-        with monkeypatch.context() as changed:
-            wrong = Derivation("", stated.start, equals(4 * stated.result, ""))
-            changed.setattr(sandwich, name, wrong)
-            after = infer(X, y, class_weight={0: 3}).standard_errors
+        slip = f'{name} = Derivation("", {name}.start, equals(4 * {name}.result, ""))'
+        rewrite(sandwich, "if __name__", f"{slip}\nif __name__")
+        after = infer(X, y, class_weight={0: 3}).standard_errors
         np.testing.assert_allclose(after, 2 * before)

@@ -11,7 +11,6 @@ from scipy.spatial.distance import cdist
 from sklearn import svm as libsvm
 from sklearn.base import clone
 
-from derivations import kernels, smo
 from derivations.kernels import coef0, distance, dot, gamma
 from numerics import svm
 from tests.numerics.svm.reference import noisy_plane
@@ -66,16 +65,16 @@ def test_a_bad_expression_is_refused_with_its_cause(kernel, cause):
 
 
 @pytest.mark.parametrize("rows", [60, 1200])
-def test_changing_the_chapters_kernel_changes_the_fit(monkeypatch, rows):
+def test_changing_the_chapters_kernel_changes_the_fit(rewrite, rows):
     A, _, y = noisy_plane(rows)
     before, doubled = (svm.SVC(gamma=g).fit(A, y).dual_objective_ for g in (0.2, 0.4))
-    monkeypatch.setattr(kernels, "rbf", kernels.rbf**2)
+    rewrite("kernels", "-gamma * distance**2", "-2 * gamma * distance**2")
     after = svm.SVC(gamma=0.2).fit(A, y).dual_objective_
     assert after == pytest.approx(doubled) != before
 
 
-def test_changing_the_chapters_step_changes_the_compiled_loop(monkeypatch):
+def test_changing_the_chapters_step_changes_the_compiled_loop(rewrite):
     before = svm.SVC().trace(X, Y)[1].dual
-    monkeypatch.setattr(smo, "step", sympy.Lambda(smo.step.variables, smo.step.expr / 2))
+    rewrite("smo", "sympy.Min(_delta / _eta, _room)", "sympy.Min(_delta / _eta, _room) / 2")
     with pytest.warns(UserWarning, match="max_iter"):
         assert 0 < svm.SVC(max_iter=1).trace(X, Y)[1].dual < before

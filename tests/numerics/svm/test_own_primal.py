@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from sklearn.base import clone
 from sklearn.metrics.pairwise import rbf_kernel
 
-from derivations import squared_slack, svm
+from derivations import squared_slack
 from derivations.engine import (
     NONNEGATIVE,
     POSITIVE,
@@ -170,10 +170,11 @@ def test_it_clones_and_pickles():
     assert_allclose(copy.fit(ROWS, LABELS).dual_coef_, model.dual_coef_)
 
 
-def test_changing_the_chapters_primal_changes_the_classifier(monkeypatch):
+def test_changing_the_chapters_primal_changes_the_classifier(rewrite):
     expected = KernelClassifier(squared_slack.primal).fit(ROWS, LABELS).dual_objective_
     assert SVC().fit(ROWS, LABELS).dual_objective_ != pytest.approx(expected)
-    monkeypatch.setattr(svm, "weighted", squared_slack.primal)
+    end = 'if __name__ == "__main__":'
+    rewrite("svm", end, f"from derivations.squared_slack import primal as weighted\n{end}")
     assert SVC().fit(ROWS, LABELS).dual_objective_ == pytest.approx(expected)
 
 
