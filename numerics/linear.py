@@ -15,9 +15,9 @@ from numerics.regression.deviance import share_explained
 from numerics.regression.estimator import LinearEstimator, warn_if_stopped
 from numerics.regression.fitting import fit_coefficients
 from numerics.regression.formulas import custom_formulas, squared_formulas
+from numerics.regression.loss_checks import checked_loss
 from numerics.regression.losses import ScalarLoss
-from numerics.regression.safeguards import examine
-from numerics.regression.watch import Fit, Options
+from numerics.regression.supervision import Fit, Options
 from numerics.solvers.newton import ConvergenceError, UnboundedError
 from numerics.validation import Array, check_targets, check_weights
 
@@ -83,7 +83,7 @@ class LinearModel(RegressorMixin, LinearEstimator):
         weights = check_weights(sample_weight, len(features))
         targets = check_targets(y, len(features), numeric=True)
         counted = targets if weights is None else targets[weights > 0]
-        loss = examine(custom_formulas(self.loss), counted, intercept=options.fit_intercept)
+        loss = checked_loss(custom_formulas(self.loss), counted, intercept=options.fit_intercept)
 
         start = np.zeros((1 + features.shape[1], 1))
         start[0] = loss.start
@@ -120,7 +120,7 @@ class LinearModel(RegressorMixin, LinearEstimator):
         weights = check_weights(sample_weight, len(scores))
         weights = np.ones(len(scores)) if weights is None else weights
         counted = weights > 0
-        loss = examine(custom_formulas(self.loss), targets[counted], intercept=True)
+        loss = checked_loss(custom_formulas(self.loss), targets[counted], intercept=True)
         return share_explained(loss, targets[counted], scores[counted], weights[counted])
 
 

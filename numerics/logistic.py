@@ -15,7 +15,7 @@ from numerics.regression.fitting import fit_coefficients
 from numerics.regression.formulas import logistic_formulas, softmax_formulas
 from numerics.regression.inference import Inference, infer
 from numerics.regression.losses import RowLoss, ScalarLoss, SoftmaxLoss
-from numerics.regression.watch import Options
+from numerics.regression.supervision import Options
 from numerics.validation import (
     Array,
     check_finite,

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 from numerics.base import Estimator
 from numerics.regression.formulas import Scores
 from numerics.regression.rows import Rows, map_blocks
-from numerics.regression.watch import Fit, Options
+from numerics.regression.supervision import Fit, Options
 from numerics.validation import Array, check_features, check_finite, check_number, check_option
 
 # Blocks are converted as they are read, which spares a copy of X.

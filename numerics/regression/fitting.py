@@ -11,15 +11,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numerics.extremes import beyond_float64, find_extremes, middle
+from numerics.regression.compiled_gradient import BlockGradient, compiled_gradient
 from numerics.regression.design import Design, aligned, standardise
 from numerics.regression.feasibility import InfeasibleError, feasible_start
-from numerics.regression.ladder import ROWS_PER_COLUMN
+from numerics.regression.hessian_costs import ROWS_PER_COLUMN
 from numerics.regression.leverage import LEAST_CONDITIONING, ExtremeValueError, fit_with_extremes
 from numerics.regression.losses import RowLoss, ScalarLoss
 from numerics.regression.objective import LinearObjective
 from numerics.regression.rows import Rows
-from numerics.regression.sweep import Sweep, compiled_sweep
-from numerics.regression.watch import Fit, Options, Watch
+from numerics.regression.supervision import Fit, Options, SupervisedRun
 from numerics.solvers.newton import ConvergenceError, Goal, Point, UnboundedError, minimise
 from numerics.threads import blas_threads_taken
 from numerics.validation import Array, check_finite
@@ -102,24 +102,26 @@ class _Job:
             self.y,
             self.weights,
             plain=plain,
-            sweep=_sweep(X, self.loss),
+            compiled=_compiled_if_worthwhile(X, self.loss),
             suspect_extremes=search,
         )
         x = np.zeros(objective.shape) if start is None else design.from_original(start)
         if start is None and not plain:
             x[0] = design.unit * hint
-        return self._solve(Watch(objective, options, _goal(options, is_small)), x)
+        return self._solve(SupervisedRun(objective, options, _goal(options, is_small)), x)
 
     def fit_exactly(
         self, X: Array, start: Array | None, size: float
     ) -> tuple[Fit, LinearObjective]:
         """A `leverage.Solver`: plain Newton, to nearly full precision."""
         design = self._design(X, in_full=True)
-        objective = LinearObjective(design, self.loss, self.y, self.weights, plain=True, sweep=None)
-        watch = Watch(objective, self.options, _goal(self.options, is_small=True))
-        watch.has_optimum, watch.columns_checked = size > 0, size > _TOO_FAR_TO_MIX
+        objective = LinearObjective(
+            design, self.loss, self.y, self.weights, plain=True, compiled=None
+        )
+        run = SupervisedRun(objective, self.options, _goal(self.options, is_small=True))
+        run.has_optimum, run.columns_checked = size > 0, size > _TOO_FAR_TO_MIX
         x = np.zeros(objective.shape) if start is None else design.from_original(start)
-        fit = self._solve(watch, x)
+        fit = self._solve(run, x)
         return fit, objective.on(fit.design)
 
     def _design(self, X: NDArray[Any], *, in_full: bool) -> Design:
@@ -131,30 +133,30 @@ class _Job:
             in_full=in_full,
         )
 
-    def _solve(self, watch: Watch, x: Array) -> Fit:
+    def _solve(self, run: SupervisedRun, x: Array) -> Fit:
         """Run from x. If an extreme target's curvature hides the optimum, turn the columns."""
-        objective, options = watch.objective, self.options
+        objective, options = run.objective, self.options
         if (ordinary := objective.ordinary_targets) is None:
-            return watch.solve(_finite_start(objective, x))
-        if fit := _resolved(watch, x):
+            return run.solve(_finite_start(objective, x))
+        if fit := _resolved(run, x):
             return fit
         heavy = np.flatnonzero(~ordinary)
         heavy = heavy[np.argsort(-np.abs(self.y[heavy] - middle(self.y)))]
         rows = Rows(objective.design.rows.X, self.kept)
         design = aligned(rows, heavy, intercept=options.fit_intercept, ridge=options.ridge)
-        turned = LinearObjective(design, self.loss, self.y, self.weights, plain=True, sweep=None)
-        watch = Watch(turned, options, _goal(options, is_small=True))
-        watch.columns_checked = True
-        if fit := _resolved(watch, design.from_original(objective.design.to_original(x))):
+        turned = LinearObjective(design, self.loss, self.y, self.weights, plain=True, compiled=None)
+        run = SupervisedRun(turned, options, _goal(options, is_small=True))
+        run.columns_checked = True
+        if fit := _resolved(run, design.from_original(objective.design.to_original(x))):
             return fit
         row = heavy[0] if self.kept is None else self.kept[heavy[0]]
         raise ExtremeValueError(beyond_float64(f"y has {self.y[heavy[0]]:g} in row {row}"))
 
 
-def _resolved(watch: Watch, x: Array) -> Fit | None:
+def _resolved(run: SupervisedRun, x: Array) -> Fit | None:
     """The fit, unless rounding has stopped it or leaves it in doubt."""
     try:
-        fit = watch.solve(_finite_start(watch.objective, x))
+        fit = run.solve(_finite_start(run.objective, x))
     except (UnboundedError, InfeasibleError):
         raise
     except ConvergenceError:
@@ -177,10 +179,12 @@ def _goal(options: Options, is_small: bool) -> Goal:
     return Goal(decrease=tol**2, movement=10 * tol, confirm=not options.ridge)
 
 
-def _sweep(X: NDArray[Any], loss: RowLoss) -> Sweep | None:
+def _compiled_if_worthwhile(X: NDArray[Any], loss: RowLoss) -> BlockGradient | None:
     """Compiling pays on large data, for a loss that need not be compiled again in each process."""
     if isinstance(loss, ScalarLoss) and loss.built_in and X.size >= _WORTH_COMPILING:
-        return compiled_sweep(loss.formulas) if loss.formulas["loss_and_slope"].compilable else None
+        return (
+            compiled_gradient(loss.formulas) if loss.formulas["loss_and_slope"].compilable else None
+        )
     return None
 
 

@@ -10,7 +10,7 @@ from scipy import special
 
 from numerics.regression.losses import RowLoss
 from numerics.regression.sandwich import sandwich_root
-from numerics.regression.watch import Fit
+from numerics.regression.supervision import Fit
 from numerics.solvers.newton import Cholesky
 from numerics.validation import Array, check_number
 

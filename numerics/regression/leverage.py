@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from numerics.extremes import Extremes, beyond_float64
 from numerics.regression.objective import LinearObjective
-from numerics.regression.watch import Fit
+from numerics.regression.supervision import Fit
 from numerics.solvers.newton import ConvergenceError, UnboundedError
 from numerics.validation import Array
 

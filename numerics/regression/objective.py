@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numerics.extremes import is_ordinary
+from numerics.regression.compiled_gradient import BlockGradient
 from numerics.regression.design import Design
 from numerics.regression.formulas import Products
-from numerics.regression.ladder import Estimate, ladder
+from numerics.regression.hessian_costs import Estimate, estimates_on_offer
 from numerics.regression.losses import RowLoss
 from numerics.regression.rows import Selection, map_blocks
-from numerics.regression.sweep import Sweep
 from numerics.solvers.newton import Curvature, Point
 from numerics.validation import Array
 
@@ -39,11 +39,11 @@ class LinearObjective:
         weights: Array | None,
         *,
         plain: bool,
-        sweep: Sweep | None,
+        compiled: BlockGradient | None,
         suspect_extremes: Callable[[], None] = lambda: None,
     ) -> None:
         self.design, self.loss, self.y, self.weights = design, loss, y, weights
-        self.plain, self.sweep, self.convex = plain, sweep, loss.convex
+        self.plain, self.compiled, self.convex = plain, compiled, loss.convex
         self.suspect_extremes, self.evaluations = suspect_extremes, 0
         self.products = Products(loss.formulas.facts["chapter"])
         self.shape = design.shape[1], loss.n_scores
@@ -59,7 +59,10 @@ class LinearObjective:
     def _like(
         self, design: Design, y: NDArray[Any], weights: Array | None, *, plain: bool
     ) -> "LinearObjective":
-        shared: dict[str, Any] = {"sweep": self.sweep, "suspect_extremes": self.suspect_extremes}
+        shared: dict[str, Any] = {
+            "compiled": self.compiled,
+            "suspect_extremes": self.suspect_extremes,
+        }
         return LinearObjective(design, self.loss, y, weights, plain=plain, **shared)
 
     @cached_property
@@ -102,10 +105,10 @@ class LinearObjective:
         return sum(values), sum(gradients[1:], gradients[0])
 
     def _exactly(self, rows: slice, coefficients: Array) -> tuple[float, Array]:
-        if self.sweep:
+        if self.compiled:
             weights = None if self.weights is None else self.weights[rows]
             stored, shift = self.design.rows.unconverted(rows)
-            return self.sweep(stored, shift, self.y[rows], weights, coefficients)
+            return self.compiled(stored, shift, self.y[rows], weights, coefficients)
         block, gradient = self.design.rows[rows], np.empty(self.shape)
         value, u = self._loss(rows, self.products.scores(block, coefficients))
         gradient[:1] = self.products.gradient(np.ones((len(u), 1)), u)
@@ -122,16 +125,16 @@ class LinearObjective:
         return self.weigh(rows, values).sum(dtype=float), self.weigh(rows, slopes)
 
     @cached_property
-    def _ladder(self) -> list[Estimate]:
-        return ladder(self)
+    def _estimates(self) -> list[Estimate]:
+        return estimates_on_offer(self)
 
     @cached_property
     def costs(self) -> Sequence[float]:
-        return [estimate.cost for estimate in self._ladder]
+        return [estimate.cost for estimate in self._estimates]
 
     def curvature(self, point: Point, level: int) -> Curvature | None:
-        source = self.sample if self._ladder[level].sampled else self
-        return self._ladder[level].form(source, point, final=level == len(self._ladder) - 1)
+        source = self.sample if self._estimates[level].sampled else self
+        return self._estimates[level].form(source, point, final=level == len(self._estimates) - 1)
 
     def size(self, point: Point) -> float:
         """A user's loss may hold a large term in y alone, as Poisson's does for large counts.

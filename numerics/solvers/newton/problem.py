@@ -49,7 +49,7 @@ class Curvature(Protocol):
 
 
 class Objective(Protocol):
-    """A smooth function, with a ladder of ever better and dearer estimates of its Hessian."""
+    """A smooth function, with a list of ever better and dearer estimates of its Hessian."""
 
     convex: bool
 

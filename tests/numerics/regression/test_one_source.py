@@ -9,8 +9,8 @@ from derivations import book
 from derivations.engine import pointwise
 from numerics.linear import LinearModel
 from numerics.logistic import LogisticRegression
+from numerics.regression.compiled_gradient import compiled_gradient
 from numerics.regression.formulas import logistic_formulas
-from numerics.regression.sweep import compiled_sweep
 from tests.numerics.regression.references import classified, with_ones
 
 SEVEN_TIMES = 'equals(X.T @ u, "those', 'equals(7 * (X.T @ u), "those'
@@ -63,9 +63,9 @@ def test_the_stated_loss_decides_the_optimum(rewrite):
 def test_the_compiled_loop_adds_up_the_stated_gradient(rewrite):
     X, t = classified(100, 5)
     arguments = X, None, 2.0 * t - 1, None, np.linspace(-1, 1, 6)[:, None]
-    before = compiled_sweep(logistic_formulas())(*arguments)[1]
+    before = compiled_gradient(logistic_formulas())(*arguments)[1]
     rewrite("logistic", *SEVEN_TIMES)
-    np.testing.assert_allclose(compiled_sweep(logistic_formulas())(*arguments)[1], 7 * before)
+    np.testing.assert_allclose(compiled_gradient(logistic_formulas())(*arguments)[1], 7 * before)
 
 
 @pytest.mark.parametrize("shape", [(5000, 15), (300, 500)], ids=["sampled", "diagonal"])

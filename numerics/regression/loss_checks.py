@@ -15,7 +15,7 @@ _SIZES = np.array([0.25, 0.5, 1, 2, 4, 8, 16, 1e2, 1e3, FAR])
 _DISTANCES = np.geomspace(1e-6, 1e12, 400)
 
 
-def examine(formulas: Generated, y: Array, *, intercept: bool) -> ScalarLoss:
+def checked_loss(formulas: Generated, y: Array, *, intercept: bool) -> ScalarLoss:
     """Refuse a loss that is rough or undefined. Find a start, and whether the loss is convex."""
     ordinary = y if (mask := is_ordinary(y)) is None else y[mask]
     if max(ordinary.max(), -ordinary.min()) > FAR**0.5:

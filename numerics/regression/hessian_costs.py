@@ -52,7 +52,7 @@ class Estimate:
         return curvature if final else None
 
 
-def ladder(objective: LinearObjective) -> list[Estimate]:
+def estimates_on_offer(objective: LinearObjective) -> list[Estimate]:
     """The estimates that are worth trying, cheapest first."""
     if objective.plain:
         return [Estimate(hessians.whole, sampled=False, cost=0, dtype=np.float64)]

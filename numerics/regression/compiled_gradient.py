@@ -13,7 +13,9 @@ from numerics.validation import Array
 
 #: From a block of X, what to take from each column, the targets, the weights and the coefficients,
 #: to the loss and its gradient.
-Sweep = Callable[[NDArray[Any], Array | None, Array, Array | None, Array], tuple[float, Array]]
+BlockGradient = Callable[
+    [NDArray[Any], Array | None, Array, Array | None, Array], tuple[float, Array]
+]
 
 # Enough rows for the loss to fill vector registers, and few enough to stay in the nearest caches.
 _TILE = 32
@@ -25,14 +27,14 @@ gradient_summand = slot("gradient_summand")
 loss_and_slope = slot("loss_and_slope")
 
 
-def compiled_sweep(loss: Generated) -> Sweep:
+def compiled_gradient(loss: Generated) -> BlockGradient:
     formulas = Products(loss.facts["chapter"]).formulas | loss
     slots = "score_summand", "gradient_summand", "loss_and_slope"
     scalars: dict[str, Any] = {name: formulas[name].scalar() for name in slots}
     by_rows = bind(_by_rows, reorder_sums=True, **scalars).compiled
     by_columns = bind(_by_columns, reorder_sums=True, **scalars).compiled
 
-    def sweep(
+    def on_block(
         X: NDArray[Any], shift: Array | None, y: Array, weights: Array | None, beta: Array
     ) -> tuple[float, Array]:
         gradient = np.zeros(beta.shape)
@@ -46,7 +48,7 @@ def compiled_sweep(loss: Generated) -> Sweep:
             return by_columns(_read_only(memory), stride, shift, *rest), gradient
         return by_rows(_read_only(X), shift, *rest), gradient
 
-    return sweep
+    return on_block
 
 
 def _by_rows(

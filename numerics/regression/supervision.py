@@ -63,7 +63,7 @@ class Fit:
         return self.design.to_original(self.path[-1])
 
 
-class Watch:
+class SupervisedRun:
     """One run of the solver. Each costly check of the data is made on suspicion, and once."""
 
     def __init__(self, objective: LinearObjective, options: Options, goal: Goal) -> None:
