@@ -11,24 +11,28 @@ copyright: >-
 nav:
   - Home: index.md
   - The book:
-      - chapters/logistic.md
-      - chapters/newton.md
-      - chapters/svm.md
-      - chapters/kernels.md
-      - chapters/smo.md
-      - chapters/mistakes.md
-      - chapters/pointwise.md
-      - chapters/ridge.md
-      - chapters/poisson.md
-      - chapters/probit.md
-      - chapters/softmax.md
-      - chapters/backprop.md
-      - chapters/svr.md
-      - chapters/one_class.md
-      - chapters/squared_slack.md
-      - chapters/descent.md
-      - chapters/logistic_dual.md
-      - chapters/gaussian.md
+      - From a model to its solver:
+          - chapters/logistic.md
+          - chapters/newton.md
+          - chapters/svm.md
+          - chapters/kernels.md
+          - chapters/smo.md
+          - chapters/mistakes.md
+      - Other losses:
+          - chapters/pointwise.md
+          - chapters/ridge.md
+          - chapters/poisson.md
+          - chapters/probit.md
+          - chapters/softmax.md
+          - chapters/backprop.md
+      - Other primal problems:
+          - chapters/svr.md
+          - chapters/one_class.md
+          - chapters/squared_slack.md
+      - Bounds and probability:
+          - chapters/descent.md
+          - chapters/logistic_dual.md
+          - chapters/gaussian.md
       - notation.md
   - Your own maths:
       - guides/your-derivation.md
@@ -64,6 +68,7 @@ theme:
   favicon: assets/logo.svg
   features:
     - content.code.copy
+    - navigation.expand
     - navigation.footer
     - navigation.sections
     - search.highlight
@@ -84,6 +89,7 @@ extra_css:
   - assets/page.css
   - assets/play.css
   - assets/home.css
+  - assets/api.css
 
 hooks:
   - docs/hooks.py
@@ -103,7 +109,7 @@ markdown_extensions:
   - numerics.typesetting:
       chapters: [derivations, derivations/engine/pointwise.py]
       examples: numerics/examples
-      blocks: docs/blocks.py
+      blocks: [docs/blocks.py, docs/api.py]
       verdicts: reference/proving.md
   - admonition
   - attr_list

@@ -1,4 +1,20 @@
-"""The chapters, in reading order."""
+"""The chapters, in reading order.
+
+Attributes
+----------
+CHAPTERS
+    The chapters' names.
+PARTS
+    The same names, under the title of each part of the book.
+
+Examples
+--------
+>>> from derivations.book import CHAPTERS, PARTS
+>>> CHAPTERS[:3]
+('logistic', 'newton', 'svm')
+>>> "svr" in PARTS["Other primal problems"]
+True
+"""
 
 from __future__ import annotations
 
@@ -15,26 +31,35 @@ if TYPE_CHECKING:
     from derivations.engine import Chapter
     from derivations.engine.chapter import StepReport
 
-CHAPTERS = (
-    "logistic",
-    "newton",
-    "svm",
-    "kernels",
-    "smo",
-    "mistakes",
-    "pointwise",
-    "ridge",
-    "poisson",
-    "probit",
-    "softmax",
-    "backprop",
-    "svr",
-    "one_class",
-    "squared_slack",
-    "descent",
-    "logistic_dual",
-    "gaussian",
-)
+PARTS = {
+    "From a model to its solver": (
+        "logistic",
+        "newton",
+        "svm",
+        "kernels",
+        "smo",
+        "mistakes",
+    ),
+    "Other losses": (
+        "pointwise",
+        "ridge",
+        "poisson",
+        "probit",
+        "softmax",
+        "backprop",
+    ),
+    "Other primal problems": (
+        "svr",
+        "one_class",
+        "squared_slack",
+    ),
+    "Bounds and probability": (
+        "descent",
+        "logistic_dual",
+        "gaussian",
+    ),
+}
+CHAPTERS = tuple(chapter for chapters in PARTS.values() for chapter in chapters)
 
 
 class UnknownChapterError(ValueError):
@@ -60,7 +85,14 @@ def module(name: str) -> ModuleType:
 
 @cache
 def load(name: str) -> Chapter:
-    """A chapter by its name."""
+    """The `Chapter` of that name. Each is also a module, so `logistic.hessian` is the same object.
+
+    Examples
+    --------
+    >>> from derivations import book
+    >>> book.load("logistic").entries["hessian"].conclusion
+    ∇²_β L = Xᵀ W X
+    """
     from derivations.engine import Chapter
 
     return Chapter.of(module(name))

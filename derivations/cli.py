@@ -92,8 +92,9 @@ def show(
 ) -> None:
     """Print a chapter. Without one, list the chapters."""
     if chapter is None:
-        for name in book.CHAPTERS:
-            typer.echo(f"{name:<15}{book.load(name).title}")
+        for part, names in book.PARTS.items():
+            for name in names:
+                typer.echo(f"{name:<15}{part:<28}{book.load(name).title}")
         return
     opened = open_chapters(chapter).values()
     typer.echo("\n\n".join(each.export(format.value) for each in opened))

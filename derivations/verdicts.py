@@ -7,7 +7,16 @@ from enum import StrEnum
 
 
 class Verdict(StrEnum):
-    """The five conclusions, from the strongest to the weakest."""
+    """One of `PROVED`, `CITED`, `TESTED`, `UNCHECKED` and `REFUTED`, from strongest to weakest.
+
+    Each is also a string: its name in lower case.
+
+    Examples
+    --------
+    >>> from derivations.engine import Verdict, check_claim, scalar
+    >>> check_claim(scalar("x") ** 2 >= 0).verdict == Verdict.PROVED == "proved"
+    True
+    """
 
     PROVED = "proved"
     CITED = "cited"

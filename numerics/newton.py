@@ -12,12 +12,39 @@ from numerics.roots.confirmation import confirm
 from numerics.roots.equations import Linearisation, System
 from numerics.roots.precise import PreciseSystem
 
+__all__ = [
+    "CycleError",
+    "DivergenceError",
+    "NewtonError",
+    "Root",
+    "SingularJacobianError",
+    "find_root",
+]
+
 _STATED = [Stated("newton", name) for name in ("x_next", "v_next", "is_small")]
 
 
 @dataclass(frozen=True)
 class Root:
-    """A root, the number of steps to it, and each point on the way, beginning with the start."""
+    """What `find_root` found.
+
+    Attributes
+    ----------
+    root
+        A value for each unknown. With one symbol that is not in a list, it is a number.
+    iterations
+        The number of steps.
+    path
+        The start and each iterate. The confirmed root replaces the last.
+
+    Examples
+    --------
+    >>> from sympy.abc import x, y
+    >>> from numerics.newton import find_root
+    >>> found = find_root([x + y - 3, x * y - 2], [x, y], start=[0, 5])
+    >>> found.root.tolist(), found.path[0].tolist()
+    ([1.0, 2.0], [0.0, 5.0])
+    """
 
     root: Any
     iterations: int
@@ -25,21 +52,70 @@ class Root:
 
 
 class NewtonError(ValueError):
-    """No root was found. `path` holds the points that were visited, one in each row."""
+    """No root was found. It is a `ValueError`, and the base of the other errors of `find_root`.
+
+    On its own, it means that the iterates had not settled after `max_iterations` steps, or settled
+    where more digits show no root.
+
+    Attributes
+    ----------
+    path
+        The points that were visited, one in each row.
+
+    Examples
+    --------
+    >>> from sympy.abc import x
+    >>> from numerics.newton import NewtonError, find_root
+    >>> try:
+    ...     find_root(x**2 + 1, x, start=2, max_iterations=1)
+    ... except NewtonError as error:
+    ...     print(error.path.tolist())
+    [[2.0], [0.75]]
+    """
 
     path: np.ndarray
 
 
 class SingularJacobianError(NewtonError):
-    """The tangent is flat in some direction, so it has no single root."""
+    """The tangent is flat in some direction, so it has no single root.
+
+    Examples
+    --------
+    >>> from sympy.abc import x
+    >>> from numerics.newton import find_root
+    >>> find_root(x**2 - 2, x, start=0)
+    Traceback (most recent call last):
+    numerics.newton.SingularJacobianError: The Jacobian is singular at 0, ...
+    """
 
 
 class CycleError(NewtonError):
-    """The iterates came back to an earlier point."""
+    """The iterates came back to an earlier point.
+
+    Examples
+    --------
+    >>> from sympy.abc import x
+    >>> from numerics.newton import find_root
+    >>> find_root(x**3 - 2 * x + 2, x, start=0)
+    Traceback (most recent call last):
+    numerics.newton.CycleError: Newton's method is caught in a cycle: 0 → 1 → 0. ...
+    """
 
 
 class DivergenceError(NewtonError):
-    """The iterates ran off towards infinity, or out of the equations' domain."""
+    """The iterates ran off towards infinity, along an asymptote, or out of the equations' domain.
+
+    It is also raised if they end where a symbol's assumptions fail.
+
+    Examples
+    --------
+    >>> from sympy import atan
+    >>> from sympy.abc import x
+    >>> from numerics.newton import find_root
+    >>> find_root(atan(x), x, start=2)
+    Traceback (most recent call last):
+    numerics.newton.DivergenceError: Newton's method diverges: it went from 2 to ...
+    """
 
 
 def _recipe(x_next: Any, v_next: Any, is_small: Any) -> dict[str, Formula]:
@@ -55,13 +131,40 @@ def _recipe(x_next: Any, v_next: Any, is_small: Any) -> dict[str, Formula]:
 def find_root(
     equations: Any, symbols: Any, start: Any, *, tolerance: float = 1e-14, max_iterations: int = 200
 ) -> Root:
-    """Solve by full Newton steps from `start`, or raise a `NewtonError` that says what went wrong.
+    """Solve a square system by full Newton steps, and return the `Root`.
 
-    Each equation is a `sympy.Eq`, or an expression that should be zero. With one symbol that is not
-    in a list, the root is a number. The search ends when no unknown moves by more than `tolerance`
-    times its size, or when the residuals are down to their own rounding error. The point is
-    then confirmed with more digits, and must meet the symbols' assumptions.
+    A residual of 0.0 is no evidence of a root. So the steps are followed further in mpmath, until
+    they shrink steadily to below the 40th digit, or further if the constants span more. The limit
+    must not be a hole or a jump of the equations, and must meet the symbols' assumptions, such as
+    `positive` or `integer`. This is a test, and not a proof.
 
+    A float in an equation stands for the decimal that it prints as. One that needs more than 15
+    digits, such as `0.1**2`, is taken as rounded, and a root counts if a change in that float's
+    last digit would give one.
+
+    Parameters
+    ----------
+    equations
+        One or a list: each a `sympy.Eq`, or an expression that should be zero.
+    symbols
+        The unknowns, as many as the equations.
+    start
+        A real number for each unknown.
+    tolerance
+        Stop when no unknown moves by more than this times its size, or when the residuals are
+        down to their own rounding error.
+    max_iterations
+        Give up after this many steps.
+
+    Raises
+    ------
+    NewtonError
+        If there is no root to return.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> from numerics.newton import find_root
     >>> p = sympy.Symbol("p", positive=True)
     >>> print(find_root(p**2 - 2, p, start=1).root)
     1.4142135623730951

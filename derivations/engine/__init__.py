@@ -1,4 +1,27 @@
-"""The engine: a notation, a prover for all sizes, and an independent evaluator."""
+"""The engine: a notation, a prover for all sizes, and an independent evaluator.
+
+Attributes
+----------
+REAL, POSITIVE, NONNEGATIVE
+    Domains: all real numbers, which is the default; those above 0; those not below 0.
+SIGN, BINARY, COUNT
+    Domains: −1 and 1; 0 and 1; the whole numbers from 0 up.
+half, pi
+    The exact numbers ½ and π.
+oo
+    Infinity, as a limit of an `Integral`.
+
+Examples
+--------
+>>> from derivations.engine import BINARY, COUNT, NONNEGATIVE, POSITIVE, REAL, SIGN, Eq
+>>> from derivations.engine import Integral, check_claim, exp, half, oo, pi, scalar, sqrt
+>>> x, y, k = scalar("x", POSITIVE), scalar("y", SIGN), scalar("k", COUNT)
+>>> a, b, c = scalar("a", REAL), scalar("b", BINARY), scalar("c", NONNEGATIVE)
+>>> print(check_claim(x + k + b + c + a**2 + y**2 > 1).verdict)
+proved
+>>> Eq(Integral(exp(-half * a**2), a, -oo, oo), sqrt(2 * pi))
+∫ exp(−½ a²) da = √(2 π)
+"""
 
 from derivations.engine.assuming import concave, convex, for_all
 from derivations.engine.calculus.chain import DerivativeError, derive

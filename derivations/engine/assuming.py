@@ -13,10 +13,12 @@ from derivations.engine.notation.scope import fresh_index
 def for_all(variables: Sequence[t.Variable], relation: t.Relation) -> t.ForAll:
     """The relation at all values of the variables. As an assumption, it is used at any of them.
 
-    >>> from derivations.engine import check_claim, scalar, unknown
+    Examples
+    --------
+    >>> from derivations.engine import check_claim, for_all, scalar, unknown
     >>> u, x = scalar("u"), scalar("x")
     >>> f = unknown("f", [u])
-    >>> check_claim(f(x + 1) > x, [for_all([u], f(u) >= u)])
+    >>> print(check_claim(f(x + 1) > x, [for_all([u], f(u) >= u)]))
     proved: by an assumption for all values
     """
     if not isinstance(relation, t.Relation):
@@ -28,7 +30,16 @@ def for_all(variables: Sequence[t.Variable], relation: t.Relation) -> t.ForAll:
 
 
 def convex(function: t.Function) -> t.ForAll:
-    """The assumption that a function of one argument lies below its chords."""
+    """The assumption that a function of one argument lies below its chords.
+
+    Examples
+    --------
+    >>> from derivations.engine import check_claim, convex, scalar, unknown
+    >>> x = scalar("x")
+    >>> f = unknown("f", [x])
+    >>> print(check_claim(f(0) <= (f(x) + f(-x)) / 2, [convex(f)]).verdict)
+    proved
+    """
     if len(function.parameters) != 1:
         raise ValueError(f"{function.name} must take one argument, a scalar, a vector or a matrix")
     u, v = (fresh_index(replace(function.parameters[0], name=name)) for name in "uv")
@@ -38,5 +49,14 @@ def convex(function: t.Function) -> t.ForAll:
 
 
 def concave(function: t.Function) -> t.ForAll:
-    """The assumption that a function of one argument lies above its chords."""
+    """The assumption that a function of one argument lies above its chords.
+
+    Examples
+    --------
+    >>> from derivations.engine import check_claim, concave, scalar, unknown
+    >>> x = scalar("x")
+    >>> f = unknown("f", [x])
+    >>> print(check_claim(f(0) >= (f(x) + f(-x)) / 2, [concave(f)]).verdict)
+    proved
+    """
     return replace(convex(function), kind="≥")

@@ -27,7 +27,28 @@ class StepReport:
 
 @dataclass(frozen=True, repr=False)
 class Chapter(Displayable):
-    """A titled collection of entries, each under its name."""
+    """The entries of a module, in the order in which they are written.
+
+    An entry is a `Derivation`, a `Cited`, a `Statement` or a part of a `Primal`, with a public name
+    at the top level of the module.
+
+    Attributes
+    ----------
+    name
+        The module's name.
+    title, summary
+        The first line of its docstring, and the rest.
+    entries
+        Each entry under its name, which is also its anchor on a page.
+
+    Examples
+    --------
+    >>> from derivations.engine import Chapter
+    >>> from derivations import logistic
+    >>> chapter = Chapter.of(logistic)
+    >>> chapter.title, chapter.entries["hessian"] is logistic.hessian
+    ('Logistic regression', True)
+    """
 
     name: str
     title: str
@@ -36,7 +57,7 @@ class Chapter(Displayable):
 
     @classmethod
     def of(cls, module: Any, name: str = "") -> Chapter:
-        """The public entries of a module or of its namespace, titled by its docstring."""
+        """The chapter of a module, or of a dictionary such as `globals()`."""
         namespace = module if isinstance(module, Mapping) else vars(module)
         name = name or namespace["__name__"].rpartition(".")[2]
         title, _, summary = (namespace.get("__doc__") or name).strip().partition("\n")
@@ -46,7 +67,7 @@ class Chapter(Displayable):
         return cls(name, title.rstrip("."), " ".join(summary.split()), dict(found.values()))
 
     def verify(self) -> list[StepReport]:
-        """Check every step."""
+        """A report on each step, which has its `outcome` and says whether it is `in_order`."""
         return [
             report for key, entry in self.entries.items() for report in self._reports(key, entry)
         ]
@@ -78,7 +99,15 @@ def _entries(namespace: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
 
 
 def main() -> None:
-    """Print the chapter that is being run as a script, and exit with 1 if a step is refuted."""
+    """Print the chapter that is being run as a script, and exit with 1 if a step is refuted.
+
+    Examples
+    --------
+    >>> import subprocess, sys
+    >>> script = "from derivations.engine import *; it = Cited('Mercer', 'A theorem.'); main()"
+    >>> "Cited: Mercer" in subprocess.check_output([sys.executable, "-c", script], text=True)
+    True
+    """
     chapter = Chapter.of(sys.modules["__main__"])
     print(chapter)
     sys.exit(not all(report.in_order for report in chapter.verify()))

@@ -22,7 +22,17 @@ FEWEST_POINTS = 10
 def check_claim(
     claim: Relation, assumptions: Sequence[Relation] = (), *, seconds: float = 6.0
 ) -> Outcome:
-    """The verdict on a claim, within about `seconds` of processor time."""
+    """The `Outcome` of one claim under the assumptions, within about `seconds` of processor time.
+
+    Examples
+    --------
+    >>> from derivations.engine import check_claim, scalar
+    >>> x = scalar("x")
+    >>> print(check_claim(x**2 >= x))
+    refuted: at x = ...
+    >>> print(check_claim(x**2 >= x, [x >= 1]).verdict)
+    proved
+    """
     if isinstance(claim, ForAll):
         # Its variables are its own, even if an assumption has others of the same names.
         shared = (x for x in claim.variables if any(x in free(fact) for fact in assumptions))

@@ -23,7 +23,7 @@ class Displayable:
     """Shown as text in a terminal, and as typeset maths in Jupyter."""
 
     def export(self, format: Literal["text", "latex", "markdown"] = "text") -> str:
-        """A document, with the verdict on each step."""
+        """The document as `"text"`, `"latex"` or `"markdown"`, with the verdict on each step."""
         return exported(self, format)
 
     def __str__(self) -> str:
@@ -38,8 +38,36 @@ class Displayable:
 class Derivation(Displayable):
     """A chain of steps from `start`. Each is checked against the line before it.
 
-    The domains of the variables are assumed, and so is each relation in `assuming`, for all values
-    of the indices in it. If the start is an equation or an inequality, so is every line.
+    If the start is an equation or an inequality, so is every line, and the steps are `implies` and
+    `iff`. Printing a derivation shows each step with its verdict, and Jupyter typesets it.
+
+    The variables' domains are assumed, and so is each relation in `assuming`, for all values of its
+    indices. One that compares indices, such as `Ne(i, k)`, restricts the indices of the claim
+    instead. To assume something of one row only, name that row's quantities as scalars.
+
+    Attributes
+    ----------
+    result
+        The last line.
+    conclusion
+        How the first line relates to the last; in a chain of relations, the last line itself.
+    claims
+        What each step asserts.
+    outcomes
+        The `Outcome` of each step.
+    assumptions
+        The relations that are assumed.
+
+    Examples
+    --------
+    >>> from derivations.engine import Derivation, at_least, equals, scalar
+    >>> x = scalar("x")
+    >>> square = equals((x - 1) ** 2 + 1, "complete the square")
+    >>> bound = Derivation("A bound", x**2 - 2 * x + 2, square, at_least(1, "drop the square"))
+    >>> bound.conclusion
+    x² − 2 x + 2 ≥ 1
+    >>> [str(outcome.verdict) for outcome in bound.outcomes]
+    ['proved', 'proved']
     """
 
     def __init__(
@@ -122,16 +150,41 @@ def _weakest(obligations: list[Obligation]) -> Outcome:
 
 
 class Exercise(Derivation):
-    """A derivation whose title is a question, and whose chain is the solution."""
+    """A `Derivation` whose title is a question, and whose chain is the solution.
+
+    Examples
+    --------
+    >>> from derivations.engine import Exercise, diff, equals, scalar
+    >>> x = scalar("x")
+    >>> Exercise("What is the slope of x²?", diff(x**2, x), equals(2 * x, "the power rule")).result
+    2 x
+    """
 
 
 class Mistake(Derivation):
-    """A derivation that is wrong on purpose. It is in order only while a step is refuted."""
+    """A `Derivation` that is wrong on purpose. It is in order only while a step is refuted.
+
+    Examples
+    --------
+    >>> from derivations.engine import Mistake, equals, scalar
+    >>> x = scalar("x")
+    >>> slip = Mistake("A slip", (x + 1) ** 2, equals(x**2 + 1, "square each term"))
+    >>> print(slip.outcomes[0].verdict)
+    refuted
+    """
 
 
 @dataclass(frozen=True, repr=False)
 class Cited(Displayable):
-    """A named theorem that is used and not proved."""
+    """A named theorem that is used and not proved. Both arguments are plain text.
+
+    Examples
+    --------
+    >>> from derivations.engine import Chapter, Cited
+    >>> theorem = Cited("Weierstrass", "A continuous function on a compact set has a minimum.")
+    >>> print(Chapter.of({"theorem": theorem}, "notes").verify()[0].outcome)
+    cited
+    """
 
     title: str
     statement: str
@@ -139,7 +192,18 @@ class Cited(Displayable):
 
 @dataclass(frozen=True, repr=False)
 class Statement(Displayable):
-    """Formulas that are posed and not claimed, such as a problem or its optimality conditions."""
+    """Formulas that are posed and not claimed, such as a problem or its optimality conditions.
+
+    Each of `lines` is a label and a term. `note` is plain text, which follows them.
+
+    Examples
+    --------
+    >>> from derivations.engine import Statement, scalar
+    >>> x = scalar("x")
+    >>> problem = Statement("A problem", (("minimise", x**2), ("subject to", x >= 1)))
+    >>> str(problem).splitlines()[-1]
+    'Subject to: x ≥ 1'
+    """
 
     title: str
     lines: tuple[tuple[str, Term], ...]

@@ -54,61 +54,124 @@ def _is_allowed(x: Variable, value: Term, assumptions: tuple[Relation, ...]) -> 
 
 
 def equals(term: Operand, reason: str) -> Step:
-    """The line before equals `term`."""
+    """The step "the line before equals `term`".
+
+    Examples
+    --------
+    >>> from derivations.engine import Derivation, equals, scalar
+    >>> x = scalar("x")
+    >>> Derivation("Expand", (x + 1) ** 2, equals(x**2 + 2 * x + 1, "multiply out")).conclusion
+    (x + 1)² = x² + 2 x + 1
+    """
     return Step("=", as_term(term), reason)
 
 
 def at_least(term: Operand, reason: str) -> Step:
-    """The line before is at least `term`: what it has beyond `term` is visibly non-negative."""
+    """The step "the line before is at least `term`".
+
+    Examples
+    --------
+    >>> from derivations.engine import Derivation, at_least, exp, scalar
+    >>> x = scalar("x")
+    >>> Derivation("Bound", exp(x), at_least(1 + x, "its tangent at 0")).conclusion
+    exp(x) ≥ 1 + x
+    """
     return Step("≥", as_term(term), reason)
 
 
 def at_most(term: Operand, reason: str) -> Step:
-    """The line before is at most `term`."""
+    """The step "the line before is at most `term`".
+
+    Examples
+    --------
+    >>> from derivations.engine import Derivation, at_most, scalar
+    >>> x = scalar("x")
+    >>> Derivation("Bound", 1 - x**2, at_most(1, "drop the square")).conclusion
+    1 − x² ≤ 1
+    """
     return Step("≤", as_term(term), reason)
 
 
 def more_than(term: Operand, reason: str) -> Step:
-    """The line before is greater than `term`."""
+    """The step "the line before is greater than `term`".
+
+    Examples
+    --------
+    >>> from derivations.engine import Derivation, more_than, scalar
+    >>> x = scalar("x")
+    >>> Derivation("Bound", 1 + x**2, more_than(0, "1 plus a square")).conclusion
+    1 + x² > 0
+    """
     return Step(">", as_term(term), reason)
 
 
 def less_than(term: Operand, reason: str) -> Step:
-    """The line before is less than `term`."""
+    """The step "the line before is less than `term`".
+
+    Examples
+    --------
+    >>> from derivations.engine import Derivation, exp, less_than, scalar
+    >>> x = scalar("x")
+    >>> Derivation("Bound", 1 - exp(x), less_than(1, "an exponential is positive")).conclusion
+    1 − exp(x) < 1
+    """
     return Step("<", as_term(term), reason)
 
 
 def implies(relation: Relation, reason: str) -> Step:
-    """This equation or inequality follows from the one before, at all values of its indices.
+    """The step "this relation follows from the one before", at all values of its indices.
 
-    >>> from derivations.engine import Derivation, Eq, scalar
+    Examples
+    --------
+    >>> from derivations.engine import Derivation, Eq, implies, scalar
     >>> x = scalar("x")
-    >>> Derivation("Solve", Eq(2 * x + 1, 7), implies(Eq(x, 3), "rearrange")).outcomes[0].verdict
-    <Verdict.PROVED: 'proved'>
+    >>> print(Derivation("Square", Eq(x, 3), implies(Eq(x**2, 9), "square")).outcomes[0].verdict)
+    proved
     """
     return Step("⇒", _relation(relation), reason)
 
 
 def iff(relation: Relation, reason: str) -> Step:
-    """This equation or inequality follows from the one before, and that one from this."""
+    """The step "this relation and the one before follow from each other". Both ways are checked.
+
+    Examples
+    --------
+    >>> from derivations.engine import Derivation, Eq, iff, scalar
+    >>> x = scalar("x")
+    >>> print(Derivation("Solve", Eq(2 * x, 6), iff(Eq(x, 3), "halve")).outcomes[0].verdict)
+    proved
+    """
     return Step("⇔", _relation(relation), reason)
 
 
 def least_at(variable: Variable, value: Operand, reason: str) -> Step:
-    """The line before is least at `variable = value`, among the values that are allowed.
+    """The step "the line before is least at `variable = value`". The next line is the minimum.
 
-    Those are the variable's domain, and what is assumed of it. The new line is the minimum.
+    It claims that no allowed value does better, and that `value` is itself allowed: it is in the
+    variable's domain, and meets each assumption that mentions the variable.
 
-    >>> from derivations.engine import Derivation, scalar
+    Examples
+    --------
+    >>> from derivations.engine import Derivation, least_at, scalar
     >>> x = scalar("x")
-    >>> Derivation("Least", x**2 - 2 * x, least_at(x, 1, "it is flat")).outcomes[0].verdict
-    <Verdict.PROVED: 'proved'>
+    >>> least = Derivation("Minimise", x**2 - 2 * x, least_at(x, 1, "it is flat there"))
+    >>> print(least.outcomes[0].verdict)
+    proved
     """
     return _optimum("≥", variable, as_term(value), reason)
 
 
 def greatest_at(variable: Variable, value: Operand, reason: str) -> Step:
-    """The line before is greatest at `variable = value`; see `least_at`."""
+    """The step "the line before is greatest at `variable = value`", checked as `least_at` is.
+
+    Examples
+    --------
+    >>> from derivations.engine import Derivation, greatest_at, half, scalar
+    >>> q = scalar("q")
+    >>> greatest = Derivation("Maximise", q * (1 - q), greatest_at(q, half, "it is flat there"))
+    >>> print(greatest.outcomes[0].verdict)
+    proved
+    """
     return _optimum("≤", variable, as_term(value), reason)
 
 

@@ -13,7 +13,26 @@ __all__ = ["Counterexample", "Outcome", "Verdict"]
 
 @dataclass(frozen=True)
 class Outcome:
-    """A verdict, and why. A refutation without a counterexample is a shape or index error."""
+    """What checking a claim found. Jupyter shows its verdict and its counterexample.
+
+    Attributes
+    ----------
+    verdict
+        The `Verdict`.
+    detail
+        In words: how it was proved, or what was lacking.
+    counterexample
+        The `values` at which a refuted claim fails, and its `left` and `right` sides there, all as
+        text. It is `None` if the refutation is an error of shape or of indices.
+
+    Examples
+    --------
+    >>> from derivations.engine import Eq, Outcome, check_claim, scalar
+    >>> x = scalar("x")
+    >>> outcome = check_claim(Eq((x + 1) ** 2, x**2 + 1))
+    >>> isinstance(outcome, Outcome), outcome.counterexample.values
+    (True, {'x': '-1'})
+    """
 
     verdict: Verdict
     detail: str = ""

@@ -37,20 +37,48 @@ def assert_matches(
 ) -> None:
     """Raise an `AssertionError` unless `function` computes `term`, to within rounding.
 
-    `term` is a term, a SymPy expression, a `Derivation` (its result) or a `Formula`; or a tuple of
-    the first three, for a function with several results. Parameters are matched to symbols by name.
-    A `ValueError` means that no test could be made.
+    A failure shows the smallest input that was found, and both values. If one edit of the formula
+    gives all that the function returned, it names the edit: a factor, a sign, a missing term, a
+    transpose.
 
-    The function is given arrays of `dtype`, each passed through `convert`, at which the relations
-    in `assuming` hold. Its labels and indices count from `first_label`. With `tails=False` it is
-    given moderate values only. `tolerance` replaces the relative error that its precision allows.
+    Parameters
+    ----------
+    function
+        Your code. Its parameters are matched to the term's symbols by name.
+    term
+        A term of the engine, a SymPy expression, a `Formula`, or a `Derivation`, which stands for
+        its result under its assumptions. For a function with several results, a tuple of any of
+        these but a `Formula`.
+    assuming
+        Relations that every input meets, such as `Eq(Sum(a[i], i), 1)`.
+    dtype
+        The type of the inputs, such as `np.float32`.
+    convert
+        Applied to each array before the call, such as `torch.as_tensor`.
+    first_label
+        0 if your labels and indices count from 0, and not from 1 as the formula's do.
+    tails
+        `False` for moderate inputs only.
+    tolerance
+        The relative error to allow, for code that approximates.
+    seed
+        Another seed gives other inputs.
 
+    Raises
+    ------
+    ValueError
+        If no test could be made: a name has no match, or the formula is undefined at nearly every
+        input.
+
+    Examples
+    --------
     >>> from derivations.engine import derive, matrix, norm, sizes, vector
+    >>> from numerics.testing import assert_matches
     >>> n, p = sizes("n p")
     >>> X, y, w = matrix("X", n, p), vector("y", n), vector("w", p)
     >>> gradient = derive(norm(X @ w - y) ** 2, w)
     >>> assert_matches(lambda X, y, w: 2 * X.T @ (X @ w - y), gradient)
-    >>> assert_matches(lambda X, y, w: X.T @ (X @ w - y), gradient)  # doctest: +ELLIPSIS
+    >>> assert_matches(lambda X, y, w: X.T @ (X @ w - y), gradient)
     Traceback (most recent call last):
     AssertionError: The function does not match the formula: this is the formula times 1/2.
     ...

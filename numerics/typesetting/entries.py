@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter
 from html import escape
+from itertools import groupby
 from os.path import relpath
 from pathlib import Path
 
@@ -69,13 +70,22 @@ def tally_block(sheet: Sheet, *, command: str = "") -> str:
 
 
 def contents_block(sheet: Sheet) -> str:
-    """Every chapter that has a page, with its summary."""
-    items = []
-    for name, page in sheet.contents.items():
-        chapter = sheet.library.script(name).chapter
-        link = tag("a", prose(chapter.title), href=sheet.site.link(page))
-        items.append(tag("li", link, tag("p", prose(chapter.summary))))
-    return tag("ol.contents", *items)
+    """Every chapter that has a page, with its summary, grouped as the navigation groups them."""
+    sections = sheet.site.sections
+    is_divided = len({sections.get(page) for page in sheet.contents.values()}) > 1
+    parts, first = [], 1
+    for title, chapters in groupby(sheet.contents.items(), lambda each: sections.get(each[1])):
+        items = [_summarised(sheet, name, page) for name, page in chapters]
+        header = tag("h3", prose(title)) if title and is_divided else ""
+        parts.append(header + tag("ol.contents", *items, start=str(first)))
+        first += len(items)
+    return "".join(parts)
+
+
+def _summarised(sheet: Sheet, name: str, page: str) -> str:
+    chapter = sheet.library.script(name).chapter
+    link = tag("a", prose(chapter.title), href=sheet.site.link(page))
+    return tag("li", link, tag("p", prose(chapter.summary)))
 
 
 def _entries(sheet: Sheet, names: tuple[str, ...], is_result: bool) -> str:

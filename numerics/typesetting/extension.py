@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, fields
 from html import unescape
+from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from markdown import Markdown
@@ -49,8 +50,8 @@ class Typesetting(Extension):
     #: A folder or a file, or a list of them.
     chapters: str | list[str] = "chapters"
     examples: str = "examples"
-    #: A file whose `BLOCKS` adds to ours.
-    blocks: str = ""
+    #: A file whose `BLOCKS` adds to ours, or a list of them.
+    blocks: str | list[str] = ""
     #: The page, within the docs, that a verdict links to.
     verdicts: str = ""
 
@@ -62,11 +63,8 @@ class Typesetting(Extension):
 
     def sheet(self, site: Site) -> Sheet:
         """A fresh sheet for the site's page. This fails if a step of any chapter is refuted."""
-        chapters = [self.chapters] if isinstance(self.chapters, str) else self.chapters
         sources = Sources(
-            tuple(site.root / path for path in chapters),
-            site.root / self.examples,
-            site.root / self.blocks if self.blocks else None,
+            _paths(site, self.chapters), site.root / self.examples, _paths(site, self.blocks)
         )
         for path in sources.paths:
             site.watch(path)
@@ -78,13 +76,18 @@ class Typesetting(Extension):
             raise PluginError(str(error)) from error
 
 
+def _paths(site: Site, option: str | list[str]) -> tuple[Path, ...]:
+    listed = option if isinstance(option, list) else [option]
+    return tuple(site.root / path for path in listed if path)
+
+
 def makeExtension(**options: str) -> Typesetting:
     """What Python-Markdown calls with the options of the entry."""
     names = [field.name for field in fields(Typesetting)]
     for option, value in options.items():
         if option not in names:
             raise unknown("There is no option", option, names)
-        paths = value if option == "chapters" and isinstance(value, list) else [value]
+        paths = value if option in ("chapters", "blocks") and isinstance(value, list) else [value]
         if not all(isinstance(path, str) for path in paths):
             raise TypeError(f"The option {option!r} takes a path, not {value!r}.")
     return Typesetting(**options)

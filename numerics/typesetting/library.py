@@ -18,11 +18,11 @@ class Sources:
 
     chapters: tuple[Path, ...]
     examples: Path
-    blocks: Path | None = None
+    blocks: tuple[Path, ...] = ()
 
     @property
     def paths(self) -> list[Path]:
-        return [path for path in (*self.chapters, self.examples, self.blocks) if path]
+        return [*self.chapters, self.examples, *self.blocks]
 
     def files(self, pattern: str) -> list[Path]:
         return [
@@ -62,7 +62,8 @@ class Library:
 
     @cached_property
     def blocks(self) -> dict[str, Callable[..., str]]:
-        return load_module(self._sources.blocks).BLOCKS if self._sources.blocks else {}
+        files = map(load_module, self._sources.blocks)
+        return {name: block for file in files for name, block in file.BLOCKS.items()}
 
 
 _opened: dict[Sources, tuple[dict[Path, int], Library | None]] = {}

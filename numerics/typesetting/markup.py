@@ -9,6 +9,7 @@ from itertools import groupby
 from math_core import LatexToMathML
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
+from pygments.lexer import Lexer
 from pygments.lexers import PythonLexer
 
 from .breaking import fragments
@@ -73,6 +74,6 @@ def wrapping(pieces: Iterable[str], style: str = r"\displaystyle") -> str:
     return unsearched("span.formula", *shown)
 
 
-def listing(code: str) -> str:
+def listing(code: str, lexer: Lexer | None = None) -> str:
     """Python, highlighted like a fenced block."""
-    return highlight(code, PythonLexer(), HtmlFormatter(wrapcode=True))
+    return highlight(code, lexer or PythonLexer(), HtmlFormatter(wrapcode=True))

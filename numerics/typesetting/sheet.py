@@ -25,6 +25,8 @@ class Sheet:
     #: The symbols that the reader has met, by name.
     known: dict[str, Node] = field(default_factory=dict)
     shown: set[tuple[str, str]] = field(default_factory=set)
+    #: What a site's own blocks remember of the page.
+    memory: dict[str, Any] = field(default_factory=dict)
     _counts: Counter[str] = field(default_factory=Counter)
 
     @property

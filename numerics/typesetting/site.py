@@ -45,8 +45,13 @@ class Site:
         """Every page: those of the navigation in its order, and then the rest by name."""
         docs = self.root / self.config["docs_dir"]
         present = {path.relative_to(docs).as_posix() for path in docs.rglob("*.md")}
-        listed = [page for page in _strings(self.config["nav"]) if page in present]
+        listed = [page for page in self.sections if page in present]
         return list(dict.fromkeys(listed + sorted(present)))
+
+    @cached_property
+    def sections(self) -> dict[str, str]:
+        """The title of the innermost section of the navigation that each listed page is in."""
+        return dict(_listed(self.config["nav"]))
 
     def link(self, path: str) -> str:
         """The address of a page or of a file in the docs, as seen from this page."""
@@ -70,9 +75,12 @@ class Site:
         return File(path, None, "", self.config["use_directory_urls"]).url
 
 
-def _strings(nested: object) -> Iterator[str]:
+def _listed(nested: object, section: str = "") -> Iterator[tuple[str, str]]:
     if isinstance(nested, str):
-        yield nested
-    elif isinstance(nested, dict | list):
-        for part in nested.values() if isinstance(nested, dict) else nested:
-            yield from _strings(part)
+        yield nested, section
+    elif isinstance(nested, list):
+        for part in nested:
+            yield from _listed(part, section)
+    elif isinstance(nested, dict):
+        for title, part in nested.items():
+            yield from _listed(part, section if isinstance(part, str) else title)

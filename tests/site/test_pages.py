@@ -38,6 +38,7 @@ def sheet(config, chapter):
 def test_the_site_and_the_commands_have_the_chapters_in_one_order(chapter, sheet):
     assert sheet.chapter_number == book.CHAPTERS.index(chapter) + 1
     assert sheet.contents[chapter] == f"chapters/{chapter}.md"
+    assert chapter in book.PARTS[sheet.site.sections[f"chapters/{chapter}.md"]]
 
 
 def test_a_page_has_only_blocks_that_exist(chapter, sheet):

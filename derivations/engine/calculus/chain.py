@@ -42,7 +42,18 @@ _COLLECT = "collect the terms"
 
 
 class DerivativeError(ValueError):
-    """A derivative cannot be written, or what was found for it cannot be proved."""
+    """`derive` cannot write a derivative, or cannot prove what it found. It is a `ValueError`.
+
+    Examples
+    --------
+    >>> from derivations.engine import DerivativeError, derive, matrix, norm
+    >>> W = matrix("W", 2, 3)
+    >>> try:
+    ...     derive(norm(W) ** 2, W, W)
+    ... except DerivativeError as error:
+    ...     print(error)
+    cannot derive ∇²_W ‖W‖_F²: it has more than two subscripts, since ...
+    """
 
 
 def derive(
@@ -52,14 +63,27 @@ def derive(
     names: Iterable[Term] = (),
     title: str = "",
 ) -> Derivation:
-    """The derivative of `term` by each of `by` in turn, as a chain of proved steps.
+    """The derivative of `term` by each of `by` in turn, as a `Derivation` whose steps are proved.
 
-    The `result` is in matrix form where there is one, and keeps the names that the term uses. It
-    may also use those in `names`, and the equations in `assuming`. If the proof needs a determinant
-    or the factors of a product to be nonzero, or a derivative to pass under an integral, that joins
-    the `assumptions`. Raises `DerivativeError` if the derivative cannot be written or proved.
+    Its `result` holds no derivative. It is in matrix form where there is one, and keeps the names
+    that the term uses.
 
-    >>> from derivations.engine import matrix, norm, sizes, vector
+    Parameters
+    ----------
+    by
+        Whatever `diff` takes, or a member of a family. Two give a Hessian, or a mixed derivative.
+        A matrix's entries move one at a time, even if it is declared symmetric, so the gradient
+        of `log(det(S))` is S⁻¹.
+    assuming
+        Assumptions. An equation's left side is replaced by its right where that is shorter.
+    names
+        Names that the result may use, besides those in the term.
+    title
+        The chain's title.
+
+    Examples
+    --------
+    >>> from derivations.engine import derive, matrix, norm, sizes, vector
     >>> n, p = sizes("n p")
     >>> X, y, w = matrix("X", n, p), vector("y", n), vector("w", p)
     >>> derive(norm(X @ w - y) ** 2, w).result

@@ -20,11 +20,32 @@ _STATEMENT = "objective", "variables", "_relations", "_shown"
 class Primal(Problem, Displayable):
     """Minimise a convex objective over some variables, subject to convex constraints.
 
-    `subject_to` maps the name of each multiplier to its constraint. A constraint with an index
-    holds for each value of it, and one between vectors holds entry by entry. Every other variable
-    is data. `shown` limits a chapter to the named entries of the derivation.
+    Every other symbol is data. Printing a primal shows the derivation of its dual.
 
-    >>> from derivations.engine import matrix, sizes, vector
+    Parameters
+    ----------
+    minimise, over
+        The objective, and a list of the variables.
+    subject_to
+        Each constraint, under the name of its multiplier. A constraint with an index holds for
+        each value of it, and one between vectors holds entry by entry.
+    shown
+        The names of the entries that a chapter shows, if not all.
+
+    Attributes
+    ----------
+    multipliers
+        Each constraint's multiplier, under its name.
+    dual
+        The dual's `objective`, `constraints` and `way_back` as formulas, and the `multipliers`
+        that it is maximised over. `dual.stated.objective` is the objective as it is printed,
+        which is in kernel form if it has one.
+    entries
+        Each part of the derivation, under its name.
+
+    Examples
+    --------
+    >>> from derivations.engine import Primal, matrix, sizes, vector
     >>> m, n = sizes("m n")
     >>> A, b, c, x = matrix("A", m, n), vector("b", m), vector("c", n), vector("x", n)
     >>> dual = Primal(c.T @ x, [x], {"y": A @ x >= b, "s": x >= 0}).dual

@@ -17,7 +17,20 @@ from derivations.engine.notation.terms import ONE, Operand, Relation, Term, as_t
 
 
 class ProblemError(ValueError):
-    """The problem is not one whose dual can be derived."""
+    """The problem is not one whose dual can be derived. It is a `ValueError`.
+
+    The message names the term that is not convex, or not known, and says what to write instead.
+
+    Examples
+    --------
+    >>> from derivations.engine import Primal, ProblemError, scalar
+    >>> x = scalar("x")
+    >>> try:
+    ...     Primal(-(x**2), [x]).dual
+    ... except ProblemError as error:
+    ...     print(error)
+    the objective is not convex: it curves downward in x
+    """
 
 
 @dataclass(frozen=True)

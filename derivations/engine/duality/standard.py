@@ -23,7 +23,19 @@ from derivations.engine.notation.words import Eq, diff, maximum, minimum
 
 
 class NoSolverError(ValueError):
-    """The dual has been derived, but it is not of a form that the solver takes."""
+    """The dual has been derived, but no solver takes its form. It is a `ValueError`.
+
+    Examples
+    --------
+    >>> from derivations.engine import NoSolverError, Primal, exp, scalar
+    >>> from numerics.svm import solve
+    >>> x = scalar("x")
+    >>> try:
+    ...     solve(Primal(exp(x), [x], {"alpha": x >= 1}))
+    ... except NoSolverError as error:
+    ...     print(error)
+    There is no solver for this dual: its objective is not quadratic. ...
+    """
 
 
 @dataclass(frozen=True)

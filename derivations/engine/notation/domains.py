@@ -34,19 +34,43 @@ class Domain:
 
 
 def finite(*values: int | Fraction) -> Domain:
-    """A finite set of numbers, such as `finite(-1, 1)`."""
+    """The domain that holds just these numbers.
+
+    Examples
+    --------
+    >>> from derivations.engine import Ne, check_claim, finite, scalar
+    >>> x = scalar("x", finite(1, 2, 5))
+    >>> print(check_claim(Ne(x, 0)).verdict, check_claim(x <= 5).verdict)
+    proved proved
+    """
     members = tuple(sorted({Fraction(value) for value in values}))
     integer = all(member.denominator == 1 for member in members)
     return Domain(members[0], members[-1], integer=integer, values=members)
 
 
 def between(lower: int | Fraction, upper: int | Fraction, *, strictly: bool = False) -> Domain:
-    """The closed interval from `lower` to `upper`, or the open one."""
+    """The domain from `lower` to `upper`. It includes both ends, unless `strictly`.
+
+    Examples
+    --------
+    >>> from derivations.engine import between, check_claim, scalar
+    >>> q = scalar("q", between(0, 1, strictly=True))
+    >>> print(check_claim(q * (1 - q) > 0).verdict)
+    proved
+    """
     return Domain(Fraction(lower), Fraction(upper), strictly, strictly)
 
 
 def labels(classes: Size) -> Domain:
-    """The class labels 1 to `classes`. A label can be used as a subscript."""
+    """The domain of the labels 1 to `classes`. An entry in it can be a subscript.
+
+    Examples
+    --------
+    >>> from derivations.engine import labels, scalar, sizes, vector
+    >>> (K,) = sizes("K")
+    >>> vector("z", K)[scalar("y", labels(K))]
+    z_y
+    """
     return Domain(Fraction(1), integer=True, classes=classes)
 
 

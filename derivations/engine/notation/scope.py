@@ -52,7 +52,18 @@ def fresh_index(like: Bound, *avoiding: Node) -> Bound:
 
 
 def substitute(term: Any, values: Mapping[Any, t.Term]) -> Any:
-    """Replace subterms, renaming a summation index that would capture an inserted one."""
+    """The term with each key of `values` replaced by its value.
+
+    An index of summation that would capture an inserted one is renamed.
+
+    Examples
+    --------
+    >>> from derivations.engine import Sum, indices, scalar, substitute, vector
+    >>> (i,) = indices("i", 3)
+    >>> x, c = vector("x", 3), scalar("c")
+    >>> substitute(Sum(c * x[i], i), {c: x[i]})
+    Σₖ xᵢ xₖ
+    """
     if term in values:
         return values[term]
     if isinstance(term, t.Function):

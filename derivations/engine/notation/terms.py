@@ -23,7 +23,30 @@ Structure: TypeAlias = Literal["general", "symmetric", "semidefinite", "definite
 
 
 class Term(Node):
-    """An expression. `*`, `/` and `**` act entry by entry; `@` is the matrix product."""
+    """A formula. The functions of the notation make terms, and so do these operators.
+
+    `+`, `-`, `*`, `/`, `**` and `abs` act entry by entry, and a scalar stands for every entry. `A @
+    B` is the matrix product, and `A.T` the transpose. `<`, `<=`, `>` and `>=` make conditions,
+    which `&` and `|` join. `==` only asks whether two terms are written alike: an equation is
+    `Eq(a, b)`.
+
+    A vector is a column, a scalar is a 1 by 1 matrix, and subscripts start at 1. Nothing is
+    simplified or checked as it is written, so a formula whose shapes do not fit can be written, and
+    is refuted when it is checked.
+
+    Attributes
+    ----------
+    shape
+        The numbers of rows and of columns.
+
+    Examples
+    --------
+    >>> from derivations.engine import Term, matrix, vector
+    >>> X, w = matrix("X", 5, 2), vector("w", 2)
+    >>> term = (X @ w) ** 2 + 1
+    >>> term, term.shape, isinstance(term, Term)
+    ((X w)² + 1, (5, 1), True)
+    """
 
     _op_priority = 100.0  # SymPy hands mixed arithmetic to the operand with the higher priority
 
@@ -116,7 +139,18 @@ class Term(Node):
 
 
 def as_term(value: Operand) -> Term:
-    """Accept a term, an exact or decimal number, or a scalar SymPy expression; never a string."""
+    """A number or a scalar SymPy expression as a term. Wherever a term is asked for, this is done.
+
+    Decimals are exact: `0.1` is one tenth. Python computes `1 / 3` before the engine sees it, so
+    write `x / 3`. A string is never read as a formula.
+
+    Examples
+    --------
+    >>> import sympy
+    >>> from derivations.engine import as_term
+    >>> as_term(sympy.exp(sympy.Symbol("x")) / 3)
+    exp(x)/3
+    """
     if isinstance(value, Term):
         return value
     if isinstance(value, int | float | Fraction):

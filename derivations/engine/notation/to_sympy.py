@@ -14,7 +14,17 @@ _RELATIONS = {"=": "==", "≠": "!=", "<": "<", "≤": "<=", ">": ">", "≥": ">
 
 
 def to_sympy(term: t.Term) -> Any:
-    """Names are written out, and each scalar variable becomes a real symbol of the same name."""
+    """A formula in scalars as a SymPy expression.
+
+    Names are written out, and each variable becomes a real symbol of the same name.
+
+    Examples
+    --------
+    >>> from derivations.engine import define, scalar, to_sympy
+    >>> x = scalar("x")
+    >>> to_sympy(define("s", x + 1) ** 2).expand()
+    x**2 + 2*x + 1
+    """
     match term:
         case t.Number(value):
             return sympy.Rational(value)

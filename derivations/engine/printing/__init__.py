@@ -16,12 +16,26 @@ TEXT, LATEX = TextPrinter(), LatexPrinter()
 
 
 def text(term: Term) -> str:
-    """The term in Unicode, on one line."""
+    """The term in Unicode, on one line.
+
+    Examples
+    --------
+    >>> from derivations.engine import text, vector
+    >>> text(vector("beta", 3).T @ vector("x", 3))
+    'βᵀ x'
+    """
     return TEXT.show(term)
 
 
 def latex(term: Term) -> str:
-    """The term in LaTeX, without delimiters."""
+    r"""The term in LaTeX, without delimiters.
+
+    Examples
+    --------
+    >>> from derivations.engine import latex, vector
+    >>> print(latex(vector("beta", 3).T @ vector("x", 3)))
+    \beta^{\top} x
+    """
     return LATEX.show(term)
 
 

@@ -1,11 +1,8 @@
 """Integrals, infinite sums, expectations and families of matrices, as a user states them."""
 
-import doctest
-
 import pytest
 import sympy
 
-import derivations.engine
 from derivations.engine import (
     BINARY,
     COUNT,
@@ -70,7 +67,6 @@ from derivations.engine import (
     vector,
 )
 from derivations.engine.algebra.prover import prove
-from derivations.engine.notation import probability
 
 n, d, K = sizes("n d K")
 i, j = indices("i j", n)
@@ -495,8 +491,3 @@ def test_a_derivation_declares_what_is_random_and_what_is_independent():
     shown = str(Derivation("Noise", E(X * z), equals(mu * E(X), "independence")))
     assert "X random" in shown
     assert "z ∼ N(μ, s²) independently" in shown
-
-
-def test_the_examples_in_the_docstrings_run():
-    results = doctest.testmod(probability, extraglobs=vars(derivations.engine))
-    assert results.attempted and not results.failed

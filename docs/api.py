@@ -1,0 +1,185 @@
+"""The block `{{ api MODULE NAME... }}`, which sets the docstrings of public names as reference.
+
+Griffe parses each docstring, in the numpydoc format, from the object itself. So a page says just
+what `help()` says.
+"""
+
+import inspect
+from collections.abc import Iterable, Iterator
+from html import escape
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from markdown import markdown
+from pygments.lexers import PythonConsoleLexer
+
+from derivations.engine import REAL
+from derivations.engine.duality.problem import Problem
+from derivations.engine.notation.nodes import Node
+from numerics.typesetting.markup import listing, tag, unsearched
+from numerics.typesetting.sheet import Sheet
+
+#: Base classes whose methods serve the engine, and not its users.
+_INTERNAL = (Node, Problem)
+_LISTS = ("parameters", "attributes", "returns", "raises", "warns")
+
+
+def api_block(sheet: Sheet, module_name: str, *names: str) -> str:
+    """Each name's signature, contract and example."""
+    module = import_module(module_name)
+    constants = [name for name in names if not callable(getattr(module, name))]
+    described = [_described(sheet, module, name) for name in names if name not in constants]
+    return (_constants(module, constants) if constants else "") + "".join(described)
+
+
+def _described(sheet: Sheet, module: ModuleType, name: str) -> str:
+    subject, key = getattr(module, name), f"{module.__name__}.{name}"
+    parameters = _parameters(subject)
+    parts, example = [], ""
+    for kind, content in _sections(subject):
+        if kind == "text":
+            parts.append(markdown(content))
+        elif kind == "examples":
+            example = _example(content)
+        elif kind in _LISTS:
+            known = parameters if kind == "parameters" else {}
+            rows = [(name, each.description) for each in content for name in _names(each, known)]
+            parts.append(_listed(sheet, key, kind, rows))
+        else:
+            raise ValueError(f"The docstring of {key} has a section that is not set: {kind}.")
+    if inspect.isclass(subject):
+        parts.append(_listed(sheet, key, "methods", _methods(subject)))
+    title = tag("a", tag("b", name), href=f"#{key}")
+    signature = tag("code", title, escape(_signature(parameters)) if parameters else "")
+    return tag("section.api", tag("header", signature), *parts, example, id=key)
+
+
+def _constants(module: ModuleType, names: list[str]) -> str:
+    """A constant has no docstring of its own, so its module's lists it under `Attributes`."""
+    sections = dict(_sections(module))
+    meanings = {
+        name: each.description for each in sections["attributes"] for name in each.name.split(", ")
+    }
+    rows = [(tag("code", name, id=f"{module.__name__}.{name}"), meanings[name]) for name in names]
+    header = tag("header", tag("span.label", "Constants"))
+    return tag("section.api", header, _definitions(rows), _example(sections["examples"]))
+
+
+def _sections(subject: Any) -> list[tuple[str, Any]]:
+    import griffe  # only the reference pages need it
+
+    sections = griffe.Docstring(inspect.getdoc(subject) or "").parse("numpy", warnings=False)
+    return [(section.kind.value, section.value) for section in sections]
+
+
+def _parameters(subject: Any) -> dict[str, inspect.Parameter]:
+    """What a call takes. It is nothing for an error, an enumeration or an abstract class."""
+    function = subject.__init__ if inspect.isclass(subject) else subject
+    if not inspect.isfunction(function) or function.__module__ == "enum":
+        return {}
+    parameters = inspect.signature(function).parameters
+    return {name: each for name, each in parameters.items() if name != "self"}
+
+
+def _signature(parameters: dict[str, inspect.Parameter]) -> str:
+    bare = [
+        each.replace(annotation=each.empty, default=_default(each)) for each in parameters.values()
+    ]
+    return str(inspect.Signature(bare))
+
+
+class _Code(str):
+    def __repr__(self) -> str:
+        return self
+
+
+def _default(parameter: inspect.Parameter) -> Any:
+    """The default as a user would write it."""
+    if parameter.default is REAL:
+        return _Code("REAL")
+    if inspect.isclass(parameter.default) and parameter.default is not parameter.empty:
+        return _Code(parameter.default.__name__)
+    return parameter.default
+
+
+def _names(item: Any, parameters: dict[str, inspect.Parameter]) -> Iterator[str]:
+    """Parameters with their defaults, or attributes, each with its type; or else just a type."""
+    names, kind = getattr(item, "name", ""), escape(item.annotation or "")
+    if not names:
+        yield tag("code", kind)
+        return
+    for name in names.split(", "):
+        if name in parameters and parameters[name].default is not inspect.Parameter.empty:
+            name += f"={_default(parameters[name])!r}"
+        yield tag("code", escape(name)) + (" " + tag("i", kind) if kind else "")
+
+
+def _methods(subject: type) -> Iterator[tuple[str, str]]:
+    for name, method in inspect.getmembers(subject, inspect.isroutine):
+        if name.startswith("_") or any(hasattr(base, name) for base in _INTERNAL):
+            continue
+        package = (getattr(method, "__module__", None) or "").partition(".")[0]
+        if not callable(method) or package not in ("derivations", "numerics", "sklearn"):
+            continue
+        if package == "sklearn":
+            yield tag("code", name), "As in scikit-learn."
+        else:
+            yield tag("code", name, escape(_signature(_parameters(method)))), _in_full(method)
+
+
+def _in_full(method: Any) -> str:
+    """A method's docstring as Markdown, without its example."""
+    parts = []
+    for kind, content in _sections(method):
+        if kind == "text":
+            parts.append(content)
+        elif kind in _LISTS:
+            lead = "" if kind == "parameters" else f"{kind.title()} "
+            parts += [
+                f"{lead}`{getattr(each, 'name', '') or each.annotation}`: {each.description}"
+                for each in content
+            ]
+    return "\n\n".join(parts)
+
+
+def _listed(sheet: Sheet, key: str, title: str, rows: Iterable[tuple[str, str]]) -> str:
+    """A list of names and meanings. One that the page has given already is only named."""
+    first_places = sheet.memory.setdefault("api", {})
+    new, repeated = [], dict[str, list[str]]()
+    for name, meaning in rows:
+        place = first_places.setdefault((name, meaning.strip()), key)
+        if place == key:
+            new.append((name, meaning))
+        else:
+            repeated.setdefault(place, []).append(name.partition("</code>")[0] + "</code>")
+    references = [
+        tag("p", "As for ", tag("a", place.rpartition(".")[2], href=f"#{place}"), ": ", names, ".")
+        for place, names in ((place, ", ".join(names)) for place, names in repeated.items())
+    ]
+    if not (new or references):
+        return ""
+    return unsearched("p.label", title) + _definitions(new) + "".join(references)
+
+
+def _definitions(rows: Iterable[tuple[str, str]]) -> str:
+    """Names that have one meaning share a row."""
+    names: dict[str, list[str]] = {}
+    for name, meaning in rows:
+        names.setdefault(meaning.strip(), []).append(name)
+    listed = [
+        tag("dt", ", ".join(each), " ") + tag("dd", markdown(meaning), " ")
+        for meaning, each in names.items()
+    ]
+    return tag("dl", *listed) if listed else ""
+
+
+def _example(parts: list[tuple[Any, str]]) -> str:
+    shown = (
+        markdown(text) if kind.value == "text" else listing(text, PythonConsoleLexer())
+        for kind, text in parts
+    )
+    return unsearched("details.folded", tag("summary", "Example"), *shown)
+
+
+BLOCKS = {"api": api_block}
