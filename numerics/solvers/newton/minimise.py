@@ -103,7 +103,7 @@ def _is_progress(objective: Objective, before: Point, after: Point, promised_les
 
 
 class _Model(Secant):
-    """The curvature in use: which of the objective's estimates it is, and how many have been formed."""
+    """The curvature in use: its level among the estimates, and how many have been formed."""
 
     def __init__(
         self, curvature: Curvature, level: int, point: Point, before: "_Model | None"
