@@ -1,6 +1,6 @@
 """Why gradient descent converges.
 
-A function that curves no more than L falls with every step of length 1/L against its gradient. If
+A function that curves no more than L falls at every step of −1/L times its gradient. If
 it is convex, the error shrinks like 1/k; if it curves at least μ, by a fixed share at each step.
 """
 

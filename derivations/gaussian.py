@@ -152,8 +152,8 @@ ascent = Derivation(
     "A round of EM never lowers the likelihood",
     L(improved),
     at_least(B(improved, gamma), "the bound holds for the new parameters too"),
-    at_least(B(P, gamma), "the M step"),
-    equals(L(P), "the E step"),
+    at_least(B(P, gamma), "the new parameters raised the bound"),
+    equals(L(P), "the responsibilities made it touch"),
     assuming=[B(improved, gamma) >= B(P, gamma)],
 )
 

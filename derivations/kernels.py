@@ -203,7 +203,7 @@ X, variance = matrix("X", n, p), scalar("s", POSITIVE)
 chosen_gamma = define("gamma", apply(scale, p, variance))
 
 gamma_scale = Derivation(
-    'With gamma="scale", the exponent is −2 on average',
+    'With gamma="scale" and centred columns, the exponent is −2 on average',
     chosen_gamma / n**2 * Sum(norm(X[i] - X[k]) ** 2, i, k),
     equals(
         chosen_gamma / n**2 * (2 * n * Sum(X[i, j] ** 2, i, j) - 2 * Sum(Sum(X[i, j], i) ** 2, j)),

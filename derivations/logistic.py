@@ -101,7 +101,9 @@ log_likelihood = Derivation(
     log(Product(sigma(y[i] * z[i]), i)),
     equals(log(Product(1 / (1 + exp(-y[i] * z[i])), i)), "insert each row's probability"),
     equals(Sum(log(1 / (1 + exp(-y[i] * z[i]))), i), "the logarithm of a product is a sum"),
-    equals(-Sum(log(1 + exp(-y[i] * z[i])), i), "log(1/a) = −log(a)"),
+    equals(
+        -Sum(log(1 + exp(-y[i] * z[i])), i), "turning a fraction over flips its logarithm's sign"
+    ),
     equals(-L, "that sum is the loss"),
 )
 

@@ -68,7 +68,7 @@ K = define("K", phi(X[i]).T @ phi(X[k]), i, k)
 D = define("D", primal.dual.stated.objective)
 
 entropy_form = Derivation(
-    "The dual is the support vector machine's, with an entropy in the place of each αᵢ",
+    "The dual is the support vector machine's, with C times an entropy in the place of each αᵢ",
     D,
     equals(
         C * Sum(H(alpha[i] / C), i) - half * Sum(alpha[i] * alpha[k] * y[i] * y[k] * K[i, k], i, k),
@@ -84,7 +84,7 @@ slope = Derivation(
     diff(D, alpha[i]),
     equals(
         log(1 - alpha[i] / C) - log(alpha[i] / C) - y[i] * score[i],
-        "the entropy's slope is the log-odds, and K is symmetric",
+        "the slope of H(q) is the log-odds against q, and K is symmetric",
     ),
     assuming=[alpha[i] < C],
 )
@@ -104,13 +104,13 @@ a = scalar("a", POSITIVE)
 meaning = Derivation(
     "A row's best multiplier a, from its margin m",
     C / (1 + exp(m)),
-    equals(C / (1 + (C - a) / a), "the margin is the log-odds"),
+    equals(C / (1 + (C - a) / a), "the margin is the log-odds against a/C"),
     equals(a, "simplify"),
     assuming=[a < C, Eq(m, log(1 - a / C) - log(a / C))],
 )
 
 hinge_exercise = Exercise(
-    "Show that the hinge has such lines too: for a from 0 to C, a (1 − m) is below C times it.",
+    "Show that the hinge has such lines too: for a from 0 to C, a (1 − m) is at most C times it.",
     a * (1 - m),
     equals(
         C * maximum(0, 1 - m) - (C - a) * maximum(0, 1 - m) - a * maximum(0, m - 1),
@@ -121,9 +121,13 @@ hinge_exercise = Exercise(
 )
 
 balance_exercise = Exercise(
-    "Write qᵢ = αᵢ/C. Show that the fitted chances of the positive class add up to its count.",
-    Sum((1 + y[i]) / 2 * (1 - alpha[i] / C) + (1 - y[i]) / 2 * alpha[i] / C, i),
-    equals(Sum((1 + y[i]) / 2, i), "what is left over is the dual's equality constraint"),
+    "Show that the fitted chances of the positive class add up to its count.",
+    Sum((1 + y[i]) / 2 * (1 - alpha[i] / C) + (1 - y[i]) / 2 * (alpha[i] / C), i),
+    equals(
+        Sum((1 + y[i]) / 2, i) - Sum(alpha[i] * y[i], i) / C,
+        "each half is a switch, which is 1 for one label; collect the terms in αᵢ",
+    ),
+    equals(Sum((1 + y[i]) / 2, i), "the dual's equality constraint"),
     assuming=[Eq(Sum(alpha[i] * y[i], i), 0)],
 )
 

@@ -53,7 +53,7 @@ likelihood_sign = Mistake(
 likelihood_sign_corrected = Derivation(
     "That sum is the negative log-likelihood",
     likelihood_sign.start,
-    equals(-likelihood_sign.result, "log(1/a) = −log(a)"),
+    equals(-likelihood_sign.result, "turning a fraction over flips its logarithm's sign"),
 )
 
 slipped = define("g", exp(y[i] * z[i]), i)
@@ -72,6 +72,17 @@ exponent_sign_hidden = Derivation(
     "The weights hide the slip",
     slipped[i] / (1 + slipped[i]) ** 2,
     equals(logistic.w[i], "multiply above and below by vᵢ²"),
+)
+
+(other,) = indices("k", p + 1)
+exponent_sign_curvature = Derivation(
+    "But the wrong gradient's derivative is minus the Hessian",
+    diff(exponent_sign.result, beta[other]),
+    equals(
+        -Sum(X[i, j] * y[i] ** 2 * slipped[i] / (1 + slipped[i]) ** 2 * X[i, other], i),
+        "the quotient rule; no second minus comes down from the exponent",
+    ),
+    equals(-Sum(X[i, j] * logistic.w[i] * X[i, other], i), "yᵢ² = 1, and the fraction is wᵢ"),
 )
 
 gradient_length = Mistake(
@@ -95,8 +106,8 @@ missing_inverse_corrected = Derivation(
 )
 
 t = scalar("t")
-cubic = function("f", [t], t**3 - 2 * t + 2)
-cubic_slope = function("f'", [t], diff(cubic(t), t))
+cubic = function("q", [t], t**3 - 2 * t + 2)
+cubic_slope = function("q'", [t], diff(cubic(t), t))
 newton = function("N", [t], t - cubic(t) / cubic_slope(t))
 
 always_converges = Mistake(
@@ -116,7 +127,7 @@ overflow = Mistake(
     710,
     at_most(1024 * log(2), "as published: exp(710) must fit in a float64, which is below 2¹⁰²⁴"),
 )
-small = define("a", exp(-abs(t)))
+small = define("h", exp(-abs(t)))
 overflow_corrected = Derivation(
     "A form in which no exponential is above 1",
     sigma(t),
@@ -151,28 +162,28 @@ margin_equality = Mistake(
 margin_equality_corrected = Derivation(
     "Equality holds where the multiplier is positive",
     m,
-    equals(1, "divide complementary slackness by a"),
-    assuming=[Eq(svm.a * (m - 1), 0)],
+    equals(1, "divide complementary slackness by α"),
+    assuming=[Eq(scalar("alpha", POSITIVE) * (m - 1), 0)],
 )
 
 positive_multipliers = Mistake(
     "Every multiplier is positive", multiplier, more_than(0, "as published"), assuming=_optimal
 )
-excess = scalar("delta", POSITIVE)
+excess = scalar("epsilon", POSITIVE)
 positive_multipliers_corrected = Derivation(
-    "A row that clears the margin by δ has the multiplier 0",
+    "A row that clears the margin by ε has the multiplier 0",
     multiplier,
-    equals(0, "divide complementary slackness by δ"),
+    equals(0, "divide complementary slackness by ε"),
     assuming=[Eq(multiplier * excess, 0)],
 )
 
-# Two rows of opposite classes, δ apart, share one multiplier.
-two_row_dual = define("D", 2 * multiplier - excess**2 * multiplier**2 / 2)
+# Two rows of opposite classes, at −δ and δ, share one multiplier.
+two_row_dual = define("D", 2 * multiplier - 2 * svm.gap**2 * multiplier**2)
 
 hard_margin_bound = Mistake(
     "The bound C in the hard margin's dual",
     multiplier,
-    at_most(svm.C, "as published; D is that dual for two rows δ apart"),
+    at_most(svm.C, "as published"),
     assuming=[Eq(diff(two_row_dual, multiplier), 0)],
 )
 hard_margin_bound_corrected = svm.soft.entries["bound_mu"]

@@ -230,7 +230,7 @@ reciprocal = Exercise(
 )
 A = matrix("A", p, p)
 linear_system = Exercise(
-    "Show that one step solves the linear system Av = u, from any guess.",
+    "Show that one step, from any guess, solves Av = u, where A is a square matrix.",
     v - inverse(diff(A @ v - u, v)) @ (A @ v - u),
     equals(v - inverse(A) @ (A @ v - u), "the Jacobian is A"),
     equals(v - v + inverse(A) @ u, "A⁻¹A is the identity"),

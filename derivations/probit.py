@@ -1,7 +1,8 @@
 """Probit regression.
 
-The label is the sign of the score plus normal noise, so its probability is Φ(yz). The general tool
-finds the inverse Mills ratio in the slope, and a form of the loss that is finite far into the tail.
+The label is the sign of the score plus normal noise of variance 1, so its probability is Φ(yz).
+The general tool finds the inverse Mills ratio in the slope, and a form of the loss that is finite
+far into the tail.
 """
 
 import sympy
@@ -24,7 +25,8 @@ from derivations.engine import (
     scalar,
     sqrt,
 )
-from derivations.engine.losses import Loss
+from derivations.engine.losses import Loss, links
+from derivations.engine.losses.writing import named
 
 label, score = sympy.symbols("y z", real=True)
 probability = sympy.Lambda(score, (1 + sympy.erf(score / sympy.sqrt(2))) / 2)
@@ -56,6 +58,18 @@ likelihood = Derivation(
 
 model = Loss(loss).derivation
 
+mills = named(links.mills)
+ratio_slope = Derivation(
+    "The slope of the inverse Mills ratio",
+    diff(mills(t), t),
+    equals(diff(phi(t) / Phi(t), t), "write out the ratio"),
+    equals(
+        (-t * phi(t) * Phi(t) - phi(t) ** 2) / Phi(t) ** 2,
+        "the quotient rule: the slope of φ is −tφ, and that of Φ is φ",
+    ),
+    equals(-(t + mills(t)) * mills(t), "each φ/Φ is the ratio again"),
+)
+
 rising = Exercise(
     "The curvature has the sign of tΦ(t) + φ(t), which tends to 0 on the left. Show that it rises.",
     diff(t * Phi(t) + phi(t), t),
@@ -63,15 +77,15 @@ rising = Exercise(
     equals(Phi(t), "a probability, so the function is positive everywhere"),
 )
 against_logistic = Exercise(
-    "Which logistic curve 1/(1 + exp(−cz)) has the same slope at 0 as Φ? Try c = √(8/π) ≈ 1.6.",
+    "Which logistic curve 1/(1 + exp(−cz)) has the same slope at 0 as Φ? Try c = √(8/π).",
     at(diff(1 / (1 + exp(-sqrt(8 / pi) * z)), z), z, 0),
     equals(sqrt(8 / pi) / 4, "the logistic curve's slope at 0 is c/4"),
-    equals(phi(0), "so logistic coefficients are about 1.6 times probit ones"),
+    equals(phi(0), "and that is the slope of Φ at 0"),
 )
 undecided = Exercise(
     "What is the curvature of the loss at z = 0?",
     at(diff(apply(loss, y, z), z, z), z, 0),
-    equals(y**2 * (phi(0) / Phi(0)) ** 2, "only the square of the Mills ratio is left"),
+    equals(y**2 * (phi(0) / Phi(0)) ** 2, "only the square of the inverse Mills ratio is left"),
     equals(2 / pi, "y² = 1 and Φ(0) = 1/2"),
 )
 

@@ -75,7 +75,7 @@ always_solvable = Derivation(
     at_least(strength * norm(v) ** 2, "and this is positive unless v = 0"),
 )
 
-estimate = define(r"\hat{\beta}", inverse(A) @ X.T @ y)
+estimate = define(r"\beta^*", inverse(A) @ X.T @ y)
 ridge_solution = Derivation(
     "The gradient is zero at the ridge estimate, and nowhere else",
     Eq(A @ beta - X.T @ y, 0),
@@ -107,7 +107,7 @@ dual_gradient = Derivation(
     equals(y - K @ multipliers - strength * multipliers, "differentiate each term"),
     equals(y - (K + strength * identity(n)) @ multipliers, "collect the terms in α"),
 )
-alpha = define(r"\hat{\alpha}", inverse(K + strength * identity(n)) @ y)
+alpha = define(r"\alpha^*", inverse(K + strength * identity(n)) @ y)
 dual_stationary = Derivation(
     "Set that gradient to zero",
     Eq(dual_gradient.result, 0),

@@ -123,14 +123,14 @@ along_a_line = Derivation(
 pair_slope = Derivation(
     "The slope when βᵢ rises and βₖ falls",
     Sum((at_i - at_k) * g[j], j),
-    equals(-apply(descent, g[i], g[k]), "only two terms remain; call their difference δ"),
+    equals(-apply(descent, g[i], g[k]), "only two terms remain; this is −δ"),
 )
 
 pair_curvature = Derivation(
     "The curvature along that line",
     Sum((at_i - at_k) * K[j, h] * (indicator(Eq(h, i)) - indicator(Eq(h, k))), j, h),
     equals(K[i, i] - K[i, k] - K[k, i] + K[k, k], "only four terms remain"),
-    equals(apply(curvature, K[i, i], K[k, k], K[i, k]), "K is symmetric; call this η"),
+    equals(apply(curvature, K[i, i], K[k, k], K[i, k]), "K is symmetric; this is η"),
 )
 
 delta, eta = scalar("delta", POSITIVE), scalar("eta", POSITIVE)
@@ -228,12 +228,46 @@ within_tolerance = Derivation(
 )
 
 slope, ridge = scalar("sigma"), scalar("lambda", NONNEGATIVE)
+P = define("P", half * beta.T @ K @ beta + C * Sum(maximum(0, 1 - y[j] * ((K @ beta)[j] + b)), j))
+_hinge = maximum(0, -y[j] * (g[j] + b))
+
+gap_by_rows = Derivation(
+    "The duality gap has one term for each row",
+    P + F,
+    equals(
+        beta.T @ (K @ beta - y) + C * Sum(maximum(0, 1 - y[j] * ((K @ beta)[j] + b)), j),
+        "the two halves add up",
+    ),
+    equals(beta.T @ g + C * Sum(_hinge, j), "Kβ is g + y, and yⱼ² = 1"),
+    equals(
+        Sum(beta[j] * (g[j] + b) + C * _hinge, j),
+        "the entries of β sum to 0, so adding b changes nothing",
+    ),
+    assuming=[Eq(Sum(beta[j], j), 0)],
+)
+
+_term = beta[j] * slope + C * maximum(0, -y[j] * slope)
+
+wall_at_zero = Derivation(
+    "A row that clears the margin: its term is the gain from moving to the wall at 0",
+    _term,
+    equals(-slope * (0 - beta[j]), "the maximum is 0"),
+    assuming=[y[j] * slope >= 0],
+)
+
+wall_at_the_cap = Derivation(
+    "A row that falls short: its term is the gain from moving to the wall at yⱼC",
+    _term,
+    equals(-slope * (y[j] * C - beta[j]), "the maximum is its second argument"),
+    assuming=[y[j] * slope <= 0],
+)
+
 alone = function("H", [t], slope * t + half * ridge * t**2)
 
 one_term_of_the_gap = Derivation(
-    "One multiplier's term in the duality gap: its slope is σ, and squared slack adds a ridge λ",
+    "What one multiplier gains by a move t of its own",
     alone(0) - alone(t),
-    equals(apply(gap, slope, ridge, t), "what it gains by the best step t within its own box"),
+    equals(apply(gap, slope, ridge, t), "H is 0 before the move"),
 )
 
 convergence = Cited(
@@ -259,7 +293,7 @@ full_step_exercise = Exercise(
 )
 
 half_step_exercise = Exercise(
-    "A wall stops the step halfway. What share of the gain is left?",
+    "A wall stops the step halfway. What share of the full gain does the half step win?",
     G(delta / (2 * eta)),
     equals(delta**2 / (2 * eta) - delta**2 / (8 * eta), "insert half of the best step"),
     equals(3 * apply(gain, delta, eta) / 4, "three quarters: the parabola is flat near its top"),

@@ -91,7 +91,7 @@ probability_slope = Derivation(
 )
 
 hessian = Derivation(
-    "The Hessian has a block XᵀWX for each pair of classes",
+    "The Hessian has a block for each pair of classes",
     diff(L, B[j, k], B[h, m]),
     equals(Sum(X[i, j] * diff(P[i, k], B[h, m]), i), "differentiate the gradient; T is constant"),
     equals(Sum(X[i, j] * P[i, k] * (same - P[i, m]) * X[i, h], i), "the slope of a probability"),
@@ -112,6 +112,14 @@ convexity = Derivation(
     equals(Sum(Sum(P[i, k] * D[i, k] ** 2, k) - mu[i] ** 2, i), "μ is the mean change under P"),
     equals(Sum(P[i, k] * (D[i, k] - mu[i]) ** 2, i, k), "the probabilities sum to 1"),
     at_least(0, "probabilities times squares"),
+)
+
+hessian_product = Derivation(
+    "The Hessian times a direction needs no block for each pair of classes",
+    Sum(w[i] * D[i, m], m),
+    equals(
+        P[i, k] * (D[i, k] - mu[i]), "only m = k is left of the first term; the second is the mean"
+    ),
 )
 
 a, b = scalar("z_1"), scalar("z_2")

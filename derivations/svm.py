@@ -76,10 +76,10 @@ rescaling = Derivation(
 )
 
 unit_margin = Derivation(
-    "So the smallest score t can be scaled to 1",
+    "So the least t of the scores times their labels can be scaled to 1",
     y[i] * ((w / t).T @ phi(X[i]) + b / t),
     equals(1 + (y[i] * f(X[i]) - t) / t, "split off the 1"),
-    at_least(1, "no row scores less than t"),
+    at_least(1, "no row is below t"),
     assuming=[y[i] * f(X[i]) >= t],
 )
 

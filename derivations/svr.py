@@ -44,23 +44,26 @@ weighted = Primal(
     },
 )
 
-# One row: its residual r, and its two multipliers a and u.
-r, a, u, t = scalar("r"), *(scalar(name, NONNEGATIVE) for name in "aut")
+# One row: its residual, its target, and its two multipliers.
+u, target = scalar("u"), scalar("y")
+up, down, t = (scalar(name, NONNEGATIVE) for name in ("alpha", "beta", "t"))
 
 insensitive_loss = Derivation(
     "With ε = 0, the two least slacks add up to the absolute error",
-    maximum(0, r) + maximum(0, -r),
-    equals(abs(r), "only one of them is positive"),
+    maximum(0, -u) + maximum(0, u),
+    equals(abs(u), "at most one of them is positive"),
 )
 
 one_side_exercise = Exercise(
     "Show that lowering both of a row's multipliers by the same amount t never lowers the dual.",
-    r * ((a - t) - (u - t)) - epsilon * (a + u - 2 * t),
+    target * ((up - t) - (down - t)) - epsilon * (up + down - 2 * t),
     equals(
-        r * (a - u) - epsilon * (a + u) + 2 * epsilon * t,
+        target * (up - down) - epsilon * (up + down) + 2 * epsilon * t,
         "the difference is unchanged, and so is w",
     ),
-    at_least(r * (a - u) - epsilon * (a + u), "so at the optimum one of the two can be 0"),
+    at_least(
+        target * (up - down) - epsilon * (up + down), "so at the optimum one of the two can be 0"
+    ),
 )
 
 alpha, beta, shift = weighted.multipliers["alpha"], weighted.multipliers["beta"], scalar("h")

@@ -43,9 +43,10 @@ def maths() -> str:
     intercept, slope, x = sympy.symbols("intercept slope x", real=True)
     probability = _arrow(logistic.probability(intercept + slope * x), intercept, slope, x)
     guess = to_sympy(newton.x)
+    # The steps are simplified, as a slope that is written as a difference cancels far from 0.
     equations = "".join(
         f"  {{ start: {start}, value: {_arrow(to_sympy(equation(newton.x)), guess)},"
-        f" improved: {_arrow(to_sympy(newton.improved(equation)), guess)} }},\n"
+        f" improved: {_arrow(to_sympy(newton.improved(equation)).simplify(), guess)} }},\n"
         for equation, start in _EQUATIONS
     )
     return (

@@ -121,7 +121,7 @@ orthogonal_exercise = Exercise(
     "Show that, where the gradient is zero, the slopes are orthogonal to the scores.",
     Sum(u[i] * z[i], i),
     equals(beta.T @ (X.T @ u), "write z as Xβ, and regroup"),
-    equals(0, "the bracket is the gradient"),
+    equals(0, "Xᵀu is the gradient"),
     assuming=[Eq(X.T @ u, 0)],
 )
 

@@ -1,5 +1,6 @@
 """Worked examples: one module for each chapter, with its `HEADLINES`, `REPORTS` and `FIGURES`.
 
+A module's `VALUES`, if it has any, compute the numbers in its page's prose.
 Every model formula in them is lambdified from the chapters, and every fit is by our own solvers.
 Nothing is computed until a report or a figure is called, and then only once.
 """

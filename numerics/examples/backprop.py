@@ -87,8 +87,9 @@ def training() -> Report:
     )
     return Report(
         "Three spirals",
-        f"A network with {UNITS} hidden units, trained on {len(X)} points, one at a time, with the "
-        f"step size {RATE}. It is tested on {len(X_test)} new points from the same spirals.",
+        f"A network with {UNITS} hidden units, trained on {len(X)} simulated points, one at a "
+        f"time, with the step size {RATE}. It is tested on {len(X_test)} new points from the same "
+        "spirals.",
         [table],
         [
             *(against(place, name) for place, name in enumerate(WEIGHTS)),
@@ -99,8 +100,8 @@ def training() -> Report:
 
 
 @figure(
-    caption="Three spirals, and the class that a network with twelve hidden units gives to each "
-    "point of the plane. Softmax regression could draw only straight borders.",
+    caption=f"Three simulated spirals, and the class that a network with {UNITS} hidden units "
+    "gives to each point x of the plane. Softmax regression could draw only straight borders.",
     alt="Three spiral arms of points wind round a common centre. Curved borders run between the "
     "arms, and divide the plane into three tinted regions, one for each arm.",
     height=3.9,

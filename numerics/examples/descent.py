@@ -104,8 +104,9 @@ def tumours() -> Report:
 
 
 @figure(
-    caption="A function of one variable, from four made-up rows. At the current point w, one bowl "
-    "touches it from above and another from below. The step goes to the bottom of the upper one.",
+    caption="A function f of one variable, from four made-up rows. At the current point w, a bowl "
+    "of curvature L touches it from above, and one of curvature μ from below. The step goes to "
+    "the bottom of the upper one.",
     alt="A convex curve between a narrow parabola above and a wide one below. All three touch at "
     "w. The next point is under the lowest point of the narrow parabola.",
 )

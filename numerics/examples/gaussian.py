@@ -107,9 +107,9 @@ def three_gaussians() -> Report:
     shown = [0, 1, 2, 5, 10, len(raised) - 1]
     progress: dict[str, Any] = {
         "round": [turn + 1 for turn in shown],
-        "likelihood before": fixed(likelihoods[shown], 2),
+        "log-likelihood before": fixed(likelihoods[shown], 2),
         "bound after the M step": fixed(raised[shown], 2),
-        "likelihood after": fixed(likelihoods[1:][shown], 2),
+        "log-likelihood after": fixed(likelihoods[1:][shown], 2),
     }
     found = shares[-1].argmax(axis=1)
     clusters: dict[str, Any] = {
@@ -121,7 +121,8 @@ def three_gaussians() -> Report:
     }
     return Report(
         "A mixture of three",
-        "EM is not told the species. In each round, the bound lands between the old "
+        "EM is not told the species. In each round, of an E step and an M step, "
+        "the bound lands between the old "
         "log-likelihood and the new. The second table counts the flowers of each species by the "
         "component that is most responsible for them.",
         [Table.of_columns(progress), Table.of_columns(clusters)],
@@ -210,6 +211,11 @@ def jensen(sheet: Sheet) -> None:
     plots.legend(sheet)
 
 
+def flower_count() -> int:
+    return len(data.iris().y)
+
+
 HEADLINES = (chapter.summary, chapter.bound)
 REPORTS = (one_gaussian, three_gaussians)
 FIGURES = (fitting, jensen)
+VALUES = (flower_count,)

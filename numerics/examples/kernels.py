@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
+from math import comb
 
 import numpy as np
 import sympy
@@ -90,8 +91,9 @@ def gram_matrices() -> Report:
 
 
 @figure(
-    caption="No line separates a ring from its centre. Square each coordinate, and one does. The "
-    "straight boundary on the right is the closed curve on the left.",
+    caption="Simulated points, with the coordinates x₁ and x₂. No line separates the ring from its "
+    "centre. Square each coordinate, and one does. The straight boundary on the right is the "
+    "closed curve on the left.",
     alt="On the left, one class of points in a ring around the other, with a round boundary "
     "between them. On the right, the same points by their squared coordinates, split by a line.",
     height=2.9,
@@ -124,7 +126,7 @@ def _draw_fit(axes: Axes, C: float, gamma: float, steps: int, *, margins: bool) 
 
 
 @figure(
-    caption="The RBF kernel on the same points. A larger γ lets the boundary bend more tightly, "
+    caption="The RBF kernel on two simulated arcs. A larger γ lets the boundary bend more tightly, "
     "and a larger C makes it use that freedom to chase single points.",
     alt="Six panels of two interlocking arcs of points. The boundary is nearly straight at the "
     "least γ and C, follows the arcs in the middle, and wraps tightly around one at the greatest "
@@ -191,12 +193,25 @@ def frames() -> Frames:
         gammas,
         to_text(tree).replace('"frame" />', '"frame"></g>'),
         {key: Layer(drawn["{}-{}".format(*key)], summary) for key, summary in summaries.items()},
-        "C is the price of slack, and γ sets how far each point's influence reaches. The dashed "
-        "curves are the margins, and the support vectors are ringed.",
+        "The same simulated arcs. C is the cost of slack, and a larger γ shortens each point's "
+        "reach. The dashed curves are the margins, and the support vectors are ringed.",
         alt,
     )
+
+
+def measurements() -> int:
+    return 100
+
+
+def products_of_two() -> str:
+    return f"{comb(measurements() + 1, 2):,}"
+
+
+def products_of_five() -> str:
+    return f"{comb(measurements() + 4, 5):,}"
 
 
 HEADLINES = (chapter.gram_is_semidefinite, chapter.rbf_factors)
 REPORTS = (feature_map, gram_matrices)
 FIGURES = (lift, boundaries)
+VALUES = (measurements, products_of_two, products_of_five)

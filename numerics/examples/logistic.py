@@ -182,6 +182,11 @@ def separation(sheet: Sheet) -> None:
     axes.legend(loc="lower right")
 
 
+def measurements() -> int:
+    return len(data.breast_cancer().columns)
+
+
 HEADLINES = (chapter.gradient, chapter.hessian, chapter.irls)
 REPORTS = (breast_cancer, irls, separable)
 FIGURES = (curves, convergence, separation)
+VALUES = (measurements,)

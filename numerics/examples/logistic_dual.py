@@ -128,7 +128,7 @@ def moons() -> Report:
     }
     return Report(
         "Two arcs, with the RBF kernel",
-        f"{len(rows.y)} points, with C = {_C} and γ = {_GAMMA}.",
+        f"{len(rows.y)} simulated points, with C = {_C} and γ = {_GAMMA}.",
         [Table.of_columns(columns)],
         [
             same("rows that logistic regression keeps", used[0], len(rows.y)),
@@ -139,8 +139,9 @@ def moons() -> Report:
 
 
 @figure(
-    caption="Logistic regression and a support vector machine, with the same kernel and C. The "
-    "dashed lines are where the score is ±1. Only the machine can forget the rows with no ring.",
+    caption="Logistic regression and a support vector machine, on two simulated arcs, with the "
+    "same kernel and the same penalty. The dashed lines are where the score is ±1. "
+    "Only the machine can forget the rows with no ring.",
     alt="Two panels show the same two interlocking arcs of points, each with a similar winding "
     "boundary between them. In the second, some of the points near the boundary are ringed.",
     height=2.7,

@@ -120,9 +120,18 @@ def unbounded_multipliers() -> Report:
     )
 
 
+def largest_float() -> str:
+    return f"$10^{{{np.finfo(float).maxexp * np.log10(2):.0f}}}$"
+
+
+def first_overflow() -> int:
+    """The least whole number whose exponential is too large for a float."""
+    return int(np.log(np.finfo(float).max)) + 1
+
+
 @figure(
     caption="The same probability, computed in two ways. As it is usually written, it is NaN for "
-    "every score from 710 up.",
+    f"every score z from {first_overflow()} up.",
     alt="Two curves that step from 0 to 1 at z = 0. One goes on to the right edge. The other ends "
     "at z = 709, where a shaded region marked NaN begins.",
     height=2.7,
@@ -164,3 +173,4 @@ def multipliers(sheet: Sheet) -> None:
 HEADLINES = ()
 REPORTS = (overflow, cycle, zero_multipliers, slack_constraints, unbounded_multipliers)
 FIGURES = (nan_region, multipliers)
+VALUES = (largest_float, first_overflow)

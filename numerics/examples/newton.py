@@ -126,8 +126,8 @@ def _name(axes: Axes, name: str, point: Any, right: float, up: float) -> None:
 
 
 @figure(
-    caption="Newton's method on x² − 1, from 5. Each guess is where the last tangent meets the "
-    "axis. The closer the guess, the better the tangent stands in for the curve.",
+    caption="Newton's method on f(x) = x² − 1, from 5. Each guess is where the last tangent meets "
+    "the axis. The closer the guess, the better the tangent stands in for the curve.",
     alt="A rising parabola with three tangents. Each runs from the curve down to the axis, and "
     "the points where they land close in on the root at 1.",
 )
@@ -185,6 +185,12 @@ def cycle(sheet: Sheet) -> None:
     axes.legend(loc="upper center", ncols=2)
 
 
+def tanh_rounds_to_one() -> int:
+    """The least whole number at which a float cannot tell tanh from 1."""
+    return next(x for x in range(100) if np.tanh(x) == 1)
+
+
 HEADLINES = (chapter.system_step, chapter.quadratic_convergence)
 REPORTS = (circle_and_line, failures)
 FIGURES = (tangents, path, cycle)
+VALUES = (tanh_rounds_to_one,)

@@ -49,8 +49,9 @@ def outliers() -> Report:
 
 
 @figure(
-    caption="Two losses, and the lines that they fit. The squared loss grows ever faster, so four "
-    "stray points drag its line down. The pseudo-Huber loss levels off to a constant slope.",
+    caption="Two losses, and the lines that they fit to simulated points (x, y). The squared loss "
+    "grows ever faster, so four stray points drag its line down. "
+    "The pseudo-Huber loss levels off to a constant slope.",
     alt="On the left, a parabola and a rounded V. On the right, points along a rising line with "
     "four far below it. The squared fit tilts towards those four; the pseudo-Huber fit hardly "
     "does.",
@@ -66,7 +67,7 @@ def losses(sheet: Sheet) -> None:
         look = {"color": colour, "linestyle": dashes}
         left.plot(errors, lambdified(model.loss)(errors, 0), label=name, **look)
         right.plot(rows.X, model.predict(rows.X), **look)
-    left.set(xlabel="error y − z", ylabel="loss", xticks=[-3, 0, 3])
+    left.set(xlabel="error", ylabel="loss", xticks=[-3, 0, 3])
     right.set(xlabel="x", ylabel="y", yticks=[0, 5, 10])
     plots.legend(sheet)
 

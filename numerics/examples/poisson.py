@@ -56,8 +56,9 @@ def counts() -> Report:
 
 
 @figure(
-    caption="Counts spread out as their mean grows, and never go below zero. The Poisson fit "
-    "follows them; a least-squares line predicts negative counts on the left.",
+    caption="Simulated counts against a measurement x. They spread out as their mean grows, and "
+    "never go below zero. The Poisson fit follows them; "
+    "a least-squares line predicts negative counts on the left.",
     alt="A hundred counts that rise from about 0 to about 15. An exponential curve runs through "
     "them. A dashed straight line starts below zero, and is too low at both ends.",
 )

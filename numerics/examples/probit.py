@@ -4,6 +4,7 @@ from functools import cache
 
 import numpy as np
 from matplotlib.figure import Figure as Sheet
+from scipy.special import erf
 
 from derivations import logistic
 from derivations import probit as chapter
@@ -59,13 +60,18 @@ def links(sheet: Sheet) -> None:
         look = {"color": colour, "linestyle": dashes}
         left.plot(z, lambdified(model.probability)(scores), label=name, **look)
         right.plot(z, lambdified(model.loss)(1, scores), **look)
-    left.set(xlabel="score z", ylabel="P(y = 1)", xlim=(-3, 3), yticks=[0, 0.5, 1])
-    right.set(
-        xlabel="score z", ylabel="loss if y = 1", xticks=[-4, -2, 0, 2], yticks=[0, 5, 10, 15]
-    )
+    left.set(xlabel="score", ylabel="probability of a yes", xlim=(-3, 3), yticks=[0, 0.5, 1])
+    right.set(xlabel="score", ylabel="loss of a yes", xticks=[-4, -2, 0, 2], yticks=[0, 5, 10, 15])
     plots.legend(sheet)
+
+
+def first_infinite_loss() -> str:
+    """The score, to a tenth, at which the probability as it is written first rounds to 0."""
+    scores = np.arange(0, -40, -0.1)
+    return f"${scores[1 + erf(scores / np.sqrt(2)) == 0][0]:.1f}$"
 
 
 HEADLINES = (chapter.density,)
 REPORTS = (breast_cancer,)
 FIGURES = (links,)
+VALUES = (first_infinite_loss,)

@@ -45,8 +45,8 @@ def diabetes() -> Report:
 
 
 @figure(
-    caption="The ten coefficients of the diabetes fit as the penalty grows. The correlated blood "
-    "measurements s1 and s2 start large and opposed, and are the first to give way.",
+    caption="The ten coefficients of the diabetes fit as the penalty λ grows. The correlated "
+    "blood measurements s1 and s2 start large and opposed, and are the first to give way.",
     alt="Ten curves of coefficient against penalty, on a logarithmic axis. They fan out from −38 "
     "to 36 on the left, and all shrink to zero on the right.",
 )
@@ -67,6 +67,11 @@ def shrinkage(sheet: Sheet) -> None:
     axes.set(xlabel="penalty λ", ylabel="coefficient", xlim=(0.018, 1e5), yticks=range(-40, 41, 20))
 
 
+def patient_count() -> int:
+    return len(data.diabetes().y)
+
+
 HEADLINES = (chapter.least_squares_gradient,)
 REPORTS = (diabetes,)
 FIGURES = (shrinkage,)
+VALUES = (patient_count,)

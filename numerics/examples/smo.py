@@ -165,8 +165,9 @@ def _draw_move(axes: Axes, move: _Move, best_length: float) -> None:
 
 
 @figure(
-    caption="Two pairs of multipliers, partway through a fit. Each must stay in its box and on "
-    "its line. It goes to where the line touches a contour of the dual, unless a wall comes first.",
+    caption="Two pairs of multipliers α, partway through a fit. Each pair must stay in its box, "
+    "from 0 to C, and on its line. "
+    "It goes to where the line touches a contour of the dual, unless a wall comes first.",
     alt="Two squares, each crossed by a dashed diagonal and by oval contours. In the left one an "
     "arrow reaches the best point of the diagonal. In the right one it stops at the square's edge.",
     height=3.1,

@@ -52,9 +52,11 @@ def iris() -> Report:
 
 
 @figure(
-    caption="Each row's multiplier is its pull on the boundary. With ordinary slack, every row "
-    "past its margin pulls equally hard. With squared slack, the pull grows with the slack.",
-    alt="Multiplier against y f(x), for two machines. Both are 0 to the right of 1. To the left, "
+    caption="Each iris's multiplier is its pull on the boundary. With ordinary slack, every row "
+    "past its margin pulls with the cost of slack, C. With squared slack, the pull grows with the "
+    "slack.",
+    alt="Multiplier against label times score, for two machines. Both are 0 to the right of 1. "
+    "To the left, "
     "one jumps to a level line at C, and the other rises along a straight slope, well past C.",
 )
 def pulls(sheet: Sheet) -> None:
@@ -66,7 +68,9 @@ def pulls(sheet: Sheet) -> None:
         for model in models.values()
     ]
     plots.classes(axes, np.vstack(points), np.repeat([0, 1], len(flowers.y)), list(models), size=6)
-    axes.set(xlabel="y f(x)", ylabel="multiplier α", xlim=(None, 2.2), xticks=[-1, 0, 1, 2])
+    axes.set(
+        xlabel="label times score", ylabel="multiplier", xlim=(None, 2.2), xticks=[-1, 0, 1, 2]
+    )
     axes.set_yticks(range(4), ["0", "C", "2C", "3C"])
     axes.legend(loc="upper right")
 

@@ -84,8 +84,9 @@ def separable() -> Report:
 
 
 @figure(
-    caption="The boundary, and the margin on either side of it. Only the ringed points have a "
-    "multiplier above 0. A point that is past its own margin pays for the distance as slack.",
+    caption="Two simulated clouds, the boundary, and a dashed kerb on either side of it. The "
+    "ringed points are the support vectors. One that is past its own kerb pays in proportion to "
+    "the distance.",
     alt="Two clouds of points with a straight boundary between them and a dashed line on each "
     "side. Points on or past their dashed line are ringed, and a short line joins each to it.",
     height=3.4,

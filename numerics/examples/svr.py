@@ -53,15 +53,17 @@ def widths() -> Report:
     return Report(
         "A wider tube keeps fewer rows",
         f"{len(wave.y)} simulated points on a sine wave, with the RBF kernel, gamma = {_GAMMA} and "
-        f"C = 1. The checks are on the fit with ε = {_EPSILON}.",
+        "C = 1. R² is the share of the targets' variance that the fit explains. The checks are on "
+        f"the fit with ε = {_EPSILON}.",
         [Table(("ε", "support vectors", "R²"), rows)],
         optimal(found),
     )
 
 
 @figure(
-    caption="Errors inside the tube cost nothing, and those rows drop out of the model. The "
-    "ringed points, on the tube's edge or outside it, alone decide the curve.",
+    caption="Simulated points (x, y), and a tube that reaches ε above and below the fit. Errors "
+    "inside it cost nothing, and those rows drop out of the model. The ringed points, on the "
+    "tube's edge or outside it, alone decide the curve.",
     alt="Noisy points along a wave, with a fitted curve inside a shaded band. Points on or outside "
     "the band are ringed, and short vertical lines join the outer ones to its edge.",
 )

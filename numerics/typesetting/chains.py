@@ -3,7 +3,7 @@
 from derivations.engine import Derivation, Outcome, Verdict
 from derivations.engine.algebra.grounds import METHODS
 from derivations.engine.notation.terms import Relation, Term
-from derivations.engine.printing import LATEX, latex_terms, text
+from derivations.engine.printing import LATEX, latex_terms, text, unambiguous
 
 from .formulas import pieces
 from .markup import mathml, prose, sentence, tag, unsearched, wrapping
@@ -28,10 +28,11 @@ def chain_of(sheet: Sheet, derivation: Derivation) -> str:
     if _is_one_line(derivation):
         lines = [wrapping(pieces(derivation.conclusion))]
     else:
-        rows.append(tag("div.start", wrapping(_pieces(derivation.start))))
+        start, *terms = unambiguous(*derivation.lines)
+        rows.append(tag("div.start", wrapping(_pieces(start))))
         lines = [
-            tag("span.sign", mathml(LATEX.forms[step.relation])) + wrapping(_pieces(step.term))
-            for step in derivation.steps
+            tag("span.sign", mathml(LATEX.forms[step.relation])) + wrapping(_pieces(term))
+            for step, term in zip(derivation.steps, terms, strict=True)
         ]
     for line, step, outcome in zip(lines, derivation.steps, derivation.outcomes, strict=True):
         why = tag("div.why", tag("span", prose(step.reason)), mark(sheet, outcome.verdict))

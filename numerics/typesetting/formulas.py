@@ -7,7 +7,7 @@ from derivations.engine import Derivation
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.domains import REAL, SIZE
 from derivations.engine.notation.nodes import Node
-from derivations.engine.printing import LATEX, latex_terms
+from derivations.engine.printing import LATEX, latex_terms, unambiguous
 from derivations.engine.printing.context import Defined, context, declaration, sides_of
 
 from .markup import mathml, prose, tag, unsearched, wrapping
@@ -17,6 +17,7 @@ def pieces(node: Node) -> list[str]:
     """The LaTeX of a term, or of a name with its definition, cut where a line may break."""
     if isinstance(node, Defined):
         return related(*sides_of(node), r"\coloneqq")
+    (node,) = unambiguous(node)
     if isinstance(node, t.ForAll):
         scope = LATEX.form("for all", "", ", ".join(map(LATEX.show, node.variables)))
         return [*related(node.left, node.right, LATEX.forms[node.kind]), scope.strip()]

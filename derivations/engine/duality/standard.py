@@ -92,8 +92,8 @@ def standard_form(dual: DualProblem, simplify: Simplifier) -> StandardDual:
     equations = [each for each in dual.restrictions if each.relation.kind == "="]
     bounds = [each for each in dual.restrictions if each.relation.kind != "="]
     if len(equations) > 1:
-        families = [times(*(i.last for i in each.indices)) for each in equations if each.indices]
-        count = added([*families, t.as_term(len(equations) - len(families))])
+        counts = [times(*(i.last for i in each.indices)) for each in equations if each.indices]
+        count = added([*counts, t.as_term(len(equations) - len(counts))])
         raise _refusal(f"it has {count} equality constraints")
     equation = equations[0] if equations else None
     if equation and equation.indices:

@@ -21,7 +21,7 @@ from derivations.engine.derivation import (
 )
 from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import Node
-from derivations.engine.printing import LATEX, TEXT
+from derivations.engine.printing import LATEX, TEXT, unambiguous
 from derivations.engine.printing.context import Declared, context, declaration, definition
 from derivations.engine.printing.names import prose_in_latex
 from derivations.engine.printing.printer import Printer
@@ -93,15 +93,17 @@ class _Writer(ABC):
         return self.formulas("Assume", formulas)
 
     def aligned(self, derivation: Derivation) -> str:
-        show = self.printer.show
+        start, steps = self.lines(derivation)
         if derivation.is_argument:
-            rows = [
-                rf"{self.printer.forms[s.relation]} \quad & {show(s.term)}"
-                for s in derivation.steps
-            ]
-            return " \\\\\n".join([f"& {show(derivation.start)}", *rows])
-        rows = [f"&{self.printer.forms[s.relation]} {show(s.term)}" for s in derivation.steps]
-        return f"{show(derivation.start)}\n" + " \\\\\n".join(rows)
+            rows = [rf"{sign} \quad & {line}" for sign, line in steps]
+            return " \\\\\n".join([f"& {start}", *rows])
+        return f"{start}\n" + " \\\\\n".join(f"&{sign} {line}" for sign, line in steps)
+
+    def lines(self, derivation: Derivation) -> tuple[str, list[tuple[str, str]]]:
+        """The start, and each step's sign and line."""
+        start, *lines = map(self.printer.show, unambiguous(*derivation.lines))
+        signs = (self.printer.forms[step.relation] for step in derivation.steps)
+        return start, list(zip(signs, lines, strict=True))
 
     def reasons(self, derivation: Derivation) -> list[str]:
         pairs = zip(derivation.steps, derivation.outcomes, strict=True)
@@ -124,9 +126,10 @@ class _TextWriter(_Writer):
         return one_line if formulas else ""
 
     def chain(self, derivation: Derivation) -> str:
-        lines = [f"  {step.relation} {TEXT.show(step.term)}" for step in derivation.steps]
+        start, steps = self.lines(derivation)
+        lines = [f"  {sign} {line}" for sign, line in steps]
         width = max((len(line) for line in lines if len(line) <= 56), default=8)
-        rows = [f"    {TEXT.show(derivation.start)}"]
+        rows = [f"    {start}"]
         for line, step, outcome in zip(lines, derivation.steps, derivation.outcomes, strict=True):
             lead = line.ljust(width) if len(line) <= width else f"{line}\n{'':{width}}"
             rows.append(f"{lead}   {step.reason}  [{outcome}]")
