@@ -54,6 +54,7 @@ nav:
       - reference/check-command.md
       - reference/check.md
       - reference/publishing.md
+      - reference/proofreading.md
       - reference/benchmarks.md
   - Project:
       - project/architecture.md
@@ -111,6 +112,7 @@ markdown_extensions:
       examples: numerics/examples
       blocks: [docs/blocks.py, docs/api.py]
       verdicts: reference/proving.md
+      proofread: chapters
   - admonition
   - attr_list
   - md_in_html

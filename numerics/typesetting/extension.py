@@ -20,6 +20,7 @@ from derivations.scripts import ScriptError
 from . import entries, figures, listings, static
 from .library import Sources, open_library, unknown
 from .markup import mathml, tag
+from .proofreading import Shown, proofread
 from .sheet import Sheet
 from .site import Site
 
@@ -54,6 +55,8 @@ class Typesetting(Extension):
     blocks: str | list[str] = ""
     #: The page, within the docs, that a verdict links to.
     verdicts: str = ""
+    #: A folder or a page, within the docs, whose prose is checked too.
+    proofread: str = ""
 
     def extendMarkdown(self, md: Markdown) -> None:
         # After fenced code is set aside (25), so that a page can quote a block.
@@ -70,10 +73,15 @@ class Typesetting(Extension):
             site.watch(path)
         if self.verdicts and self.verdicts not in site.pages:
             raise PluginError(f"The option `verdicts` names {self.verdicts}, which is not a page.")
+        if self.proofread and not any(map(self.is_proofread, site.pages)):
+            raise PluginError(f"The option `proofread` names {self.proofread}, which has no page.")
         try:
             return Sheet(site, open_library(sources), self.verdicts)
         except ScriptError as error:
             raise PluginError(str(error)) from error
+
+    def is_proofread(self, page: str) -> bool:
+        return bool(self.proofread) and Path(page).is_relative_to(self.proofread)
 
 
 def _paths(site: Site, option: str | list[str]) -> tuple[Path, ...]:
@@ -98,6 +106,7 @@ class _Blocks(Preprocessor):
         super().__init__(md)
         self.extension = extension
         self.ids: set[str] = set()
+        self.shown: dict[str, Shown] = {}
 
     def run(self, lines: list[str]) -> list[str]:
         # Only now, so that it replaces an Arithmatex that the site had set up for MathJax.
@@ -108,6 +117,8 @@ class _Blocks(Preprocessor):
             return lines
         sheet = self.extension.sheet(site)
         page = BLOCK.sub(lambda block: self._filled(sheet, block), "\n".join(lines))
+        if self.extension.is_proofread(site.page):
+            page = proofread(sheet, page, self.shown)
         # One before the headings get their ids (5), and one after all that reads the headings.
         self.md.treeprocessors.register(_ReserveIds(self.ids), "chalkproof_ids", 14)
         self.md.treeprocessors.register(_Finish(self.md, site), "chalkproof_finish", -100)
@@ -124,7 +135,9 @@ class _Blocks(Preprocessor):
             cause = error if is_ours else f"{type(error).__name__}: {error}"
             raise PluginError(f"{sheet.site.page}: {block[0]}: {cause}") from error
         self.ids.update(map(unescape, re.findall(r' id="([^"]+)"', html)))
-        return f"\n{self.md.htmlStash.store(tag('div.chalkproof', html))}\n"
+        placeholder = self.md.htmlStash.store(tag("div.chalkproof", html))
+        self.shown[placeholder] = Shown(block[0], html, dict(sheet.known))
+        return f"\n{placeholder}\n"
 
 
 class _Maths(Treeprocessor):
