@@ -36,13 +36,17 @@ class Compiler:
         options = {"fastmath": self.liberties, "error_model": "numpy"}
         function = CFunc(dispatcher.py_func, (signature.args, signature.return_type), {}, options)
         self.keep_on_disk(function).compile()
-        return function
+        pointer: Any = function.ctypes
+        pointer.owner = function  # The machine code lasts only as long as this does.
+        return pointer
 
     def formula(self, scalar: Scalar) -> Any:
-        function = scalar.define(elementary.functions(scalar.real))
+        function = scalar.define(elementary.functions(scalar.real, "contract" in self.liberties))
         # A formula keeps its order, but its products are fused with sums if the loop's are.
         options = elementary.INLINED | {"fastmath": self.liberties & {"contract"}}
         return numba.njit(**options)(self._named(function))
+
+    resolved = staticmethod(elementary.resolved)
 
     def _named(self, function: Callable[..., Any]) -> Callable[..., Any]:
         # Numba links by name, so two loops loaded from disk must not share one.

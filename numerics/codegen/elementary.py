@@ -8,83 +8,45 @@ Each is right to a few units in the last place, and treats infinities and NaN as
 import functools
 import math
 from collections.abc import Callable
+from types import FunctionType
 from typing import Any
 
 import numba
 import numpy as np
 
+from numerics.codegen import passes
+from numerics.codegen.exponentials import (
+    LOG2_HIGH,
+    LOG2_LOW,
+    Functions,
+    exponentials,
+    layout,
+    polynomial,
+)
+
 INLINED = {"forceinline": True, "error_model": "numpy", "no_cpython_wrapper": True}
 inlined = numba.njit(**INLINED, fastmath={"contract"})
-
-# log 2 in two parts. The first is short, so that its product with any exponent is exact.
-_LOG2_HIGH = 355 / 512
-_LOG2_LOW = -2.1219444005469058277e-4
-
-Functions = dict[str, Callable[..., Any]]
+_polynomial = inlined(polynomial)
 
 
 @functools.cache
-def functions(real: type) -> Functions:
+def resolved(function: Callable[..., Any]) -> Any:
+    """What a function of `passes` is in compiled code."""
+    scalar = passes.COMPILED[function]
+    return inlined(scalar) if isinstance(scalar, FunctionType) else scalar
+
+
+@functools.cache
+def functions(real: type, fuse: bool = True) -> Functions:
     """Every function that scalar source may call, in the precision `real`."""
-    basic = _exponentials(real) | _logarithms(real)
+    basic = exponentials(real, inlined if fuse else numba.njit(**INLINED), resolved) | _logarithms(
+        real
+    )
     return basic | _logistic(real, basic) | _from_the_c_library(real)
 
 
-@inlined
-def _polynomial(x: Any, coefficients: Any) -> Any:
-    total = coefficients[0]
-    for index in range(1, len(coefficients)):
-        total = total * x + coefficients[index]
-    return total
-
-
-def _layout(real: Any) -> tuple[Any, int, int]:
-    """The integer type of the same width, the bits in the fraction, and the exponent's bias."""
-    info = np.finfo(real)
-    return np.dtype(f"int{info.bits}").type, info.nmant, info.maxexp - 1
-
-
-def _exponentials(real: Any) -> Functions:
-    integer, fraction_bits, bias = _layout(real)
-    degree = 13 if real is np.float64 else 7
-    taylor = tuple(real(1 / math.factorial(k)) for k in range(degree, 0, -1))
-    limit = real((bias + fraction_bits + 2) * math.log(2))
-    # Adding this rounds to a whole number, and leaves that number in the low bits.
-    rounder = real(1.5 * 2**fraction_bits)
-    rounder_bits = rounder.view(integer)
-
-    @inlined
-    def power_of_two(k: Any) -> Any:
-        return integer((k + bias) << fraction_bits).view(real)
-
-    @inlined
-    def exp(x: Any) -> Any:
-        x = limit if x > limit else x
-        x = -limit if x < -limit else x
-        shifted = real(x * real(1 / math.log(2)) + rounder)
-        whole = shifted - rounder
-        rest = x - whole * real(_LOG2_HIGH) - whole * real(_LOG2_LOW)
-        k = integer(shifted.view(integer) - rounder_bits)
-        # 2**k in two factors, as it need not be a normal number itself.
-        half = k >> 1
-        near_one = real(1) + rest * _polynomial(rest, taylor)
-        return near_one * power_of_two(half) * power_of_two(k - half)
-
-    @inlined
-    def expm1(x: Any) -> Any:
-        near, far = x * _polynomial(x, taylor), exp(x) - real(1)
-        return near if abs(x) < real(0.35) else far
-
-    @inlined
-    def tanh(x: Any) -> Any:
-        drop = expm1(real(-2) * abs(x))
-        return math.copysign(drop / (real(2) + drop), x)
-
-    return {"exp": exp, "expm1": expm1, "tanh": tanh}
-
-
 def _logarithms(real: Any) -> Functions:
-    integer, fraction_bits, _ = _layout(real)
+    integer, fraction_bits, _ = layout(real)
     terms = 10 if real is np.float64 else 5
     # log m = 2 atanh((m - 1)/(m + 1))
     series = tuple(real(2 / (2 * k + 1)) for k in range(terms - 1, -1, -1))
@@ -104,8 +66,8 @@ def _logarithms(real: Any) -> Functions:
         k = integer(bits - root_half_bits) >> fraction_bits
         near_one = integer(bits - (k << fraction_bits)).view(real)
         whole = real(np.int32(k - fraction_bits if subnormal else k))
-        small = log_near_one(near_one - real(1)) + lost / x + whole * real(_LOG2_LOW)
-        result = whole * real(_LOG2_HIGH) + small
+        small = log_near_one(near_one - real(1)) + lost / x + whole * real(LOG2_LOW)
+        result = whole * real(LOG2_HIGH) + small
         result = result if x < real(np.inf) else x
         return real(np.nan) if x < 0 else real(-np.inf) if x == 0 else result
 

@@ -2,13 +2,15 @@
 
 import functools
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from scipy import special
 
+from numerics.codegen.exponentials import exponentials
 from numerics.codegen.formula import Source
 
 #: The functions that scalar source calls by bare name, as they are when it is not compiled.
@@ -26,6 +28,10 @@ ELEMENTARY: Mapping[str, Callable[..., Any]] = {
     "log_ndtr": special.log_ndtr,
     "loggamma": special.gammaln,
 }
+# A call or a power that NumPy may round otherwise than Numba does, or a branch.
+_UNREPEATABLE = re.compile(
+    r"(?<![\w.])(?!(real|abs|min|max|np\.sqrt|exp|expm1|tanh)\()[\w.]+\(|\*\* (?!2\b)| if "
+)
 
 
 def power(base: Any, exponent: Any) -> Any:
@@ -60,6 +66,10 @@ def one_based(array: Any, *places: Any, strict: bool = False) -> Any:
     return np.where(exists, array[tuple(positions)], np.nan)
 
 
+def as_it_is(function: Any) -> Any:
+    return function
+
+
 def _define(name: str, source: str, namespace: Mapping[str, Any]) -> Callable[..., Any]:
     defined: dict[str, Any] = {}
     scope = {"__name__": __name__, "np": np, "math": math, **namespace}
@@ -74,6 +84,19 @@ class Scalar:
     name: str
     source: str
     real: type
+    in_numpy: Callable[..., Any] = field(compare=False, repr=False)
+
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether `on_arrays` gives the same bits as compiled code that fuses nothing."""
+        return not _UNREPEATABLE.search(self.source.partition("\n")[2])
+
+    def on_arrays(self) -> Callable[..., Any]:
+        """The formula for a pass that is interpreted."""
+        if not self.is_repeatable:
+            return self.in_numpy
+        own = exponentials(self.real, as_it_is, as_it_is)
+        return self.define({"min": np.minimum, "max": np.maximum, **own})
 
     def define(self, elementary: Mapping[str, Callable[..., Any]]) -> Callable[..., Any]:
         """The Python function, calling the given implementations of `exp` and the rest."""
@@ -140,7 +163,7 @@ class Function:
         """The formula for use inside a loop, with all its arithmetic in `dtype`."""
         if self._scalar_source is None:
             raise ValueError(f"This formula has no scalar form that Numba can compile:\n{self}")
-        return Scalar(self.name, self._scalar_source, np.dtype(dtype).type)
+        return Scalar(self.name, self._scalar_source, np.dtype(dtype).type, self.bare)
 
     def __str__(self) -> str:
         return self.source

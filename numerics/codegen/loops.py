@@ -12,24 +12,26 @@ plain functions, which may use the slots too:
     bind(fill, kernel=generated["rbf"].scalar(np.float32)).compiled(row, distances, 0.5)
 """
 
-import ctypes
 import functools
+import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType, SimpleNamespace
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
-from numerics.codegen import cache
+from numerics.codegen import cache, passes
 from numerics.codegen.earnings import Earnings
-from numerics.codegen.functions import ELEMENTARY, Scalar
+from numerics.codegen.functions import ELEMENTARY, Scalar, as_it_is
 
 Callee = Callable[..., Any]
 
-_COMPILER_FILES = "compiler.py", "elementary.py"
+_COMPILER_FILES = "compiler.py", "elementary.py", "exponentials.py", "passes.py"
+# Threads that interpret side by side spend their time in handing over the GIL.
+_interpreter = threading.RLock()
 
 
 @dataclass(frozen=True)
@@ -57,11 +59,14 @@ class Loop:
 
     def __call__(self, *arguments: Any) -> Any:
         """Run the loop: interpreted, until that has taken long enough to earn its machine code."""
-        if self.has_earned():
-            return self.compiled(*arguments)
-        began = time.thread_time()
-        result = self.interpreted(*arguments)
-        self.earnings.add(time.thread_time() - began)
+        return self.compiled(*arguments) if self.has_earned() else self.earning(*arguments)
+
+    def earning(self, *arguments: Any) -> Any:
+        """Interpret the loop, and count the time towards its machine code."""
+        with _interpreter:
+            began = time.thread_time()
+            result = self.interpreted(*arguments)
+            self.earnings.add(time.thread_time() - began)
         return result
 
     def has_earned(self, saving: float = 0.0) -> bool:
@@ -84,7 +89,9 @@ class Loop:
     @functools.cached_property
     def interpreted(self) -> Callee:
         """The loop in plain Python. It starts at once, and Numba is not imported."""
-        linked = self._link(lambda function, _: function, lambda scalar: scalar.define(ELEMENTARY))
+        is_fused = "contract" in self.liberties
+        build = (lambda scalar: scalar.define(ELEMENTARY)) if is_fused else Scalar.on_arrays
+        linked = self._link(lambda function, _: function, build, as_it_is)
         return np.errstate(all="ignore")(linked)
 
     @functools.cached_property
@@ -93,14 +100,16 @@ class Loop:
         compiler = self._compiler()
         if compiler is None:
             return self.interpreted
-        return compiler.keep_on_disk(self._link(compiler.loop, compiler.formula))
+        return compiler.keep_on_disk(self._link(compiler.loop, compiler.formula, compiler.resolved))
 
     def callback(self, prototype: Any) -> Any:
-        """The loop as a C function of this ctypes prototype. Other loops can call its `ctypes`."""
+        """The loop as a C function of this ctypes prototype, for a compiled loop to call."""
         compiler = self._compiler()
         if compiler is None:
-            return SimpleNamespace(ctypes=_taking_pointers(self.interpreted, prototype))
-        return compiler.callback(self._link(compiler.loop, compiler.formula), prototype)
+            return self.interpreted
+        return compiler.callback(
+            self._link(compiler.loop, compiler.formula, compiler.resolved), prototype
+        )
 
     def _compiler(self) -> Any:
         from numerics.codegen.compiler import Compiler, is_switched_off
@@ -108,13 +117,18 @@ class Loop:
         return None if is_switched_off() else Compiler(self._key, self.liberties)
 
     def _link(
-        self, wrap: Callable[[Callee, bool], Callee], build: Callable[[Scalar], Callee]
+        self,
+        wrap: Callable[[Callee, bool], Callee],
+        build: Callable[[Scalar], Callee],
+        substitute: Callable[[Callee], Callee],
     ) -> Callee:
         """Copy the loop and all that it calls, with each slot filled."""
         formulas = dict(self.formulas)
 
         @functools.cache
         def link(function: Any) -> Callee:
+            if function in passes.COMPILED:
+                return substitute(function)
             if isinstance(function, _Slot):
                 if function.name not in formulas:
                     raise TypeError(f"The loop needs a formula for {function.name!r}.")
@@ -136,28 +150,17 @@ def bind(
 
     `reorder_sums` lets the compiler regroup the loop's own arithmetic, which it must do to
     vectorise a running total. The formulas keep their order, and infinities keep their meaning.
-    `fuse=False` rounds each product before it is added, as the interpreter does.
+    `fuse=False` rounds each product before it is added, as NumPy does. The loop may then be made
+    of `passes`, and gives the same bits whether or not it is compiled.
     """
     liberties = ("contract",) * fuse + ("reassoc", "nsz") * reorder_sums
-    return _shared_loop(loop, tuple(sorted(formulas.items())), liberties)
+    shared = _shared_loop(loop, tuple(sorted(formulas.items())), liberties)
+    if not fuse and not all(each.is_repeatable for each in formulas.values()):
+        shared.earnings.are_enough = True  # The result must not depend on what ran before.
+    return shared
 
 
 _shared_loop = functools.lru_cache(maxsize=256)(Loop)
-
-
-def _taking_pointers(function: Callee, prototype: Any) -> Callee:
-    """The function, taking an array's `ctypes` for a pointer as compiled code does."""
-
-    def call(*arguments: Any) -> Any:
-        typed = zip(arguments, prototype._argtypes_, strict=True)
-        return function(
-            *(
-                each.data_as(kind) if issubclass(kind, ctypes._Pointer) else each
-                for each, kind in typed
-            )
-        )
-
-    return call
 
 
 def _names(code: CodeType) -> Iterator[str]:

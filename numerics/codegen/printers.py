@@ -172,6 +172,15 @@ class ScalarPrinter(_Printer):
     def number(self, number: sympy.Expr) -> str:
         return f"real({super().number(number)})"
 
+    def _print_Pow(self, expr: sympy.Pow) -> str:
+        if not (expr.exp.is_Integer and expr.exp > 2):
+            return super()._print_Pow(expr)
+        # By squaring, since NumPy and Numba would round a higher power differently.
+        half, odd = divmod(int(expr.exp), 2)
+        base = f"({self._print(expr.base)})"
+        root = self._print_Pow(sympy.Pow(expr.base, half, evaluate=False)) if half > 1 else base
+        return f"(({root})**2*{base})" if odd else f"(({root})**2)"
+
     def choose(self, condition: Any, if_true: str, if_false: str) -> str:
         return f"({if_true} if {self._print(condition)} else {if_false})"
 

@@ -16,6 +16,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, _safe_indexing, check_array, indexable
 
 from numerics.base import Estimator
+from numerics.codegen import start_fit
 from numerics.solvers.smo import Progress, Settings
 from numerics.solvers.smo.kernel_function import finite
 from numerics.solvers.smo.kernel_gram import expander
@@ -134,6 +135,7 @@ class KernelMachine(Estimator):
         self, X: Array, weights: Array | None, tasks: Tasks, order: Indices | None = None
     ) -> Fits:
         """Solve one dual for each task, and record all that does not depend on their layout."""
+        start_fit()
         primal, parameters = self._statement()
         self._kernel = self._choose_kernel(X, weights)
         formula = None if self._has_function else self._kernel

@@ -32,7 +32,7 @@ from numerics.svm.tasks import Fits, Tasks, joined
 from numerics.threads import blas_threads_taken, for_each
 
 # Up to these numbers of wide rows it is quickest to compute the whole matrix once.
-_DENSE_FOR_ONE_TASK, _DENSE_FOR_MANY_TASKS, _DENSE_IF_LINEAR = 1024, 2500, 4000
+_DENSE, _DENSE_IF_LINEAR = 2500, 4000
 #: With no more rows than this, the linear kernel is a kernel however few its columns.
 _SHORT = 400
 _SIDE_BY_SIDE_ROWS, _MOST_SIDE_BY_SIDE = 6000, 4
@@ -131,7 +131,7 @@ class Training:
     def _solve_with_kernel(self, tasks: Tasks) -> Fits:
         stacks, at_once = self._plan(tasks)
         first = self._state(stacks[0])
-        self._gram(first, len(tasks))  # Now, so that the threads share it.
+        self._gram(first)  # Now, so that the threads share it.
         settings = replace(self.settings, cache_bytes=self.settings.cache_bytes / at_once)
         share = replace(self, settings=settings)
         parts: list[Any] = [None] * len(stacks)
@@ -143,7 +143,7 @@ class Training:
         return joined(parts)
 
     def _solve_stack(self, tasks: Tasks, problem: DualProblem) -> Fits:
-        gram, box = self._gram(problem, len(tasks)), problem.box
+        gram, box = self._gram(problem), problem.box
         if len(tasks) == 1:
             whole = len(tasks.rows) == len(gram)
             return self._solve(problem, box, gram if whole else gram.take(tasks.rows))
@@ -152,17 +152,16 @@ class Training:
             return self._solve(problem, stack, gram)
         return joined([self._solve_stack(task, self._state(task)) for task in tasks.split(1)])
 
-    def _gram(self, problem: DualProblem, n_tasks: int) -> Gram:
+    def _gram(self, problem: DualProblem) -> Gram:
         if (shift := problem.kernel_shift) not in self.grams:
             self.grams.clear()
             is_given = not isinstance(self.kernel, Kernel)
-            self.grams[shift] = self._given(shift) if is_given else self._computed(problem, n_tasks)
+            self.grams[shift] = self._given(shift) if is_given else self._computed(problem)
         return self.grams[shift]
 
-    def _computed(self, problem: DualProblem, n_tasks: int) -> Gram:
+    def _computed(self, problem: DualProblem) -> Gram:
         X, function = self.X, self.kernel.function(problem.kernel_shift)
-        most = _DENSE_FOR_ONE_TASK if n_tasks == 1 else _DENSE_FOR_MANY_TASKS
-        most = _DENSE_IF_LINEAR if self.kernel.is_linear else most
+        most = _DENSE_IF_LINEAR if self.kernel.is_linear else _DENSE
         # A row on demand is computed again for each multiplier of a point.
         repeats = problem.box.point[-1] + 1 < len(problem.box.point)
         worth_storing = X.shape[1] > NARROW or len(X) * X.size <= SMALL_JOB or repeats

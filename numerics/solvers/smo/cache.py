@@ -1,16 +1,27 @@
-"""Keeping the rows of a kernel matrix that were used most recently."""
+"""Keeping the rows of a kernel matrix that are likely to be used again."""
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
 from numerics.codegen import bind
-from numerics.solvers.smo.gram import Gram, Source
+from numerics.codegen.passes import each
+from numerics.solvers.smo.gram import TILE_ENTRIES, Gram, Source
 from numerics.solvers.smo.kernel_function import KernelFunction, Tile, finite
-from numerics.solvers.smo.kernel_gram import TILE_ROWS, KernelGram, column_tiles
+from numerics.solvers.smo.kernel_gram import (
+    NARROW,
+    TILE_ROWS,
+    WORTH_A_THREAD,
+    KernelGram,
+    column_tiles,
+)
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import for_each, tiles
 
-#: Up to this many columns, a working set computes its rows on demand.
-_SLIM = 20
+#: Stored rows are added in this many running totals, whatever the number of threads.
+_LANES = 4
 
 
 class CachedGram(KernelGram):
@@ -24,43 +35,67 @@ class CachedGram(KernelGram):
 
     def release(self) -> None:
         self.store: Tile = np.empty((0, len(self)), self.dtype)
+        self.workspace = np.empty(0)
         self.slot_of = np.full(len(self), -1)
         self.point_in = np.full(self.capacity, -1)
-        self.filled, self.expected = 0, np.arange(0)
+        self.filled, self.is_expected = 0, np.zeros(len(self), bool)
 
     def take(self, points: Indices) -> "CachedGram":
         self.release()
         return CachedGram(self.kernel, self.X[points], self.dtype, self.budget)
 
     def lookup(self, points: Indices) -> Source:
-        # A working set reads most of its rows, so one matrix product soon beats them one by one.
-        return super().lookup(points) if self.X.shape[1] <= _SLIM else Gram.lookup(self, points)
+        # A working set reads most of its rows, so one matrix product beats them one by one.
+        if self.X.shape[1] > NARROW:
+            return Gram.lookup(self, points)
+        # With few columns, computing an entry again is quicker than copying its mirror image.
+        size, chosen = len(points), self.points.take(points)
+        if self.workspace.size < size**2:
+            self.workspace = np.empty(size**2)  # New memory is slow to touch for the first time.
+        matrix = self.workspace[: size**2].reshape(size, size)
+
+        def fill(top: slice) -> None:
+            matrix[top] = finite(self.rows(chosen.take(top)).tile(chosen))
+
+        _share([partial(fill, top) for top in tiles(size, TILE_ENTRIES // size)], 4 * size**2)
+        return Source(matrix, np.arange(size), matrix.diagonal())
 
     def product(self, points: Indices, coefficients: Array) -> Array:
         if len(points) > self.capacity:
             return super().product(points, coefficients)
         if not len(self.store):
             self.store = np.empty((self.capacity, len(self)), self.dtype)
-        missing = self._make_room(points)
-        fresh = [
-            (self.slot_of[missing[part]], self.rows(self.points.take(missing[part])))
-            for part in tiles(len(missing), TILE_ROWS)
-        ]
-        slots = self.slot_of[points]
         factors: Tile = coefficients.astype(self.dtype)
-        total: Tile = np.zeros(len(self), self.dtype)
-        add = bind(add_rows).compiled
+        is_old = self.slot_of[points] >= 0
+        # A variable that has gone to a bound seldom moves again, so its row is not worth storing.
+        is_kept = is_old | self.is_expected[points]
+        self._make_room(points[is_kept])
+        new = np.concatenate([np.flatnonzero(is_kept & ~is_old), np.flatnonzero(~is_kept)])
+        strips = [
+            (factors[some], self.rows(self.points.take(points[some])), points[some[is_kept[some]]])
+            for some in (new[part] for part in tiles(len(new), TILE_ROWS))
+        ]
+        slots, old_factors = self.slot_of[points[is_old]], factors[is_old]
+        totals: Tile = np.zeros((_LANES + 1, len(self)), self.dtype)
 
-        def update(part: slice) -> None:
-            for places, rows in fresh:
-                rows.write(self.points.take(part), self.store, places, part.start)
-            add(self.store, slots, factors, part.start, total[part])
+        def read(lane: int, part: slice) -> None:
+            bind(add_rows, fuse=False)(self.store, slots[part], old_factors[part], totals[lane])
 
-        for_each(update, column_tiles(len(self), len(missing), len(points)))
-        return finite(total)
+        @np.errstate(all="ignore")
+        def compute(part: slice) -> None:
+            for new_factors, rows, kept in strips:
+                tile = rows.tile(self.points.take(part))
+                totals[-1, part] += np.dot(new_factors, tile)
+                self.store[self.slot_of[kept], part] = tile[: len(kept)]
 
-    def _make_room(self, points: Indices) -> Indices:
-        """Give a slot to each point that has none, and return those points."""
+        lanes = tiles(len(slots), -(-len(slots) // _LANES))
+        jobs = [partial(read, lane, part) for lane, part in enumerate(lanes)]
+        jobs += [partial(compute, part) for part in column_tiles(len(self), len(new), 0) if strips]
+        _share(jobs, (len(slots) + 4 * len(new)) * len(self))
+        return finite(totals.sum(axis=0))
+
+    def _make_room(self, points: Indices) -> None:
+        """Give a slot to each point that has none."""
         missing = points[self.slot_of[points] < 0]
         if self.filled + len(missing) <= self.capacity:
             slots = np.arange(self.filled, self.filled + len(missing))
@@ -68,28 +103,32 @@ class CachedGram(KernelGram):
             # The solver returns to the free points in turn, so evicting the oldest of them would
             # always evict the next one needed. The others go first, and then the newest.
             worth = np.zeros(len(self) + 1)
-            worth[self.expected], worth[points], worth[-1] = 1, 2, -1
+            worth[:-1], worth[points], worth[-1] = self.is_expected, 2, -1
             slots = np.argsort(worth[self.point_in], kind="stable")[: len(missing)]
             evicted = self.point_in[slots]
             self.slot_of[evicted[evicted >= 0]] = -1
         self.filled += len(missing)
         self.slot_of[missing], self.point_in[slots] = slots, missing
-        return missing
 
     def expect(self, points: Indices) -> None:
-        self.expected = points
+        self.is_expected[:] = False
+        self.is_expected[points] = True
 
 
-def add_rows(store: Tile, slots: Indices, factors: Tile, start: int, total: Tile) -> None:
-    """total += factors @ store[slots, start:], without the copy that NumPy would make."""
+def _share(jobs: Sequence[Callable[[], None]], entries_read: int) -> None:
+    """Run the jobs, on threads if that repays waking them. Computing an entry counts as 4 reads."""
+    for_each(operator.call, jobs, len(jobs) if entries_read > WORTH_A_THREAD else 1)
+
+
+def add_rows(store: Tile, slots: Indices, factors: Tile, total: Tile) -> None:
+    """total += factors @ store[slots], without the copy that NumPy would make."""
     fours = slots.size - slots.size % 4
     for k in range(0, fours, 4):  # Four streams at once hide the wait for memory.
-        a, b = store[slots[k], start:], store[slots[k + 1], start:]
-        c, d = store[slots[k + 2], start:], store[slots[k + 3], start:]
+        a, b, c, d = store[slots[k]], store[slots[k + 1]], store[slots[k + 2]], store[slots[k + 3]]
         fa, fb, fc, fd = factors[k], factors[k + 1], factors[k + 2], factors[k + 3]
-        for j in range(total.size):
+        for j in each(total.size):
             total[j] += fa * a[j] + fb * b[j] + fc * c[j] + fd * d[j]
     for k in range(fours, slots.size):
-        row, factor = store[slots[k], start:], factors[k]
-        for j in range(total.size):
+        row, factor = store[slots[k]], factors[k]
+        for j in each(total.size):
             total[j] += factor * row[j]

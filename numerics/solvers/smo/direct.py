@@ -5,20 +5,15 @@ way, the variable that meets it stays there and the rest go on. Along a flat dir
 costs SMO a step for every tiny advance, this reaches the bound in one move.
 """
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
 
 from numerics.codegen import bind
+from numerics.codegen.passes import each
 from numerics.solvers.smo.iterate import Iterate
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import stop_if_cancelled
-
-#: A problem this small is solved by the interpreter long before the compiler would finish.
-_INTERPRETED = 40
-_ENTRIES_BETWEEN_INTERRUPTS = 2e8
 
 
 def solve_jointly(iterate: Iterate, variables: Indices) -> Indices:
@@ -39,65 +34,35 @@ def solve_jointly(iterate: Iterate, variables: Indices) -> Indices:
     )
     gradient = iterate.gradient[variables]
     target = lapack.dtrtrs(factor, followed * gradient[-1] - gradient[:-1], trans=1)[0]
-    factor = np.ascontiguousarray(factor)
-
-    change, moving = np.zeros(len(order)), np.ones(len(order), bool)
-    loop = bind(advance, reorder_sums=True)
-    run = loop.interpreted if len(iterate.value) <= _INTERPRETED else loop.compiled
-    state = (
-        factor,
-        target,
-        followed,
-        least[order],
-        most[order],
-        change,
-        moving,
-        np.zeros(len(order)),
+    change, moving = _advance(
+        np.ascontiguousarray(factor), target, followed, least[order], most[order]
     )
-    while run(*state, int(1 + _ENTRIES_BETWEEN_INTERRUPTS / factor.size)):
-        stop_if_cancelled()
     iterate.move(variables[real], change[real])
     return variables[real][moving[real]]
 
 
-def advance(
-    factor: Array,
-    target: Array,
-    followed: Array,
-    least: Array,
-    most: Array,
-    change: Array,
-    moving: NDArray[np.bool_],
-    direction: Array,
-    budget: int,
-) -> bool:
-    """Follow the Newton direction, factor⁻¹ target, past `budget` bounds. Say if more remain."""
-    last = target.size
-    for _ in range(budget):
-        direction[last] = 0.0
-        for u in range(last - 1, -1, -1):
-            remainder, row, known = target[u], factor[u, u + 1 :], direction[u + 1 :]
-            for v in range(row.size if moving[u] else 0):
-                remainder -= row[v] * known[v]
-            direction[u] = remainder / factor[u, u] if moving[u] else 0.0
-            direction[last] -= followed[u] * direction[u]
-
-        length, blocked = 1.0, -1
-        for u in range(last + 1):
-            room = (most[u] if direction[u] > 0 else least[u]) - change[u]
-            if direction[u] != 0 and room / direction[u] < length:
-                length, blocked = max(room / direction[u], 0.0), u
-        for u in range(last + 1):
-            change[u] += length * direction[u]
-            moving[u] = moving[u] and blocked >= 0 and u != blocked
-        if blocked >= 0:
-            change[blocked] = most[blocked] if direction[blocked] > 0 else least[blocked]
-        if blocked < 0 or blocked == last:
-            return False
-        for u in range(last):
-            target[u] *= 1 - length
-        drop_variable(factor, target, moving, blocked)
-    return True
+def _advance(
+    factor: Array, target: Array, followed: Array, least: Array, most: Array
+) -> tuple[Array, NDArray[np.bool_]]:
+    """Follow the Newton direction, factor⁻¹ target. Give the change, and who has yet to arrive."""
+    last, drop = len(target), bind(drop_variable, fuse=False)
+    change, direction = np.zeros((2, last + 1))
+    moving = np.ones(last + 1, bool)
+    while True:
+        stop_if_cancelled()
+        direction[:last] = lapack.dtrtrs(factor.T, target, lower=1, trans=1)[0]
+        direction[last] = -followed @ direction[:last]
+        bounds = np.where(direction > 0, most, least)
+        lengths = np.fmin(np.abs((bounds - change) / direction), 1)
+        length = lengths[blocked := int(lengths.argmin())]
+        change += length * direction
+        if length == 1:
+            return change, np.zeros_like(moving)
+        change[blocked], moving[blocked] = bounds[blocked], False
+        if blocked == last:
+            return change, moving
+        target *= 1 - length
+        drop(factor, target, moving, blocked)
 
 
 def drop_variable(factor: Array, target: Array, moving: NDArray[np.bool_], k: int) -> None:
@@ -105,10 +70,14 @@ def drop_variable(factor: Array, target: Array, moving: NDArray[np.bool_], k: in
     for u in range(k + 1, target.size):
         if moving[u]:
             kept, dropped = factor[u, u:], factor[k, u:]
-            radius = math.hypot(kept[0], dropped[0])
+            radius = np.hypot(kept[0], dropped[0])
             cos, sin = kept[0] / radius, dropped[0] / radius
-            for v in range(kept.size):
+            for v in each(kept.size):
                 first, second = kept[v], dropped[v]
                 kept[v], dropped[v] = cos * first + sin * second, cos * second - sin * first
             first, second = target[u], target[k]
             target[u], target[k] = cos * first + sin * second, cos * second - sin * first
+    # What is left of row k says that this variable stays where it is.
+    for v in each(target.size):
+        factor[k, v] = 0
+    factor[k, k], target[k] = 1, 0

@@ -52,7 +52,7 @@ class Iterate:
 
     @property
     def is_tiny(self) -> bool:
-        """Whether interpreting, or seven more digits, would cost next to nothing."""
+        """Whether the problems are so small that solving them to seven more digits is cheap."""
         return self.longest <= _TINY and len(self.value) <= _TINY_STACK
 
     def each(self, operation: np.ufunc, values: ArrayLike) -> Array:
@@ -76,6 +76,9 @@ class Iterate:
         """Add a change to some variables, and update the gradient."""
         if not len(variables):
             return
+        after = self.value.copy()
+        after[variables] += change
+        self.gram.expect(self.point[(self.lower < after) & (after < self.upper)])
         coefficients = totals(self.point[variables], self.scale[variables] * change)
         (points,) = coefficients.nonzero()
         response = self.scale * self.gram.product(points, coefficients[points])[self.point]

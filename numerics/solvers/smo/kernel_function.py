@@ -2,7 +2,6 @@
 
 import ctypes
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
-from numerics.codegen import bind, slot
+from numerics.codegen import Loop, bind, slot
 from numerics.codegen.functions import Function
-from numerics.solvers.smo.problem import Array, Indices
+from numerics.codegen.passes import each
+from numerics.solvers.smo.problem import Array
 
 Tile = NDArray[np.floating[Any]]
 
@@ -44,59 +44,38 @@ class KernelFunction:
         dots = A @ B.T if self.of_dot else 0.0
         return finite(self(dots, cdist(A, B, "sqeuclidean") if self.of_distance else 0.0))
 
-    def for_a_loop(self) -> tuple[Any, ...]:
-        """`write_row`, its parameters and its needs. A pointer spares the loop a new compile."""
-        needs = self.of_dot, self.of_distance
-        return _pointer(self.formula).ctypes, (*self.parameters, self.shift), needs
+    def for_a_loop(self, is_compiled: bool) -> tuple[Any, ...]:
+        """`write_values`, its parameters and its needs. A pointer spares the loop a new compile."""
+        formula = self.formula
+        write = _pointer(formula) if is_compiled else _loop(formula, np.float64).interpreted
+        return write, (*self.parameters, self.shift), (self.of_dot, self.of_distance)
 
-    def write(self, dots: Tile, squares: Tile, out: Tile, places: Indices, start: int) -> None:
-        """Put the kernel's values in the given rows of `out`, from column `start` on."""
+    def of_tiles(self, dots: Tile, squares: Tile) -> Tile:
+        """The kernel's values, which may not be finite. They may take the place of `squares`."""
         if not self.formula.compilable:
-            out[places, start : start + dots.shape[1]] = finite(self(dots, squares))
-            return
-        real: type = dots.dtype.type
-        loop = _compiled(self.formula, real)
-        if not loop(dots, squares, *self.parameters, real(self.shift), out, places, start):
-            raise _not_finite()
+            return self(dots, squares)
+        real: type = squares.dtype.type
+        flat, loop = squares.reshape(-1), _loop(self.formula, real)
+        loop(dots.reshape(-1), flat, flat.size, *self.parameters, real(self.shift))
+        return squares
 
 
 @functools.lru_cache(maxsize=256)
-def _compiled(formula: Function, real: type) -> Callable[..., bool]:
-    return bind(write_tile, kernel=formula.scalar(real)).compiled
+def _loop(formula: Function, real: type) -> Loop:
+    return bind(write_values, fuse=False, kernel=formula.scalar(real))
 
 
 @functools.lru_cache(maxsize=256)
 def _pointer(formula: Function) -> Any:
-    return bind(write_row, kernel=formula.scalar()).callback(_ROW_FUNCTION)
+    return _loop(formula, np.float64).callback(_ROW_FUNCTION)
 
 
-def write_row(
-    dots: Array, row: Array, size: int, first: float, second: float, shift: float
+def write_values(
+    dots: Tile, squares: Tile, size: int, first: float, second: float, shift: float
 ) -> None:
-    """Turn a row of squared distances into the kernel's values."""
-    for j in range(size):
-        row[j] = kernel(dots[j], row[j], first, second) + shift
-
-
-def write_tile(
-    dots: Tile,
-    squares: Tile,
-    first: float,
-    second: float,
-    shift: float,
-    out: Tile,
-    places: Indices,
-    start: int,
-) -> bool:
-    """One pass where NumPy makes one for each operation. Return whether all values are finite."""
-    all_finite = True
-    for i in range(places.size):
-        row = out[places[i], start:]
-        for j in range(dots.shape[1]):
-            value = kernel(dots[i, j], squares[i, j], first, second) + shift
-            all_finite &= value - value == 0
-            row[j] = value
-    return all_finite
+    """Turn squared distances into the kernel's values."""
+    for j in each(size):
+        squares[j] = kernel(dots[j], squares[j], first, second) + shift
 
 
 def finite(values: Any) -> Any:

@@ -16,9 +16,9 @@ TILE_ROWS = 256
 #: Below these, setting up the products costs more than they save.
 SMALL_JOB, _FEW_OTHERS = 400_000, 8
 #: Up to this many columns, a row alone costs little more than a row of a matrix product.
-NARROW = 64
+NARROW = 32
 #: Entries to read, and multiplications in a block, that repay the wait for a thread to wake.
-_WORTH_A_THREAD, _ONE_THREAD_BLOCK = 2**20, 2**25
+WORTH_A_THREAD, _ONE_THREAD_BLOCK = 2**20, 2**25
 #: Each lane has its own running total, so that the sum does not depend on the threads' timing.
 _LANES = 8
 
@@ -42,7 +42,7 @@ def expander(kernel: KernelFunction, X: Array, others: Array) -> Callable[[slice
 def column_tiles(columns: int, rows: int, rows_read: int) -> list[slice]:
     """Slices of columns, for so many rows to compute and to read, that fit a processor's cache."""
     pieces = -(-columns * min(max(rows, 1), TILE_ROWS) // TILE_ENTRIES)
-    if pieces > 1 or columns * rows_read > _WORTH_A_THREAD:
+    if pieces > 1 or columns * rows_read > WORTH_A_THREAD:
         pieces += pieces % 2  # An odd one out would leave a thread idle.
     return tiles(columns, -(-columns // pieces))
 
@@ -120,14 +120,14 @@ class KernelGram(Gram):
         is_whole = size == len(self) and np.array_equal(points, everything)
         chosen = self.points if is_whole else self.points.take(points)
         if size <= 2 * TILE_ROWS and size**2 * self.X.shape[1] <= _ONE_THREAD_BLOCK:
-            return np.asarray(self.rows(chosen).tile(chosen, np.float64))
+            return np.asarray(finite(self.rows(chosen).tile(chosen)), np.float64)
         matrix = np.empty((size, size))
 
         def fill(top: slice) -> None:
             rows = self.rows(chosen.take(top))
             for side, beyond in _upper_tiles(top, size):
-                rows.write(chosen.take(side), matrix, everything[top], side.start)
-                matrix[beyond, top] = matrix[top, beyond].T
+                matrix[top, side] = tile = finite(rows.tile(chosen.take(side)))
+                matrix[beyond, top] = tile[:, beyond.start - side.start :].T
 
         for_each(fill, tiles(size, TILE_ROWS // 2))
         return matrix
@@ -151,7 +151,7 @@ class KernelGram(Gram):
             for top in strips[lane::_LANES]:
                 rows = self.rows(chosen.take(top))
                 for side, beyond in _upper_tiles(top, len(factors)):
-                    tile = rows.tile(chosen.take(side), self.dtype)
+                    tile = rows.tile(chosen.take(side))
                     totals[lane, side] += factors[top] @ tile
                     totals[lane, top] += tile[:, beyond.start - side.start :] @ factors[beyond]
 
@@ -169,7 +169,7 @@ class KernelGram(Gram):
         @np.errstate(all="ignore")
         def add(part: slice) -> None:
             for factors, rows in terms:
-                total[..., part] += np.dot(factors, rows.tile(others.take(part), self.dtype))
+                total[..., part] += np.dot(factors, rows.tile(others.take(part)))
 
         for_each(add, column_tiles(len(others.members), len(points), 8 * len(points)))
         return finite(total)

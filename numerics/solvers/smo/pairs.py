@@ -1,7 +1,7 @@
 """Running the inner loop on an iterate."""
 
 import functools
-import time
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from numerics.solvers.smo.formulas import OF_A_STEP
 from numerics.solvers.smo.gram import DenseGram
 from numerics.solvers.smo.iterate import Iterate
 from numerics.solvers.smo.kernel_function import NO_KERNEL, finite
-from numerics.solvers.smo.problem import FLAT, Array, Indices, PrecisionError, Settings
+from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices, PrecisionError, Settings
 from numerics.solvers.smo.steps import take_steps
 
 #: Bytes for the Hessian of a working set, which even the smallest cache must allow.
@@ -30,13 +30,22 @@ def step_whole(
 
 
 def step_among(
-    iterate: Iterate, chosen: Indices, tolerance: float, budget: int, settings: Settings
+    iterate: Iterate,
+    chosen: Indices,
+    tolerance: float,
+    budget: int,
+    settings: Settings,
+    relaxation: float,
 ) -> int:
-    """Take at most `budget` steps among the chosen variables, and return how many."""
-    limits = np.array([tolerance]), budget, len(chosen), settings
+    """Take at most `budget` steps among the chosen variables, and return how many.
+
+    They go `relaxation` times as far as is best for them alone, where their bounds allow it.
+    """
+    limits = np.array([relaxation * tolerance]), budget, len(chosen), settings
     if len(chosen) == len(iterate.value) and isinstance(iterate.gram, DenseGram):
         return int(step_whole(iterate, *limits)[0])
-    change, _, taken = _run(iterate, chosen, *limits)
+    pulled = replace(iterate, gradient=relaxation * iterate.gradient)
+    change, _, taken = _run(pulled, chosen, *limits)
     (moved,) = change.nonzero()
     iterate.move(chosen[moved], change[moved])
     return int(taken[0])
@@ -57,7 +66,9 @@ def _run(
     value, scale = iterate.value[part], iterate.scale[part]
     room = iterate.lower[part] - value, iterate.upper[part] - value
     own = scale * scale * own + iterate.diagonal[part]
-    table = np.array([scale, own, *room, np.zeros(len(value)), iterate.gradient[part]])
+    # A curvature is taken to be at least its own rounding error, the sum of two of these.
+    blur = EPSILON * np.abs(own) + FLAT / 2
+    table = np.array([scale, own, blur, *room, np.zeros(len(value)), iterate.gradient[part]])
     change, gradient, taken = table[-2], table[-1], np.zeros(len(tolerances), np.intp)
 
     size = min(len(value), iterate.longest)
@@ -65,12 +76,13 @@ def _run(
     is_hessian = is_whole and _changes_nothing(places, scale, iterate.diagonal[part])
     rows = min(rows, int(max(settings.cache_bytes / 2, _LEAST_WORKSPACE) / 8 / size))
     workspace = _workspace(0 if is_hessian else rows, matrix.shape[1] if kernel else 0, size)
-    source = matrix, is_hessian, *(kernel.for_a_loop() if kernel else NO_KERNEL)
 
     loop = _bound(*(settings.formulas[name] for name in OF_A_STEP))
-    interpret = not kernel and iterate.is_tiny and time.monotonic() < settings.interpret_until
-    run = loop.interpreted if interpret else loop.compiled
-    run(*source, iterate.starts, places, table, tolerances, budget, taken, *workspace)
+    is_compiled = loop.has_earned() or bool(kernel and not kernel.formula.scalar().is_repeatable)
+    source = matrix, is_hessian, *(kernel.for_a_loop(is_compiled) if kernel else NO_KERNEL)
+    beyond = np.nextafter(tolerances, np.inf)
+    run = loop.compiled if is_compiled else loop.earning
+    run(*source, iterate.starts, places, table, beyond, budget, taken, *workspace)
     if kernel:
         finite(gradient)
     if not change @ change < 1 / FLAT:
@@ -85,7 +97,7 @@ def _changes_nothing(places: Indices, scale: Array, diagonal: Array) -> bool:
 def _workspace(rows: int, width: int, size: int) -> tuple[Any, ...]:
     """A step may add two rows, and one is scratch. Coordinates are read in fours."""
     hessian, columns = np.empty((rows + 3, size)), np.zeros((-(-width // 4) * 4, size))
-    return hessian, columns, np.empty(size, np.intp), *np.empty((2, size), bool)
+    return hessian, columns, np.empty(size, np.intp), np.arange(size), np.empty((2, size))
 
 
 @functools.cache

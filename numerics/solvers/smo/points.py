@@ -45,17 +45,12 @@ class Rows:
         self.mirrored[:, -2], self.mirrored[:, -1] = points.padded[:, -1], 1
 
     @np.errstate(all="ignore")
-    def write(self, columns: Points, out: Tile, places: Indices, start: int) -> None:
-        """Put a tile in the given rows of `out`, from column `start` on."""
-        given: list[Tile] = [self.points.plain @ columns.plain.T] if self.kernel.of_dot else []
-        given += [self._squared_distances(columns)] if self.kernel.of_distance else []
-        self.kernel.write(given[0], given[-1], out, places, start)
-
-    def tile(self, columns: Points, dtype: type) -> Tile:
-        """The same, as a new array."""
-        out: Tile = np.empty((len(self.mirrored), len(columns.members)), dtype)
-        self.write(columns, out, np.arange(len(out)), 0)
-        return out
+    def tile(self, columns: Points) -> Tile:
+        """The kernel between these rows and some columns. The caller checks that it is finite."""
+        kernel = self.kernel
+        dots = self.points.plain @ columns.plain.T if kernel.of_dot else None
+        squares = self._squared_distances(columns) if kernel.of_distance else np.empty_like(dots)
+        return kernel.of_tiles(squares if dots is None else dots, squares)
 
     def _squared_distances(self, columns: Points) -> Tile:
         squares = self.mirrored @ columns.padded.T

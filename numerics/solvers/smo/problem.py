@@ -1,7 +1,5 @@
 """What goes into the SMO solver, and what comes out."""
 
-import itertools
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -64,14 +62,6 @@ class Progress(NamedTuple):
     finished: bool
 
 
-_runs = itertools.count()
-
-
-def _interpreter_deadline() -> float:
-    """Loading Numba takes longer than interpreting a tiny problem, but pays from the second run."""
-    return 0.0 if next(_runs) else time.monotonic() + 0.25
-
-
 @dataclass(frozen=True)
 class Settings:
     """When to stop, what memory to use, and who is told of progress."""
@@ -84,8 +74,6 @@ class Settings:
     #: Call `watch` after every step, and not after every working set.
     stepwise: bool = False
     formulas: Generated = field(default_factory=smo_formulas)
-    #: Until this time a tiny problem's steps are interpreted. The result is the same to the bit.
-    interpret_until: float = field(default_factory=_interpreter_deadline)
 
     def can_store(self, n_points: int, most: int) -> bool:
         """Whether a whole Gram matrix is within this size, and leaves half of the cache free."""

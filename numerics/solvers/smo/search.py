@@ -17,6 +17,8 @@ from numerics.solvers.smo.problem import EPSILON, Array, BoxProblem, Indices, Pr
 _LEAST_PATIENCE, _MOST_PATIENCE = 1 / 64, 4
 #: A working set is solved until its violation is this share of the whole problem's.
 _INNER_SHARE = 0.15
+#: Successive over-relaxation: a working set goes past its own optimum, as the rest will follow.
+_RELAXATION = 1.35
 #: Up to this many points, the whole matrix is stored, and nothing shrinks.
 _SMALL = 1024
 _SHRINK_EVERY, _SHRINK_TO = 4, 0.65
@@ -87,7 +89,7 @@ class Search:
     def descend(self, iterate: Iterate, goal: float) -> tuple[float, Indices | None]:
         """Solve working sets. Give the last violation and, to shrink, the variables to keep."""
         chosen = np.arange(0)
-        best, idle, rounds = math.inf, 0, 0
+        best, idle, rounds, gained = math.inf, 0, 0, False
         while True:
             violation, group = iterate.violation()
             if not violation > goal or self.exhausted or idle > _MOST_IDLE_ROUNDS:
@@ -97,8 +99,15 @@ class Search:
             before = iterate.objective
             if not (rounds and self.is_crawling(iterate)):
                 chosen = working_set.choose(iterate, group, chosen)
-                share = _INNER_SHARE if len(chosen) < len(iterate.value) else 0
-                self.take_steps(iterate, chosen, max(0.9 * goal, share * violation))
+                is_part = len(chosen) < len(iterate.value)
+                tolerance = max(0.9 * goal, _INNER_SHARE * violation * is_part)
+                overshoots = (
+                    is_part
+                    and gained
+                    and not self.settings.stepwise
+                    and isinstance(iterate.gram, CachedGram)
+                )
+                self.take_steps(iterate, chosen, tolerance, _RELAXATION if overshoots else 1)
             elif self.in_float32:
                 self.in_float32 = False  # A direct solve would magnify float32's errors.
                 return violation, None
@@ -117,10 +126,12 @@ class Search:
         kept = iterate.unsettled()
         return kept if len(kept) < _SHRINK_TO * len(iterate.value) else None
 
-    def take_steps(self, iterate: Iterate, chosen: Indices, tolerance: float) -> None:
+    def take_steps(
+        self, iterate: Iterate, chosen: Indices, tolerance: float, relaxation: float
+    ) -> None:
         budget = 1 if self.settings.stepwise else 100 + 10 * len(chosen) * min(self.patience, 1)
         budget = int(min(budget, self.settings.max_iterations - self.iterations))
-        taken = step_among(iterate, chosen, tolerance, budget, self.settings)
+        taken = step_among(iterate, chosen, tolerance, budget, self.settings, relaxation)
         self.iterations += taken
         # A round costs about this much however few steps it takes.
         self.steps_since_direct += max(taken, 0 if self.settings.stepwise else len(chosen) // 2)

@@ -21,8 +21,9 @@ def choose(iterate: Iterate, group: slice, previous: Indices) -> Indices:
     if size <= (iterate.gram.longest_row if isinstance(iterate.gram, DenseGram) else LARGEST):
         return np.arange(group.start, group.stop)
     free = iterate.free()
-    iterate.gram.expect(iterate.point[free])
     wanted = min(max(size // 8, len(free), SMALLEST), LARGEST)
+    if len(free) > 1.5 * LARGEST:
+        wanted = 2 * LARGEST  # The rounds that they need fall steeply with the share in each.
     rising, falling = iterate.slopes(group)
     worst = rising.argmin(), falling.argmax()
     kept = previous[(group.start <= previous) & (previous < group.stop)] - group.start

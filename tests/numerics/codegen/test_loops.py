@@ -81,7 +81,7 @@ def test_loops_and_callbacks_run_when_numba_is_switched_off(monkeypatch):
     formulas, row = (("formula", scalar(sympy.exp(x))),), np.arange(3.0)
     prototype = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_double), ctypes.c_int64)
     assert Loop(total, formulas, ()).compiled(row[:1]) == 2
-    Loop(fill, formulas, ()).callback(prototype).ctypes(row.ctypes, 3)
+    Loop(fill, formulas, ()).callback(prototype)(row, 3)
     np.testing.assert_allclose(row, np.exp([0, 1, 2]))
 
 

@@ -78,14 +78,3 @@ def test_an_unbounded_problem_is_refused():
 def test_an_infeasible_problem_is_refused(arguments):
     with pytest.raises(ValueError, match="no feasible point"):
         flat_problem(*arguments)
-
-
-@given(st.integers(0, 9999), st.sampled_from(["none", "some", "all"]))
-def test_the_interpreted_loop_gives_the_same_bits(seed, equality):
-    random = np.random.default_rng(seed)
-    problem, features = random_problem(random, 6, 2, equality), random.normal(size=(6, 4))
-    interpreted, compiled = (
-        solve_box(problem, FeatureGram(features), Settings(interpret_until=until)).multipliers
-        for until in (np.inf, 0)
-    )
-    assert interpreted.tolist() == compiled.tolist()

@@ -1,0 +1,59 @@
+"""Passes over arrays that are written once, and are quick both compiled and interpreted.
+
+    for v in each(row.size):
+        row[v] = update(row[v], step)
+
+Compiled, this is a plain loop. Interpreted, `v` is a slice, so NumPy does each operation for many
+entries at a time. The body may not branch on an entry, and chooses with `where`.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+# Temporary arrays of this length stay in the processor's cache, and in the allocator's.
+_AT_ONCE = 12_000
+
+
+def each(size: int) -> Sequence[Any]:
+    """Subscripts that cover range(size)."""
+    if size <= _AT_ONCE:
+        return (slice(size),)
+    return [slice(first, min(first + _AT_ONCE, size)) for first in range(0, size, _AT_ONCE)]
+
+
+def greatest(so_far: Any, values: Any) -> Any:
+    """A running maximum."""
+    return max(so_far, values[values.argmax()])  # `values.max()` takes longer to start.
+
+
+def where(condition: Any, if_true: Any, if_false: Any) -> Any:
+    """A choice for each entry."""
+    return np.where(condition, if_true, if_false)
+
+
+def at_least(values: Any, floor: Any) -> Any:
+    """Each value, or the floor if that is higher."""
+    return np.maximum(values, floor)
+
+
+def at_most(values: Any, ceiling: Any) -> Any:
+    """Each value, or the ceiling if that is lower."""
+    return np.minimum(values, ceiling)
+
+
+def address(array: Any) -> Any:
+    """An array as the argument of a `Loop.callback`."""
+    return array
+
+
+#: What each of these is in compiled code.
+COMPILED: dict[Callable[..., Any], Callable[..., Any]] = {
+    each: range,
+    greatest: max,
+    where: lambda condition, if_true, if_false: if_true if condition else if_false,
+    at_least: lambda value, floor: floor if value < floor else value,
+    at_most: lambda value, ceiling: ceiling if value > ceiling else value,
+    address: lambda array: array.ctypes,
+}
