@@ -49,16 +49,21 @@ def versions(*packages: str) -> tuple[str, ...]:
     return sys.version, *map(version, packages)
 
 
-def _project_digest() -> str:
-    # All of `numerics` counts, since a recipe may call any part of it.
-    state = hashlib.sha256()
+def _project_files() -> dict[str, tuple[int, int]]:
+    """Each source's time and size. All of `numerics` counts, as a recipe may call any of it."""
+    found = {}
     for package in ("derivations", "numerics"):
-        for path in sorted((ROOT / package).rglob("*.py")):
-            state.update(path.read_bytes())
-    return state.hexdigest()
+        for folder, _, names in os.walk(ROOT / package):
+            for path in (os.path.join(folder, name) for name in names if name.endswith(".py")):
+                status = os.stat(path)
+                found[path] = status.st_mtime_ns, status.st_size
+    return found
 
 
-_AT_IMPORT = _project_digest()
+_FILES_AT_IMPORT = _project_files()
+_AT_IMPORT = hashlib.sha256(
+    b"\0".join(Path(path).read_bytes() for path in sorted(_FILES_AT_IMPORT))
+).hexdigest()
 
 
 def read(kind: str, name: str) -> bytes | None:
@@ -111,7 +116,7 @@ def store(key: str, value: Any) -> None:
     """Keep JSON data for later processes with these same sources and versions."""
     with contextlib.suppress(OSError):
         # After an edit, this process runs a mixture of old and new modules.
-        if _project_digest() == _AT_IMPORT:
+        if _project_files() == _FILES_AT_IMPORT:
             write("source", _source_name(key), json.dumps(value).encode())
 
 

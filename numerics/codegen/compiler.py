@@ -9,8 +9,10 @@ from numba.core import serialize, sigutils
 from numba.core.caching import NullCache
 from numba.core.ccallback import CFunc
 from numba.core.compiler import CompileResult
+from numba.core.runtime import rtsys
 
 from numerics.codegen import cache, elementary
+from numerics.codegen.earnings import note_compiled
 from numerics.codegen.functions import Scalar
 
 
@@ -66,7 +68,8 @@ class _MachineCode(NullCache):
         self.key = key
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Numba would load all that it needs to compile, which takes ten times as long.
+        rtsys.initialize(context)
         content = cache.read("machine", self._name(signature, context.codegen()))
         return None if content is None else CompileResult._rebuild(context, *pickle.loads(content))
 
@@ -75,8 +78,7 @@ class _MachineCode(NullCache):
         if not result.library.has_dynamic_globals:
             content = serialize.dumps(result._reduce())
             cache.write("machine", self._name(signature, result.codegen), content)
-            # That name needs Numba. By this one, a process can tell a load from a compilation.
-            cache.write("compiled", self.key, b"")
+            note_compiled(self.key)
 
     def _name(self, signature: Any, codegen: Any) -> str:
         types, processor = sigutils.normalize_signature(signature), codegen.magic_tuple()

@@ -1,16 +1,22 @@
 """When a loop has earned its machine code.
 
 Nobody knows how much work is still to come. So a loop does without, until the time that it has
-lost that way would have paid for the code. Then it has never spent much more than was needed.
+lost that way would have paid for the code. It then never spends much more than was needed.
+
+Every process pays to start Numba. Compiling is paid for once, so processes save up for it together.
 """
 
 import sys
 from collections.abc import Callable
 
+from numerics.codegen import cache
+
 #: Seconds to start Numba, and then to load a loop from the disk or to compile it.
-_START, _LOAD, _COMPILE = 0.45, 0.02, 2.0
+_START, _LOAD, _COMPILE = 0.25, 0.02, 2.5
 #: A program that fits a second time is most likely in a search or a cross-validation.
 _FITS_TO_EXPECT = 20
+#: Less than this is not worth a write to the disk.
+_LEAST_DEPOSIT = 0.1
 
 _fits = 0
 
@@ -27,23 +33,38 @@ def start_fit() -> None:
     _fits += 1
 
 
+def note_compiled(key: str) -> None:
+    """Tell later processes, which have yet to start Numba, that this loop is on the disk."""
+    cache.write("owed", key, b"0")
+
+
 class Earnings:
-    """The seconds that machine code would have saved one loop, so far."""
+    """The seconds that machine code would have saved one loop in this process."""
 
     def __init__(self) -> None:
         self.seconds, self.are_enough = 0.0, False
         self._first_fit: int | None = None
-        self._is_on_disk: bool | None = None
+        #: What compiling still had to earn when this process first asked, and what it has added.
+        self._owed: float | None = None
+        self._deposited = 0.0
 
     def add(self, seconds: float) -> None:
         if self._first_fit is None:
             self._first_fit = _fits
         self.seconds += seconds * (1 if _fits == self._first_fit else _FITS_TO_EXPECT)
 
-    def review(self, is_on_disk: Callable[[], bool]) -> None:
-        """Set `are_enough`. The disk is asked once, and only if its answer matters."""
+    def review(self, ahead: float, key: Callable[[], str]) -> None:
+        """Set `are_enough`, counting savings that lie `ahead`. The key is found only if needed."""
         spare = self.seconds - (0 if "numerics.codegen.compiler" in sys.modules else _START)
-        if spare >= _LOAD:
-            if self._is_on_disk is None:
-                self._is_on_disk = is_on_disk()
-            self.are_enough |= self._is_on_disk or spare >= _COMPILE
+        if spare + ahead < _LOAD:
+            return
+        if self._owed is None:
+            self._owed = _owed(key())
+        self.are_enough |= spare + ahead >= self._owed
+        if not self.are_enough and (deposit := spare - self._deposited) >= _LEAST_DEPOSIT:
+            cache.write("owed", key(), repr(max(_owed(key()) - deposit, 0)).encode())
+            self._deposited = spare
+
+
+def _owed(key: str) -> float:
+    return float(cache.read("owed", key) or _COMPILE)

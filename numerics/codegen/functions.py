@@ -66,6 +66,11 @@ def one_based(array: Any, *places: Any, strict: bool = False) -> Any:
     return np.where(exists, array[tuple(positions)], np.nan)
 
 
+@functools.lru_cache(maxsize=256)
+def _is_repeatable(source: str) -> bool:
+    return not _UNREPEATABLE.search(source.partition("\n")[2])
+
+
 def as_it_is(function: Any) -> Any:
     return function
 
@@ -89,7 +94,7 @@ class Scalar:
     @property
     def is_repeatable(self) -> bool:
         """Whether `on_arrays` gives the same bits as compiled code that fuses nothing."""
-        return not _UNREPEATABLE.search(self.source.partition("\n")[2])
+        return _is_repeatable(self.source)
 
     def on_arrays(self) -> Callable[..., Any]:
         """The formula for a pass that is interpreted."""

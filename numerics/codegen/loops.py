@@ -26,6 +26,7 @@ import numpy as np
 from numerics.codegen import cache, passes
 from numerics.codegen.earnings import Earnings
 from numerics.codegen.functions import ELEMENTARY, Scalar, as_it_is
+from numerics.codegen.garbage import making_lasting_objects
 
 Callee = Callable[..., Any]
 
@@ -69,14 +70,15 @@ class Loop:
             self.earnings.add(time.thread_time() - began)
         return result
 
-    def has_earned(self, saving: float = 0.0) -> bool:
+    def has_earned(self, saving: float = 0.0, *, ahead: float = 0.0) -> bool:
         """Whether to use `compiled`, for work on which it would save about this many seconds.
 
-        The savings add up over the life of the process. Once the answer is yes, it stays so.
+        Savings add up. `ahead` is a forecast of more, which counts for this answer alone.
+        Once the answer is yes, it stays so.
         """
         if not self.earnings.are_enough:
             self.earnings.add(saving)
-            self.earnings.review(lambda: cache.read("compiled", self._key) is not None)
+            self.earnings.review(ahead, lambda: self._key)
         return self.earnings.are_enough
 
     @functools.cached_property
@@ -112,7 +114,8 @@ class Loop:
         )
 
     def _compiler(self) -> Any:
-        from numerics.codegen.compiler import Compiler, is_switched_off
+        with making_lasting_objects():
+            from numerics.codegen.compiler import Compiler, is_switched_off
 
         return None if is_switched_off() else Compiler(self._key, self.liberties)
 

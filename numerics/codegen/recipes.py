@@ -1,10 +1,8 @@
 """Running a recipe, or finding that it need not be run."""
 
-import contextlib
 import functools
-import gc
 import json
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -13,6 +11,7 @@ from numerics.codegen import cache
 from numerics.codegen.chapters import Stated
 from numerics.codegen.formula import Formula, Source
 from numerics.codegen.functions import Function, Generated
+from numerics.codegen.garbage import making_lasting_objects
 
 Recipe = Callable[..., Mapping[str, Any]]
 
@@ -64,7 +63,7 @@ def _generate(recipe: Recipe, chapters: tuple[bytes, ...], *inputs: Hashable) ->
     key = _disk_key(recipe, chapters, inputs)
     record = cache.load(key) if key else None
     if record is None:
-        with _without_garbage_collection():
+        with making_lasting_objects():
             record = _run(recipe, inputs)
         if key:
             cache.store(key, record)
@@ -91,15 +90,3 @@ def _disk_key(
     if not plain or "<" in recipe.__qualname__ or not file.is_file():
         return None
     return cache.digest(file.read_bytes(), recipe.__qualname__, chapters, inputs)
-
-
-@contextlib.contextmanager
-def _without_garbage_collection() -> Iterator[None]:
-    """Importing SymPy and deriving make many lasting objects, which set off futile collections."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -64,7 +64,7 @@ def early_fit(**options):
 )
 def test_the_machine_runs_the_smo_chapter(rewrite, monkeypatch, old, new):
     # Compiling each mutant would take seconds.
-    monkeypatch.setattr(Loop, "compiled", property(lambda loop: loop.interpreted))
+    monkeypatch.setattr(Loop, "has_earned", lambda *_, **__: False)
     assert_changes(rewrite, early_fit, "smo", old, new)
 
 

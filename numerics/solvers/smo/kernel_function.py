@@ -44,6 +44,11 @@ class KernelFunction:
         dots = A @ B.T if self.of_dot else 0.0
         return finite(self(dots, cdist(A, B, "sqeuclidean") if self.of_distance else 0.0))
 
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether its values in a loop are the same to the bit, compiled or not."""
+        return self.formula.scalar().is_repeatable
+
     def for_a_loop(self, is_compiled: bool) -> tuple[Any, ...]:
         """`write_values`, its parameters and its needs. A pointer spares the loop a new compile."""
         formula = self.formula

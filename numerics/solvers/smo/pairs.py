@@ -1,6 +1,7 @@
 """Running the inner loop on an iterate."""
 
 import functools
+import sys
 from dataclasses import replace
 from typing import Any
 
@@ -12,12 +13,14 @@ from numerics.codegen.loops import Loop
 from numerics.solvers.smo.formulas import OF_A_STEP
 from numerics.solvers.smo.gram import DenseGram
 from numerics.solvers.smo.iterate import Iterate
-from numerics.solvers.smo.kernel_function import NO_KERNEL, finite
+from numerics.solvers.smo.kernel_function import NO_KERNEL, KernelFunction, finite
 from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices, PrecisionError, Settings
 from numerics.solvers.smo.steps import take_steps
+from numerics.threads import stop_if_cancelled
 
 #: Bytes for the Hessian of a working set, which even the smallest cache must allow.
 _LEAST_WORKSPACE = 2**21
+_STEPS_BETWEEN_REVIEWS = 400
 
 
 def step_whole(
@@ -77,17 +80,35 @@ def _run(
     rows = min(rows, int(max(settings.cache_bytes / 2, _LEAST_WORKSPACE) / 8 / size))
     workspace = _workspace(0 if is_hessian else rows, matrix.shape[1] if kernel else 0, size)
 
-    loop = _bound(*(settings.formulas[name] for name in OF_A_STEP))
-    is_compiled = loop.has_earned() or bool(kernel and not kernel.formula.scalar().is_repeatable)
-    source = matrix, is_hessian, *(kernel.for_a_loop(is_compiled) if kernel else NO_KERNEL)
-    beyond = np.nextafter(tolerances, np.inf)
-    run = loop.compiled if is_compiled else loop.earning
-    run(*source, iterate.starts, places, table, beyond, budget, taken, *workspace)
+    beyond, bookmark = np.nextafter(tolerances, np.inf), np.zeros(2, np.intp)
+    state = iterate.starts, places, table, beyond, budget, taken, bookmark, *workspace
+    _see_through(settings, (matrix, is_hessian), kernel, state, bookmark, len(taken))
     if kernel:
         finite(gradient)
     if not change @ change < 1 / FLAT:
         raise PrecisionError("The multipliers grow without bound.")
     return change, gradient, taken
+
+
+def _see_through(
+    settings: Settings,
+    source: tuple[Array, bool],
+    kernel: KernelFunction | None,
+    state: tuple[Any, ...],
+    bookmark: Indices,
+    n_problems: int,
+) -> None:
+    """Interpret the steps, and hand them over to machine code as soon as that has been earned."""
+    loop = _bound(*(settings.formulas[name] for name in OF_A_STEP))
+    spent, ahead = 0.0, 0.0 if kernel is None or kernel.is_repeatable else np.inf
+    while not loop.has_earned(ahead=ahead):
+        rows, before = kernel.for_a_loop(False) if kernel else NO_KERNEL, loop.earnings.seconds
+        if loop.earning(*source, *rows, *state, _STEPS_BETWEEN_REVIEWS):
+            return
+        stop_if_cancelled()
+        spent += loop.earnings.seconds - before
+        ahead = spent * (n_problems / (bookmark[0] + 1) - 1)
+    loop.compiled(*source, *(kernel.for_a_loop(True) if kernel else NO_KERNEL), *state, sys.maxsize)
 
 
 def _changes_nothing(places: Indices, scale: Array, diagonal: Array) -> bool:

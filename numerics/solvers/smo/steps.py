@@ -28,12 +28,14 @@ def take_steps(
     tolerances: Array,
     budget: int,
     taken: Indices,
+    bookmark: Indices,
     hessian: Array,
     columns: Array,
     slots: Indices,
     places: Indices,
     barriers: Array,
-) -> None:
+    allowance: int,
+) -> bool:
     """In each problem, move pairs until all pairs' gradients differ by less than its tolerance.
 
     `source` is the Gram matrix, or else the data, if the kernel `needs` their dot products or
@@ -43,26 +45,33 @@ def take_steps(
     Unless `source` is the Hessian as it stands, each row of that is filled on first use, as most
     are never needed. A problem is left unfinished when `hessian` is full, or after `budget` steps.
     The last five arrays are workspace, and `places` counts from 0.
+
+    After `allowance` steps in all, it returns False. The next call goes on from the `bookmark`,
+    which holds the problem and its number of filled rows, exactly as this one would have.
     """
     rows, dots = source if is_hessian else hessian, hessian[-1]
     # These are 0 for a variable that has room, and otherwise -inf, so that it is never chosen.
     no_rise, no_fall = barriers[0], barriers[1]
-    for k in range(starts.size):
+    for k in range(bookmark[0], starts.size):
         first, end = starts[k], starts[k + 1] if k + 1 < starts.size else points.size
         point, scale, own = points[first:end], table[0, first:end], table[1, first:end]
         blur, least, most = table[2, first:end], table[3, first:end], table[4, first:end]
         change, gradient = table[5, first:end], table[6, first:end]
-        size, mask, filled, count = point.size, 1, 0, 0
+        size, mask, filled, count = point.size, 1, bookmark[1], taken[k]
         while mask < size:
             mask = 2 * mask + 1
-        for v in each(size):
-            slots[v] = places[v] if is_hessian else -1
-            no_rise[v] = where(most[v] > 0, 0.0, -np.inf)
-            no_fall[v] = where(least[v] < 0, 0.0, -np.inf)
-            for d in range(source.shape[1] if needs[0] or needs[1] else 0):
-                columns[d, v] = source[point[v], d]
+        if not count:
+            for v in each(size):
+                slots[v] = places[v] if is_hessian else -1
+                no_rise[v] = where(most[v] > 0, 0.0, -np.inf)
+                no_fall[v] = where(least[v] < 0, 0.0, -np.inf)
+                for d in range(source.shape[1] if needs[0] or needs[1] else 0):
+                    columns[d, v] = source[point[v], d]
 
         while count < budget and filled + 2 < len(hessian):
+            if not allowance:
+                bookmark[0], bookmark[1], taken[k] = k, filled, count
+                return False
             rising = falling = steepest(gradient, no_rise, places, mask)
             if no_rise[rising]:
                 break
@@ -98,8 +107,9 @@ def take_steps(
                 no_fall[u] = 0.0 if change[u] > least[u] else -np.inf
             for v in each(size):
                 gradient[v] = update(gradient[v], length, up[v], down[v])
-            count += 1
-        taken[k] = count
+            count, allowance = count + 1, allowance - 1
+        bookmark[1], taken[k] = 0, count
+    return True
 
 
 def steepest(gradient: Array, no_rise: Array, places: Indices, mask: int) -> int:

@@ -31,6 +31,15 @@ def test_code_on_the_disk_is_cheaper():
     assert not new_loop().has_earned(0.001)
 
 
+def test_processes_save_up_together():
+    assert [new_loop().has_earned(1.1) for _ in range(3)] == [False, False, True]
+
+
+def test_a_forecast_is_not_kept():
+    loop = new_loop()
+    assert [loop.has_earned(ahead=each) for each in (2, 2, 3)] == [False, False, True]
+
+
 def test_a_second_fit_is_a_sign_of_many():
     loop = new_loop()
     assert not loop.has_earned(0.2)

@@ -1,5 +1,6 @@
 """A fit is the same to the bit whether or not its loops have earned their machine code."""
 
+import itertools
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from sklearn.datasets import make_classification
 
 from derivations.kernels import distance, dot, gamma
 from numerics.codegen import Loop
+from numerics.solvers.smo import pairs
 from numerics.svm import SVC, SVR, OneClassSVM
 from numerics.svm.kernels import Kernel
 
@@ -21,6 +23,7 @@ CASES = {
     "direct solves": (SVC(C=1e4), 150, 4),
     "features": (SVR(kernel="linear"), 450, 4),
     "float32 and a row cache": (SVC(cache_size=2), 2200, 5),
+    "a stack": (SVC(), 300, 8),
     "wide": (OneClassSVM(), 600, 40),
 }
 
@@ -30,18 +33,21 @@ CASES = {
 def test_the_same_bits(case, monkeypatch):
     model, rows, columns = CASES[case]
     X, y = make_classification(rows, columns, flip_y=0.05, random_state=0)
-    results = []
-    for is_compiled in (False, True):
-        monkeypatch.setattr(Loop, "has_earned", lambda *_, answer=is_compiled: answer)
+    y, results = y + 2 * (X[:, 0] > 0) * (case == "a stack"), []
+    monkeypatch.setattr(pairs, "_STEPS_BETWEEN_REVIEWS", 7)
+    for refusals in (0, 3, np.inf):  # Compiled, handed over in the middle, and interpreted.
+        answers = map(float(refusals).__le__, itertools.count())
+        monkeypatch.setattr(Loop, "has_earned", lambda *_, answers=answers, **__: next(answers))
         model.fit(X, y)
         values = getattr(model, "decision_function", model.predict)(X)
-        results.append(np.concatenate([model.dual_coef_[0], model.intercept_, values]))
-    np.testing.assert_array_equal(*results)
+        results.append(np.concatenate([model.dual_coef_[0], model.intercept_, values.ravel()]))
+    np.testing.assert_array_equal(results[0], results[1])
+    np.testing.assert_array_equal(results[0], results[2])
 
 
 def test_only_arithmetic_that_numpy_repeats_exactly_may_be_interpreted():
     def is_repeatable(kernel):
-        return Kernel(kernel, 1.0, 0.0, 3).function().formula.scalar().is_repeatable
+        return Kernel(kernel, 1.0, 0.0, 3).function().is_repeatable
 
     exact = "rbf", "poly", "sigmoid", "linear", sympy.exp(-gamma * distance), 1 / (1 + distance**2)
     inexact = sympy.log(1 + dot**2), sympy.cos(distance), (1 + distance**2) ** -gamma, distance**2.5
