@@ -177,8 +177,9 @@ positive_multipliers_corrected = Derivation(
     assuming=[Eq(multiplier * excess, 0)],
 )
 
-# Two rows of opposite classes, at −δ and δ, share one multiplier.
-two_row_dual = define("D", 2 * multiplier - 2 * svm.gap**2 * multiplier**2)
+# Two rows of opposite classes, Δ apart, share one multiplier.
+apart = scalar("Delta", POSITIVE)
+two_row_dual = define("D", 2 * multiplier - apart**2 * multiplier**2 / 2)
 
 hard_margin_bound = Mistake(
     "The bound C in the hard margin's dual",

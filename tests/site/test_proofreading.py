@@ -16,6 +16,8 @@ entry = Derivation("One score", z[i], equals(Sum(B[i, j] * v[j], j), "write it o
 square = Derivation("A square", (x + 1) ** 2, equals(x**2 + 2 * x + 1, "multiply out"))
 titled = Derivation("The form XᵀWX", x + x, equals(2 * x, "add"))
 reasoned = Derivation("A sum", x + x, equals(2 * x, "call this δ"))
+twice = function("D", [x], 2 * x)
+called = Derivation("A function", twice(x), equals(x + x, "write it out"))
 asked = Exercise("Double the number x.", x + x, equals(2 * x, "add"))
 '''
 EXAMPLES = """
@@ -107,6 +109,7 @@ def test_a_number_can_be_computed(show, fault):
         ("Take $x$.\n\n{{ entry reasoned }}", "δ", r"Take $\delta$."),
         ("{{ entry asked }}\n\n{{ entry square }}", "x", "Take any $x$."),
         ("{{ figure stray }}", "f", "The score is $f(t)$."),
+        ("{{ entry called }}", "x", "Take any $x$."),
         ("It grows like $k^2$.", "k", "After $k$ steps."),
         ("$b_{ij}$, $B$, $v$\n\n{{ folded entry }}\n\nSo $-z$.", "z", "The scores are $z$."),
     ],

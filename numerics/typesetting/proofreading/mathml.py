@@ -54,7 +54,7 @@ class Formula:
 
     def _read(self, element: Element) -> None:
         text, children = spelling("".join(element.itertext())), list(element)
-        if element.tag in ("msub", "msubsup", "munder", "munderover"):
+        if element.tag in ("msub", "msubsup", "munder", "munderover") and text[0] != "∇":
             # Both limits of a sum go with its sign. On a letter, only the subscript does.
             for script in children[1 : 3 if children[0].tag == "mo" else 2]:
                 children.remove(script)

@@ -65,16 +65,16 @@ class Reader:
         shown: list[str] = []
         local: set[str] = set()
         is_asked = _has(part, "exercise")
+        may_go_unread = is_asked or _has(part, "folded")
         for element in _visible(part):
             if element.tag == "math" or _has(element, "formula"):
                 formula = Formula.of(element)
-                shown += formula.symbols
-                local |= formula.bound
-                if "≔" in formula.outline and formula.named:
-                    name, *parameters = formula.named
-                    local |= {name, *parameters}
-                    # What is folded away may never be read.
-                    self._met |= {name} if not (is_asked or _has(part, "folded")) else set()
+                defined = formula.named if "≔" in formula.outline else []
+                # A function's parameters follow its name, and mean nothing outside its definition.
+                shown += [symbol for symbol in formula.symbols if symbol not in defined]
+                local |= {*formula.bound, *defined[:1]}
+                if not may_go_unread:
+                    self._met.update(defined[:1])
             elif (is_asked and _has(element, "title")) or _describes(element, part):
                 local |= set(_letters(element))
             else:
@@ -82,8 +82,9 @@ class Reader:
         yield from self._strangers(shown, local)
 
     def _strangers(self, shown: list[str], local: set[str]) -> Iterator[str]:
-        for symbol in dict.fromkeys(shown):
+        for symbol in shown:
             if symbol not in self._met and symbol not in local:
+                self._met.add(symbol)  # so that it is reported once
                 yield f"{symbol} is shown before it is introduced."
 
 
