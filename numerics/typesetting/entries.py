@@ -11,7 +11,7 @@ from derivations.engine import Cited, Exercise, Mistake, Statement, Verdict
 from derivations.engine.derivation import Entry
 from derivations.engine.notation.nodes import Node
 from derivations.engine.printing.context import Defined
-from derivations.engine.printing.names import prose_in_latex
+from derivations.engine.printing.prose import prose_in_formula
 
 from .chains import chain_of, mark
 from .formulas import display, labelled, pieces, setting
@@ -132,9 +132,7 @@ def _latex(node: Node) -> str:
 
 
 def _aligned(statement: Statement) -> str:
-    rows = (
-        rf"&\text{{{prose_in_latex(label)}}} && {_latex(term)}" for label, term in statement.lines
-    )
+    rows = (f"&{prose_in_formula(label)} && {_latex(term)}" for label, term in statement.lines)
     return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
 
 

@@ -18,6 +18,9 @@ TEXT, LATEX = TextPrinter(), LatexPrinter()
 def text(term: Term) -> str:
     """The term in Unicode, on one line.
 
+    Here and in LaTeX, a bound letter that is also free in the same formula or chain is printed as
+    another letter.
+
     Examples
     --------
     >>> from derivations.engine import text, vector

@@ -23,8 +23,8 @@ from derivations.engine.notation import terms as t
 from derivations.engine.notation.nodes import Node
 from derivations.engine.printing import LATEX, TEXT, unambiguous
 from derivations.engine.printing.context import Declared, context, declaration, definition
-from derivations.engine.printing.names import prose_in_latex
 from derivations.engine.printing.printer import Printer
+from derivations.engine.printing.prose import prose_in_latex
 
 Format = Literal["text", "latex", "markdown"]
 _LABELS = {Exercise: "Exercise: ", Mistake: "Mistake: ", Cited: "Cited: "}

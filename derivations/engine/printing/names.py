@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 
 from sympy.printing.pretty.pretty_symbology import greek_unicode
+
+from derivations.engine.printing.signs import SIGNS
 
 LETTERS: dict[str, str] = {
     **greek_unicode,
@@ -20,21 +21,7 @@ _MACROS = {letter: name for name, letter in greek_unicode.items() if "amda" not 
     "Λ": "Lambda",
     "ℓ": "ell",
 }
-_SIGNS = {
-    "−": "-",
-    "≤": r"\le",
-    "≥": r"\ge",
-    "≠": r"\ne",
-    "×": r"\times",
-    "·": r"\cdot",
-    "∑": r"\sum",
-}
-_SIGNS |= {"∇": r"\nabla", "∂": r"\partial", "‖": r"\|", "√": r"\surd", "∞": r"\infty", "→": r"\to"}
-_SIGNS |= {"±": r"\pm", "∈": r"\in", "′": "'", "″": "''", "½": r"\frac{1}{2}", "⊙": r"\odot"}
-_SIGNS |= {"|": "|", "<": "<", ">": ">"}
-_ESCAPES = {character: "\\" + character for character in "&%$#_{}"}
-_ESCAPES |= {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-_SIGNS_IN_NAMES = _SIGNS | {character: "\\" + character for character in "&%$#_"}
+_SIGNS_IN_NAMES = SIGNS | {character: "\\" + character for character in "&%$#_"}
 _SIGNS_IN_NAMES |= {"~": r"\sim", "^": r"\wedge", '"': "''", "`": "'"}
 _WORD_OR_SIGN = re.compile(r"[^\W\d_]+|(?P<sign>\\?[&%$#_]|[^\w\s\\{}'*+\-,().])")
 _ACCENTS = {"hat": "\u0302", "bar": "\u0304", "tilde": "\u0303"}
@@ -101,17 +88,3 @@ def _script(script: str, small: dict[str, str], mark: str) -> str:
         return "".join(small[character] for character in script)
     is_one_piece = re.fullmatch(r".|\([^()]*\)", script)
     return f"{mark}{script}" if is_one_piece else f"{mark}({script})"
-
-
-def prose_in_latex(prose: str) -> str:
-    """Plain text, with the Unicode maths in it, as LaTeX that any engine can set."""
-
-    def spelled(character: str) -> str:
-        kind, _, code = unicodedata.decomposition(character).partition(" ")
-        if kind in ("<sub>", "<super>"):
-            return rf"\text{kind[1:-1]}script{{{spelled(chr(int(code.split()[0], 16)))}}}"
-        if character in _MACROS or character in _SIGNS:
-            return r"\ensuremath{" + _SIGNS.get(character, "\\" + _MACROS.get(character, "")) + "}"
-        return _ESCAPES.get(character, character)
-
-    return "".join(map(spelled, prose))
