@@ -23,6 +23,12 @@ def new(folder):
     return CliRunner().invoke(app, ["new", str(folder)])
 
 
+def run(command, folder):
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    settings = {"cwd": folder, "env": os.environ | {"PATH": path}}
+    return subprocess.run(command.split(), capture_output=True, encoding="utf-8", **settings)
+
+
 def contents(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
@@ -39,14 +45,24 @@ def test_the_guide_leads_to_a_page_with_a_tested_solver(tmp_path):
     assert new(folder).exit_code == 0
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8")
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     # The last run of a command covers all that an earlier one does.
     for command in dict.fromkeys(commands[2:]):
-        subprocess.run(command.split(), cwd=folder, env=os.environ | {"PATH": path}, check=True)
+        finished = run(command, folder)
+        assert finished.returncode == 0, finished.stdout + finished.stderr
     for chapter in ("least_squares", "robust"):
         page = (folder / "site" / chapter / "index.html").read_text(encoding="utf-8")
         assert set(re.findall(r'class="verdict (\w+)', page)) == {"proved"}
         assert '<span class="nf">fit</span>' in page
+
+    # The two slips that the guide asks the reader to make.
+    for name, right, wrong, command, promised in [
+        ("solvers/robust.py", "X @ w - y", "y - X @ w", "pytest", "the sign is flipped"),
+        ("chapters/robust.py", "less_than(1,", "less_than(0,", "mkdocs build", "refuted: at"),
+    ]:
+        assert f"`{wrong}" in GUIDE.read_text(encoding="utf-8")
+        (folder / name).write_text(files[name].replace(right, wrong, 1), encoding="utf-8")
+        failed = run(command, folder)
+        assert (failed.returncode, promised in failed.stdout + failed.stderr) == (1, True)
 
 
 def test_a_workbook_joins_what_a_folder_has_and_hides_none_of_our_packages(tmp_path):
