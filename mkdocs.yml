@@ -91,9 +91,12 @@ extra_css:
   - assets/play.css
   - assets/home.css
   - assets/api.css
+extra_javascript:
+  - { path: assets/tables.js, type: module }
 
 hooks:
   - docs/hooks.py
+  - docs/search.py
 exclude_docs: |
   *.py
   __pycache__/
@@ -101,7 +104,8 @@ exclude_docs: |
   /examples/
 
 plugins:
-  - search
+  - search:
+      separator: "[\\s\\-–,.:;!?=()\\[\\]/\"“”’]+"
   - markdown-exec:
       ansi: "off"
       languages: [python, bash, console]

@@ -11,7 +11,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from markdown import markdown
+from markdown import Markdown
 from pygments.lexers import PythonConsoleLexer
 
 from derivations.engine import REAL
@@ -22,6 +22,7 @@ from numerics.typesetting.sheet import Sheet
 
 #: Base classes whose methods serve the engine, and not its users.
 _INTERNAL = (Node, Problem)
+_prose = Markdown(extensions=["smarty"]).convert
 _LISTS = ("parameters", "attributes", "returns", "raises", "warns")
 
 
@@ -39,7 +40,7 @@ def _described(sheet: Sheet, module: ModuleType, name: str) -> str:
     parts, example = [], ""
     for kind, content in _sections(subject):
         if kind == "text":
-            parts.append(markdown(content))
+            parts.append(_prose(content))
         elif kind == "examples":
             example = _example(content)
         elif kind in _LISTS:
@@ -50,9 +51,10 @@ def _described(sheet: Sheet, module: ModuleType, name: str) -> str:
             raise ValueError(f"The docstring of {key} has a section that is not set: {kind}.")
     if inspect.isclass(subject):
         parts.append(_listed(sheet, key, "methods", _methods(subject)))
-    title = tag("a", tag("b", name), href=f"#{key}")
-    signature = tag("code", title, escape(_signature(parameters)) if parameters else "")
-    return tag("section.api", tag("header", signature), *parts, example, id=key)
+    # As a heading, the name is a search result of its own.
+    signature = unsearched("span", escape(_signature(parameters))) if parameters else ""
+    heading = tag("h3", tag("code", tag("a", name, href=f"#{key}"), signature), id=key)
+    return tag("section.api", heading, *parts, example)
 
 
 def _constants(module: ModuleType, names: list[str]) -> str:
@@ -62,7 +64,7 @@ def _constants(module: ModuleType, names: list[str]) -> str:
         name: each.description for each in sections["attributes"] for name in each.name.split(", ")
     }
     rows = [(tag("code", name, id=f"{module.__name__}.{name}"), meanings[name]) for name in names]
-    header = tag("header", tag("span.label", "Constants"))
+    header = unsearched("p.label", "Constants")
     return tag("section.api", header, _definitions(rows), _example(sections["examples"]))
 
 
@@ -168,7 +170,7 @@ def _definitions(rows: Iterable[tuple[str, str]]) -> str:
     for name, meaning in rows:
         names.setdefault(meaning.strip(), []).append(name)
     listed = [
-        tag("dt", ", ".join(each), " ") + tag("dd", markdown(meaning), " ")
+        tag("dt", ", ".join(each), " ") + tag("dd", _prose(meaning), " ")
         for meaning, each in names.items()
     ]
     return tag("dl", *listed) if listed else ""
@@ -176,7 +178,7 @@ def _definitions(rows: Iterable[tuple[str, str]]) -> str:
 
 def _example(parts: list[tuple[Any, str]]) -> str:
     shown = (
-        markdown(text) if kind.value == "text" else listing(text, PythonConsoleLexer())
+        _prose(text) if kind.value == "text" else listing(text, PythonConsoleLexer())
         for kind, text in parts
     )
     return unsearched("details.folded", tag("summary", "Example"), *shown)

@@ -11,7 +11,7 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    # Debian, because its Chromium is a plain package that `.ci/run` can install.
+    # Debian, from whose plain packages `.ci/run` installs Chromium, Firefox, KaTeX and pdfLaTeX.
     container: python:3.11-bookworm
     timeout-minutes: 45
     permissions:

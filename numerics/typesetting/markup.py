@@ -70,7 +70,8 @@ def wrapping(pieces: Iterable[str], style: str = r"\displaystyle") -> str:
         # `{}` keeps the space before a sign that continues the formula.
         first, *rest = fragments("{}" * bool(place) + piece)
         parts = [mathml(f"{style} {part}") for part in (first, *("{}" + each for each in rest))]
-        shown.append(tag("span.term", *parts) if rest else parts[0])
+        # Not a span, whose end would be taken for that of the unsearched formula.
+        shown.append(tag("formula-term.term", *parts) if rest else parts[0])
     return unsearched("span.formula", *shown)
 
 

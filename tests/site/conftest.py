@@ -3,6 +3,9 @@ import yaml
 from mkdocs.commands.build import build
 from mkdocs.config import load_config
 
+#: A plain `pytest` must not need a browser, so these tests run only when they are named.
+collect_ignore = ["browser"]
+
 
 class Project:
     """A user's folder, whose site has a theme that shows nothing but the page."""

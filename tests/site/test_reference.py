@@ -104,7 +104,8 @@ def test_an_entry_shows_its_summary_and_its_example(api_block, module, name):
     assert f'id="{module}.{name}"' in html
     assert ">>> " in text_of(html)
     if callable(subject):
-        assert re.sub("[`*]", "", subject.__doc__.strip().splitlines()[0]) in text_of(html)
+        summary = subject.__doc__.strip().splitlines()[0]
+        assert re.sub(r"\W", "", summary) in re.sub(r"\W", "", text_of(html))
 
 
 def listed_under(title, html):

@@ -3,7 +3,9 @@
 const [WIDTH, HEIGHT] = [360, 210];
 const [LEFT, RIGHT, TOP, BOTTOM] = [30, 350, 8, 188];
 
-export const decimal = (number, digits) => number.toFixed(digits).replace("-", "−");
+const clamp = (x, least, most) => Math.min(Math.max(x, least), most);
+
+export const decimal = (number, digits) => number.toFixed(digits).replace(/^-(?=[0.]+$)/, "").replace("-", "−");
 
 /** Swap a figure's still picture for the live one, and return the parts of that. */
 export function stage(name) {
@@ -12,6 +14,8 @@ export function stage(name) {
   figure.querySelector(".still").remove();
   live.hidden = false;
   const named = [...live.querySelectorAll(".controls [name]")].map((each) => [each.name, each]);
+  // Or the browser would put back their values after Back, and tell no script of it.
+  for (const [, control] of named) control.setAttribute("autocomplete", "off");
   return {
     live,
     svg: live.querySelector("svg"),
@@ -68,8 +72,16 @@ export class Plot {
     return element("polyline", { class: kind, points: listed.join(" ") });
   }
 
+  /** A line is cut near the plot's sides, as SVG would bend one whose ends are far away. */
   line(from, to, kind) {
-    return this.path([from, to], kind);
+    const slope = (to[1] - from[1]) / (to[0] - from[0]);
+    const [nearer] = [from, to].sort((a, b) => Math.abs(a[0]) - Math.abs(b[0]));
+    const cut = ([x, y]) => {
+      const inside = clamp(x, this.left - 1, this.right + 1);
+      return inside === x ? [x, y] : [inside, nearer[1] + slope * (inside - nearer[0])];
+    };
+    const ends = [from, to].map(cut);
+    return ends.flat().every(Number.isFinite) ? this.path(ends, kind) : "";
   }
 
   curve(height) {
@@ -78,7 +90,21 @@ export class Plot {
   }
 
   dot([x, y], kind = "dot") {
+    if (!this.shows(x)) return "";
     return element("circle", { class: kind, cx: this.across(x), cy: this.down(y), r: 3.2 });
+  }
+
+  shows(x) {
+    return this.left <= x && x <= this.right;
+  }
+
+  /** A dot or, for a point that is off the plot, an arrow at the side by which it left. */
+  mark([x, y]) {
+    if (this.shows(x)) return this.dot([x, y]);
+    const [tip, level] = [this.across(clamp(x, this.left, this.right)), this.down(y)];
+    const base = tip + (x < this.left ? 11 : -11);
+    const points = `${tip},${level} ${base},${level - 6} ${base},${level + 6}`;
+    return element("polygon", { class: "beyond", points });
   }
 
   draw(...shapes) {
