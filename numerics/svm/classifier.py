@@ -6,10 +6,15 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import eye_array, issparse
 from sklearn.base import ClassifierMixin
 
 from numerics.base import all_or_nothing
 from numerics.codegen import Stated
+from numerics.solvers.smo.matrices import (
+    Matrix,
+    dense,
+)
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm.machine import KernelMachine, OwnPrimal
 from numerics.svm.tasks import Fits, Tasks
@@ -31,7 +36,9 @@ def _with_uncontested(fits: Fits, has_weight: NDArray[np.bool_]) -> Fits:
     """Add the pairs in which a class has no weight. The other wins everywhere, by a margin of 1."""
     contested = has_weight.all(axis=1)
 
-    def spread(values: NDArray[Any]) -> NDArray[Any]:
+    def spread(values: Matrix) -> Matrix:
+        if issparse(values):
+            return eye_array(len(has_weight), format="csr")[:, contested] @ values
         whole = np.zeros((len(has_weight), *values.shape[1:]), values.dtype)
         whole[contested] = values
         return whole
@@ -57,7 +64,10 @@ class _Classifier(ClassifierMixin, KernelMachine):
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to rows X and labels y. A row of weight k counts as k copies of it."""
         rows = self._start_fit(X)
-        labels, weights = check_targets(y, len(rows)), check_weights(sample_weight, len(rows))
+        labels, weights = (
+            check_targets(y, rows.shape[0]),
+            check_weights(sample_weight, rows.shape[0]),
+        )
         self.classes_, codes, self.class_weight_ = encode_classes(
             labels, weights, self.class_weight
         )
@@ -86,7 +96,7 @@ class _Classifier(ClassifierMixin, KernelMachine):
             fits.objective,
             fits.gap,
         )
-        table = np.zeros((len(counts) - 1, len(rows)))
+        table = np.zeros((len(counts) - 1, rows.shape[0]))
         table[opponents, chosen] = fits.coefficients
         self._lay_out(rows, codes, table)
         return self
@@ -113,7 +123,7 @@ class _Classifier(ClassifierMixin, KernelMachine):
         opponents = (pairs[:, ::-1] - (1, 0)).ravel().repeat(sizes)
         return chosen, np.concatenate([[0], ends[1::2]]), signs, opponents
 
-    def _lay_out(self, X: Array, codes: Indices, table: Array) -> None:
+    def _lay_out(self, X: Matrix, codes: Indices, table: Array) -> None:
         """Store the support vectors class by class, with a coefficient for each other class."""
         support = np.flatnonzero(table.any(axis=0))
         support = support[_by_class(codes[support])]
@@ -123,11 +133,11 @@ class _Classifier(ClassifierMixin, KernelMachine):
     def _combine(self, expand: Callable[[slice, Array], Array], n_rows: int) -> Array:
         if len(self.classes_) == 2:
             return super()._combine(expand, n_rows)
-        pairs, ends = self._pairs(), np.cumsum(self.n_support_)
+        pairs, ends, table = self._pairs(), np.cumsum(self.n_support_), dense(self.dual_coef_)
         total = np.zeros((len(pairs), n_rows))
         for code in np.flatnonzero(self.n_support_):
             part = slice(ends[code] - self.n_support_[code], ends[code])
-            total[(pairs == code).any(axis=1)] += expand(part, self.dual_coef_[:, part])
+            total[(pairs == code).any(axis=1)] += expand(part, table[:, part])
         return total
 
     def _votes(self, decisions: Array) -> tuple[Array, Array]:

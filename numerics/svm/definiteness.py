@@ -7,7 +7,10 @@ from scipy.linalg import lapack
 
 from numerics.solvers.smo import Gram
 from numerics.solvers.smo.gram import TILE_ENTRIES
-from numerics.solvers.smo.problem import Array, Indices
+from numerics.solvers.smo.matrices import (
+    Matrix,
+)
+from numerics.solvers.smo.problem import Indices
 from numerics.threads import for_each, tiles
 from numerics.validation import check_finite
 
@@ -19,21 +22,21 @@ class IndefiniteKernelWarning(UserWarning):
     """The Gram matrix has a negative eigenvalue, so the dual is not concave."""
 
 
-def check_symmetric(matrix: Array) -> None:
+def check_symmetric(matrix: Matrix) -> None:
     """Refuse a kernel matrix that is not square and symmetric."""
     if matrix.shape[0] != matrix.shape[1]:
         check_finite(matrix)
         raise ValueError(f"A precomputed kernel must be a square matrix; got shape {matrix.shape}.")
     # Two products with a random vector are far cheaper than a transpose.
-    probe = np.random.default_rng(0).standard_normal(len(matrix))
-    right, lefts = np.empty(len(matrix)), np.zeros((_LANES, len(matrix)))
-    strips = tiles(len(matrix), max(TILE_ENTRIES // 2 // len(matrix), 1))
+    probe = np.random.default_rng(0).standard_normal(matrix.shape[:1])
+    right, lefts = np.empty(matrix.shape[0]), np.zeros((_LANES, matrix.shape[0]))
+    strips = tiles(matrix.shape[0], TILE_ENTRIES // 2 // (1 + matrix.size // matrix.shape[0]))
 
     @np.errstate(all="ignore")
     def multiply(lane: int) -> None:
         for strip in strips[lane::_LANES]:  # The second product finds the strip in the cache.
-            right[strip] = np.dot(matrix[strip], probe)
-            lefts[lane] += np.dot(probe[strip], matrix[strip])
+            right[strip] = matrix[strip].dot(probe)
+            lefts[lane] += matrix[strip].T.dot(probe[strip])
 
     for_each(multiply, range(min(_LANES, len(strips))))
     left = lefts.sum(axis=0)

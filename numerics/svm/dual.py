@@ -7,6 +7,9 @@ import numpy as np
 
 from numerics.codegen import Formula, Stated, generate
 from numerics.solvers.smo import BoxProblem, KernelGram
+from numerics.solvers.smo.matrices import (
+    Matrix,
+)
 from numerics.svm.declarations import check_declaration, declared_data
 from numerics.svm.kernels import Kernel
 from numerics.validation import Array
@@ -35,7 +38,7 @@ class KernelDual:
         #: The weight of K(x, x) in the decision function. An enclosing ball has one.
         self.self_weight: float = self.generated.facts["self_weight"]
 
-    def own_kernel(self, kernel: Kernel | None, X: Array) -> dict[str, Array]:
+    def own_kernel(self, kernel: Kernel | None, X: Matrix) -> dict[str, Array]:
         """Each row's kernel with itself, if the dual needs it. With no kernel, X is its matrix."""
         if not self.self_weight:
             return {}
@@ -70,7 +73,7 @@ class KernelDual:
         return DualProblem(box, float(shift), float(sign))
 
 
-def kernel_diagonal(kernel: Kernel, X: Array) -> Array:
+def kernel_diagonal(kernel: Kernel, X: Matrix) -> Array:
     """K(x, x) for each row."""
     return KernelGram(kernel.function(), X).diagonal()
 

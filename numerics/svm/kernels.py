@@ -5,10 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse
 
 from numerics.codegen import Formula, Stated, generate
 from numerics.solvers.smo import KernelFunction
 from numerics.solvers.smo.gram import TILE_ENTRIES
+from numerics.solvers.smo.matrices import (
+    Matrix,
+    dense,
+    squared_lengths,
+)
 from numerics.threads import tiles
 from numerics.validation import Array
 
@@ -56,14 +62,14 @@ class Kernel:
         """Whether the kernels chapter shows it. Any other kernel is tested on the data."""
         return self.formula in ("linear", "rbf") or (self.formula == "poly" and self.coef0 >= 0)
 
-    def features(self, X: Array, most_bytes: float = math.inf) -> Array | None:
+    def features(self, X: Matrix, most_bytes: float = math.inf) -> Matrix | None:
         """Rows whose dot products are the kernel, if it is a polynomial with few enough terms."""
         if self.is_linear:
             return X
         generated = self._generate(_features_recipe, self.gamma, self.coef0, X.shape[1])
-        if not generated or 8 * len(X) * generated.facts["count"] > most_bytes:
+        if not generated or 8 * X.shape[0] * generated.facts["count"] > most_bytes:
             return None
-        return np.column_stack(generated["features"](*X.T))
+        return np.column_stack(generated["features"](*dense(X).T))
 
 
 def is_expression(kernel: object) -> bool:
@@ -71,25 +77,36 @@ def is_expression(kernel: object) -> bool:
     return any(kind.__module__ == "sympy.core.basic" for kind in type(kernel).__mro__)
 
 
-def choose_gamma(rule: str, X: Array, weights: Array | None) -> float:
+def choose_gamma(rule: str, X: Matrix, weights: Array | None) -> float:
     """The value of gamma="scale" or "auto". A row of weight k counts as k rows."""
-    generated = generate(_gamma_recipe, Stated("kernels", rule))
-    shares = np.full(len(X), 1 / len(X)) if weights is None else weights / weights.sum()
+    generated, (count, width) = generate(_gamma_recipe, Stated("kernels", rule)), X.shape
+    shares = np.full(count, 1 / count) if weights is None else weights / weights.sum()
     # Measured from one of its own entries, constant data has a variance of exactly 0.
-    origin, means, squares = X[shares.argmax(), 0], np.empty(len(X)), np.empty(len(X))
+    origin = 0.0 if issparse(X) else X[shares.argmax(), 0]
     with np.errstate(all="ignore"):
-        for part in tiles(len(X), TILE_ENTRIES // 2 // X.shape[1]):
-            deviations = X[part] - origin
-            means[part] = deviations @ np.full(X.shape[1], 1 / X.shape[1])
-            deviations -= means[part, None]
-            squares[part] = np.einsum("ij,ij->i", deviations, deviations)
-        variance = shares @ (squares / X.shape[1] + (means - shares @ means) ** 2)
-        if not variance and (X[shares > 0] == origin).all():
-            variance = 1 / X.shape[1]
-        gamma = float(generated["rule"].bare(X.shape[1], variance))
+        means, squares = _moments(X, origin)
+        variance = shares @ (squares / width + (means - shares @ means) ** 2)
+        if not variance and not (X[shares > 0] != origin).sum():
+            variance = 1 / width
+        gamma = float(generated["rule"].bare(width, variance))
     if not 0 < gamma < math.inf:
         raise ValueError("The variance of X is beyond the range of float64. Scale its columns.")
     return gamma
+
+
+def _moments(X: Matrix, origin: float) -> tuple[Array, Array]:
+    """Each row's mean, less the origin, and its sum of squared deviations from that mean."""
+    count, width = X.shape
+    if issparse(X):  # Most entries are 0, so the mean is too small for this to cancel.
+        means = X.sum(axis=1) / width
+        return means, squared_lengths(X) - width * means**2
+    means, squares = np.empty(count), np.empty(count)
+    for part in tiles(count, TILE_ENTRIES // 2 // width):
+        deviations = X[part] - origin
+        means[part] = deviations @ np.full(width, 1 / width)
+        deviations -= means[part, None]
+        squares[part] = squared_lengths(deviations)
+    return means, squares
 
 
 def _gamma_recipe(rule: Any) -> dict[str, Formula]:

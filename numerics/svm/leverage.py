@@ -4,9 +4,18 @@ from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array, issparse
 
-from numerics.extremes import Extremes, find_extremes, middle
+from numerics.extremes import FAR_OUT, Extremes, find_extremes, middle
 from numerics.solvers.smo import BoxProblem, PrecisionError
+from numerics.solvers.smo.matrices import (
+    Matrix,
+    centre_of,
+    centred,
+    dense,
+    squared_lengths,
+    used_columns,
+)
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm.kernels import Kernel
 
@@ -19,23 +28,44 @@ _DRAWN_IN = 1e7
 _NEGLIGIBLE = 1e-4
 # A kernel whose argument varies by less than this is a constant, to half of float64's digits.
 _FLAT = 1e-8
+# So many columns of a sparse X are made dense, to be searched.
+_MOST_SUSPECTS = 32
 
 
-def flattening_extremes(kernel: Kernel, X: Array, rows: Indices) -> Extremes | None:
-    """The extreme entries of X, if gamma is so small that the other rows all look alike.
+def worst_extreme(X: Matrix, kept: Indices | None) -> tuple[str, Indices] | None:
+    """Words that name the most extreme entry in the kept rows, and all the rows that have one."""
+    columns = _suspect_columns(X) if issparse(X) else np.arange(X.shape[1])
+    suspects = dense(X[:, columns]) if issparse(X) else X
+    if extremes := find_extremes(suspects, kept):
+        return extremes.describe(suspects, columns.astype(object)), extremes.rows
+    return None
+
+
+def _suspect_columns(X: csr_array) -> Indices:
+    """The few columns whose stored entries differ most in size, if that is enough to matter."""
+    used, compact = used_columns(centred(X, centre_of(X)))
+    sizes, largest, smallest = np.abs(compact.data), np.zeros(len(used)), np.full(len(used), np.inf)
+    np.maximum.at(largest, compact.indices, sizes)
+    np.minimum.at(smallest, compact.indices, np.where(sizes > 0, sizes, np.inf))
+    (found,) = (largest / FAR_OUT > smallest).nonzero()
+    return np.sort(used[found[np.argsort(smallest[found] / largest[found])[:_MOST_SUSPECTS]]])
+
+
+def flattening_extreme(kernel: Kernel, X: Matrix, rows: Indices) -> str | None:
+    """Names an extreme entry of X, if gamma is so small that the other rows all look alike.
 
     With gamma="scale", one of them is enough to do that, through the variance.
     """
-    steps = np.diff(X[rows[:: 1 + len(rows) // 8]], axis=0)
-    if (
-        not kernel.gamma
-        or kernel.gamma * np.einsum("ij,ij->i", steps, steps).min(initial=1e300) > _FLAT
-    ):
+    sample = X[rows[:: 1 + len(rows) // 8]]
+    least = squared_lengths(sample[1:] - sample[:-1]).min(initial=1e300)
+    if not kernel.gamma or kernel.gamma * least > _FLAT or not kernel.has_gamma:
         return None
-    extremes = find_extremes(X, kept := np.unique(rows)) if kernel.has_gamma else None
-    if extremes is None or not len(ordinary := np.setdiff1d(kept, extremes.rows)):
+    found = worst_extreme(X, kept := np.unique(rows))
+    if found is None or not len(others := np.setdiff1d(kept, found[1])):
         return None
-    return extremes if kernel.gamma * X[ordinary].var(axis=0).sum() < _FLAT else None
+    ordinary = X[others]
+    spread = squared_lengths(centred(ordinary, centre_of(ordinary))).mean()
+    return found[0] if kernel.gamma * spread < _FLAT else None
 
 
 def weights_with_extremes(

@@ -4,13 +4,13 @@ import copy
 import math
 import time
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import issparse
+from scipy.sparse import csr_array, csr_matrix, issparse, spmatrix
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, _safe_indexing, check_array, indexable
@@ -20,6 +20,12 @@ from numerics.codegen import start_fit
 from numerics.solvers.smo import Progress, Settings
 from numerics.solvers.smo.kernel_function import finite
 from numerics.solvers.smo.kernel_gram import expander
+from numerics.solvers.smo.matrices import (
+    Matrix,
+    dense,
+    dense_if_cheap,
+    products,
+)
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm import kernels
 from numerics.svm.definiteness import warn_indefinite
@@ -27,9 +33,17 @@ from numerics.svm.dual import KernelDual, kernel_diagonal
 from numerics.svm.tasks import Fits, Tasks
 from numerics.svm.training import Training
 from numerics.threads import tiles
-from numerics.validation import check_features, check_number, check_option, check_samples
+from numerics.validation import (
+    check_features,
+    check_number,
+    check_option,
+    check_samples,
+    check_sparse,
+    is_sparse,
+)
 
 _SECONDS_BETWEEN_REPORTS = 0.5
+#: So many entries may be made dense at once, which takes 32 MB.
 _FEATURES_AT_ONCE = 2**22
 
 
@@ -54,6 +68,8 @@ class KernelMachine(Estimator):
         dual_objective_: Any = field(init=False)
         duality_gap_: Any = field(init=False)
         _kernel: Any = field(init=False)
+        _weights: Matrix = field(init=False)
+        _sparse_type: type | None = field(init=False)
         _given_rows: Any = field(init=False)
 
     def _statement(self) -> tuple[Any, Mapping[str, Any]]:
@@ -70,6 +86,7 @@ class KernelMachine(Estimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
         tags.input_tags.pairwise = self._is_precomputed
         return tags
 
@@ -108,18 +125,23 @@ class KernelMachine(Estimator):
         if not isinstance(self.verbose, np.bool_):
             check_number("verbose", self.verbose, at_least=0, integer=True)
 
-    def _start_fit(self, X: ArrayLike) -> Array:
+    def _start_fit(self, X: ArrayLike) -> Matrix:
         """X as numbers or, for a kernel function, the matrix that it gives for X."""
         self._check_options()
         # What a row is, only the function knows. It is given X as it came, as in scikit-learn.
         self._given_rows = copy.copy(X) if self._has_function else None
+        self._sparse_type = None
         if self._has_function:
             count = check_samples(self, X, reset=True)
             return _kernel_matrix(self.kernel, X, X, (count, count))
+        if is_sparse(X):
+            if not self._is_precomputed:
+                self._sparse_type = csr_matrix if isinstance(X, spmatrix) else csr_array
+            return dense_if_cheap(check_sparse(self, X, reset=True), _FEATURES_AT_ONCE)
         # A precomputed matrix is checked for NaN and for symmetry in one pass.
         return check_features(self, X, reset=True, finite=not self._is_precomputed)
 
-    def _choose_kernel(self, X: Array, weights: Array | None) -> Any:
+    def _choose_kernel(self, X: Matrix, weights: Array | None) -> Any:
         """A `Kernel`, the user's function, or None for a precomputed matrix."""
         if self._is_precomputed:
             return None
@@ -132,7 +154,7 @@ class KernelMachine(Estimator):
         return kernels.Kernel(self.kernel, float(gamma), *others)
 
     def _solve(
-        self, X: Array, weights: Array | None, tasks: Tasks, order: Indices | None = None
+        self, X: Matrix, weights: Array | None, tasks: Tasks, order: Indices | None = None
     ) -> Fits:
         """Solve one dual for each task, and record all that does not depend on their layout."""
         start_fit()
@@ -153,7 +175,7 @@ class KernelMachine(Estimator):
             message = f"The solver stopped at max_iter={self.max_iter}, short of the optimum."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
         self.shape_fit_ = (
-            getattr(self._given_rows, "shape", (len(X),)) if self._has_function else X.shape
+            getattr(self._given_rows, "shape", (X.shape[0],)) if self._has_function else X.shape
         )
         return fits
 
@@ -170,17 +192,22 @@ class KernelMachine(Estimator):
 
     def _keep_functions(self, fits: Fits) -> None:
         self.intercept_ = fits.intercept
-        self._weights = fits.weights if fits.weights.size else None
+        self._weights = fits.weights if fits.weights.shape[1] else None
 
-    def _keep_support(self, X: Array, support: Indices, coefficients: Array) -> None:
+    def _keep_support(self, X: Matrix, support: Indices, coefficients: Array) -> None:
         self.support_ = support.astype(np.int32)
         if self._has_function:
             self.support_vectors_ = _safe_indexing(indexable(self._given_rows)[0], support)
         else:
             self.support_vectors_ = np.empty((0, 0)) if self._kernel is None else X[support]
-        self.dual_coef_ = coefficients
+        self.dual_coef_: Matrix = coefficients
+        as_sparse = self._sparse_type
+        del self._sparse_type
+        if as_sparse:
+            self.support_vectors_ = as_sparse(self.support_vectors_)
+            self.dual_coef_ = as_sparse(coefficients)
 
-    def _fit_one(self, X: Array, weights: Array | None, task: Tasks) -> Fits:
+    def _fit_one(self, X: Matrix, weights: Array | None, task: Tasks) -> Fits:
         """Fit a model that is a single function."""
         fit = self._solve(X, weights, task)
         self._keep_functions(fit)
@@ -198,6 +225,10 @@ class KernelMachine(Estimator):
             values + self._self_weight * self._diagonal(X)[:, None] if self._self_weight else values
         )
 
+    def _rows(self, X: ArrayLike) -> Matrix:
+        read = check_sparse if is_sparse(X) else check_features
+        return read(self, X, reset=False)
+
     def _diagonal(self, X: Any) -> Array:
         """K(x, x) for each row."""
         if self._kernel is None:
@@ -206,7 +237,7 @@ class KernelMachine(Estimator):
                 "does not hold. Give the kernel as a function."
             )
         if isinstance(self._kernel, kernels.Kernel):
-            return kernel_diagonal(self._kernel, check_features(self, X, reset=False))
+            return kernel_diagonal(self._kernel, self._rows(X))
         places, rows = np.arange(check_samples(self, X, reset=False)), indexable(X)[0]
         parts = [(_safe_indexing(rows, places[k]), len(places[k])) for k in tiles(len(places), 256)]
         blocks = (_kernel_matrix(self._kernel, part, part, (size, size)) for part, size in parts)
@@ -220,40 +251,58 @@ class KernelMachine(Estimator):
             matrix = _kernel_matrix(self._kernel, X, self._given_rows, shape)
             return self._from_kernel_values(matrix.take(self.support_, 1))
         if self._kernel is None and getattr(X, "shape", ())[1:] != (self.n_features_in_,):
-            check_array(X, input_name="X")  # scikit-learn expects NaN to be named before a shape.
-        rows = check_features(self, X, reset=False)
+            # scikit-learn expects NaN to be named before a shape.
+            check_array(X, accept_sparse="csr", input_name="X")
+        rows = self._rows(X)
         if self._weights is not None:
-            parts = tiles(len(rows), _FEATURES_AT_ONCE // self._weights.shape[1])
-            sums = [self._kernel.features(rows[part]) @ self._weights.T for part in parts]
-            return finite(np.concatenate(sums)) + self.intercept_
+            return self._from_weights(rows) + self.intercept_
         if not len(self.support_):
-            return np.tile(self.intercept_, (len(rows), 1))
+            return np.tile(self.intercept_, (rows.shape[0], 1))
         if self._kernel is None:
-            return self._from_kernel_values(rows.take(self.support_, 1))
+            return self._from_kernel_values(
+                rows[:, self.support_] if issparse(rows) else rows.take(self.support_, 1)
+            )
         if not isinstance(self._kernel, kernels.Kernel):  # A function in a pickle of format 1.
             return self._from_kernel_values(np.asarray(self._kernel(rows, self.support_vectors_)))
-        expand = expander(self._kernel.function(), self.support_vectors_, rows)
-        return self._combine(expand, len(rows)).T + self.intercept_
+        return self._from_support_vectors(rows) + self.intercept_
 
-    def _from_kernel_values(self, values: Array) -> Array:
-        """The same, from the kernel's value at each row and each support vector."""
+    def _from_support_vectors(self, rows: Matrix) -> Array:
+        """The functions' values without their intercepts. The rows take the vectors' form."""
+        vectors, function = self.support_vectors_, self._kernel.function()
+        vectors = dense_if_cheap(csr_array(vectors)) if issparse(vectors) else vectors
+        parts: Iterable[Matrix] = [csr_array(rows) if issparse(vectors) else rows]
+        if issparse(rows) and not issparse(vectors):
+            count, width = rows.shape
+            parts = (dense(rows[part]) for part in tiles(count, _FEATURES_AT_ONCE // width))
+        sums = [self._combine(expander(function, vectors, part), part.shape[0]).T for part in parts]
+        return np.concatenate(sums)
+
+    def _from_weights(self, rows: Matrix) -> Array:
+        """The same, from the kernel's explicit features."""
+        width = 1 if self._kernel.is_linear else self._weights.shape[1]
+        parts = tiles(rows.shape[0], _FEATURES_AT_ONCE // width)
+        sums = [products(self._kernel.features(rows[part]), self._weights) for part in parts]
+        return finite(np.concatenate(sums))
+
+    def _from_kernel_values(self, values: Matrix) -> Array:
+        """The functions' values, from the kernel's at each row and each support vector."""
 
         def expand(part: slice, coefficients: Array) -> Array:
             return coefficients @ values[:, part].T
 
-        return self._combine(expand, len(values)).T + self.intercept_
+        return self._combine(expand, values.shape[0]).T + self.intercept_
 
     def _combine(self, expand: Callable[[slice, Array], Array], n_rows: int) -> Array:
         """The functions' values without their intercepts, one row for each function."""
-        return expand(slice(0, len(self.support_)), self.dual_coef_)
+        return expand(slice(0, len(self.support_)), dense(self.dual_coef_))
 
     @property
-    def coef_(self) -> Array:
+    def coef_(self) -> Matrix:
         """The weight of each column, with one row for each function."""
         weights = getattr(self, "_weights", None)
         if weights is None or not self._kernel.is_linear:
             raise AttributeError("coef_ exists only after a fit with the linear kernel.")
-        return weights
+        return type(self.dual_coef_)(weights) if issparse(self.dual_coef_) else weights
 
     def trace(self, X: ArrayLike, y: ArrayLike | None = None) -> list[Progress]:
         """Fit a copy one step at a time, and return the objectives before and after each step."""

@@ -24,8 +24,8 @@ class _OutlierDetector(OutlierMixin, KernelMachine):
         """Fit to rows X. A row of weight k counts as k copies of it."""
         check_number("nu", self.nu, above=0, at_most=1)
         rows = self._start_fit(X)
-        weights = check_weights(sample_weight, len(rows))
-        chosen, shares = weighted_rows(weights, len(rows))
+        weights = check_weights(sample_weight, rows.shape[0])
+        chosen, shares = weighted_rows(weights, rows.shape[0])
         values = {"c": shares, "nu": self.nu, "s": self.nu * shares.sum()}
         fit = self._fit_one(rows, weights, Tasks.one(chosen, values))
         # Rows on the boundary are inliers. Rounding and the tolerance must not decide otherwise.

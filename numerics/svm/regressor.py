@@ -23,9 +23,9 @@ class _Regressor(RegressorMixin, KernelMachine):
         """Fit to rows X and targets y. A row of weight k counts as k copies of it."""
         check_number("C", self.C, above=0, infinite=True)
         rows = self._start_fit(X)
-        targets = check_targets(y, len(rows), numeric=True)
-        weights = check_weights(sample_weight, len(rows))
-        chosen, shares = weighted_rows(weights, len(rows))
+        targets = check_targets(y, rows.shape[0], numeric=True)
+        weights = check_weights(sample_weight, rows.shape[0])
+        chosen, shares = weighted_rows(weights, rows.shape[0])
         values = {"y": targets[chosen], "c": self.C * shares, "C": self.C}
         self._fit_one(rows, weights, Tasks.one(chosen, values))
         return self

@@ -6,7 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse, vstack
 
+from numerics.solvers.smo.matrices import (
+    Matrix,
+)
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import tiles
 
@@ -52,7 +56,7 @@ class Fits(NamedTuple):
     #: How much higher the intercept would be if it suited the least favoured free multiplier.
     leeway: Array
     #: The weights of the kernel's features. It has no columns unless those are explicit.
-    weights: Array
+    weights: Matrix
     objective: Array
     gap: Array
     noise: Array
@@ -62,4 +66,8 @@ class Fits(NamedTuple):
 
 def joined(parts: Sequence[Fits]) -> Fits:
     """The fits of several runs of tasks."""
-    return parts[0] if len(parts) == 1 else Fits(*map(np.concatenate, zip(*parts, strict=True)))
+    return parts[0] if len(parts) == 1 else Fits(*map(_stacked, zip(*parts, strict=True)))
+
+
+def _stacked(parts: Sequence[Matrix]) -> Matrix:
+    return vstack(parts, "csr") if issparse(parts[0]) else np.concatenate(parts)

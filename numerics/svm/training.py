@@ -4,12 +4,12 @@ import math
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, issparse
 
-from numerics.extremes import ADVICE, Extremes, beyond_float64, find_extremes, middle
+from numerics.extremes import ADVICE, beyond_float64, find_extremes
 from numerics.solvers.smo import (
     BoxProblem,
     DenseGram,
@@ -19,15 +19,23 @@ from numerics.solvers.smo import (
     PrecisionError,
     Settings,
     Solution,
+    SparseGram,
     solve_box,
 )
 from numerics.solvers.smo.kernel_function import finite
-from numerics.solvers.smo.kernel_gram import NARROW, SMALL_JOB, gram_matrix
+from numerics.solvers.smo.kernel_gram import SMALL_JOB, gram_matrix, is_narrow
+from numerics.solvers.smo.matrices import (
+    Matrix,
+    centre_of,
+    centred,
+    dense_if_cheap,
+    with_constant,
+)
 from numerics.solvers.smo.problem import Array, Indices, totals
 from numerics.svm.definiteness import check_symmetric, is_semidefinite
 from numerics.svm.dual import DualProblem, KernelDual
 from numerics.svm.kernels import Kernel
-from numerics.svm.leverage import flattening_extremes, weights_with_extremes
+from numerics.svm.leverage import flattening_extreme, weights_with_extremes, worst_extreme
 from numerics.svm.tasks import Fits, Tasks, joined
 from numerics.threads import blas_threads_taken, for_each
 
@@ -48,10 +56,10 @@ _HARD = 1e6
 class Training:
     """`kernel` is a `Kernel`, or None if X is the kernel matrix."""
 
-    X: Array
-    kernel: Any
+    X: Matrix
+    kernel: Kernel | None
     dual: KernelDual
-    parameters: Mapping[str, Any]
+    parameters: Mapping[str, ArrayLike]
     settings: Settings
     #: An order of the rows that puts those of each task near each other in memory.
     order: Indices | None = None
@@ -60,10 +68,9 @@ class Training:
     grams: dict[float, Gram] = field(default_factory=dict)
 
     def run(self, tasks: Tasks) -> Fits:
-        has_formula = isinstance(self.kernel, Kernel)
-        if has_formula and (extremes := flattening_extremes(self.kernel, self.X, tasks.rows)):
+        if self.kernel and (place := flattening_extreme(self.kernel, self.X, tasks.rows)):
             raise PrecisionError(
-                f"{extremes.describe(self.X)}. With gamma={self.kernel.gamma:.3g} the kernel "
+                f"{place}. With gamma={self.kernel.gamma:.3g} the kernel "
                 'cannot tell the other rows apart, and it makes gamma="scale" that small. '
                 f"{ADVICE} Otherwise give gamma as a number."
             )
@@ -71,22 +78,24 @@ class Training:
             with blas_threads_taken() if self.X.size > 2000 else nullcontext(1) as self.threads:
                 return self._solve_all(tasks)
         except PrecisionError as error:
-            if self.kernel is not None and (extremes := self._extremes(tasks)):
-                raise PrecisionError(beyond_float64(extremes.describe(self.X))) from None
+            if self.kernel and (place := self._extreme(tasks)):
+                raise PrecisionError(beyond_float64(place)) from None
             raise PrecisionError(
                 f"{error} Scale the columns of X, for example with StandardScaler, or lower C. "
                 "With hard constraints, as C=inf gives, the classes may not be separable."
             ) from None
 
     def _solve_all(self, tasks: Tasks) -> Fits:
-        has_formula = isinstance(self.kernel, Kernel)
-        budget = self.settings.cache_bytes / 2
-        if has_formula and self.kernel.function().of_dot and self._extremes(tasks):
+        kernel, budget = self.kernel, self.settings.cache_bytes / 2
+        if kernel is None:
+            return self._solve_with_kernel(tasks)
+        if kernel.function().of_dot and self._extreme(tasks):
             with np.errstate(all="ignore"):
-                if (features := self.kernel.features(self.X, budget)) is not None:
+                features = kernel.features(dense_if_cheap(self.X, budget / 8), budget)
+                if isinstance(features, np.ndarray):
                     return joined([self._solve_with_extremes(t, features) for t in tasks.split(1)])
         try:
-            if not (has_formula and self.kernel.is_linear):
+            if not kernel.is_linear:
                 return self._solve_with_kernel(tasks)
             if fits := self._solve_with_dot_products(tasks):
                 return fits
@@ -94,15 +103,16 @@ class Training:
         except PrecisionError:
             # The features of a polynomial kernel hold twice as many digits as its values.
             self.grams.clear()
-            if not has_formula or (features := self.kernel.features(self.X, budget)) is None:
+            if (features := kernel.features(self.X, budget)) is None:
                 raise
         return joined(
             [self._solve_with_features(task, features[task.rows])[0] for task in tasks.split(1)]
         )
 
-    def _extremes(self, tasks: Tasks) -> Extremes | None:
-        is_used = np.bincount(tasks.rows, minlength=len(self.X)) > 0
-        return find_extremes(self.X, None if is_used.all() else np.flatnonzero(is_used))
+    def _extreme(self, tasks: Tasks) -> str | None:
+        is_used = np.bincount(tasks.rows, minlength=self.X.shape[0]) > 0
+        found = worst_extreme(self.X, None if is_used.all() else np.flatnonzero(is_used))
+        return found[0] if found else None
 
     def _state(self, tasks: Tasks) -> DualProblem:
         values = dict(tasks.values)
@@ -113,7 +123,7 @@ class Training:
             )
         for name, given in self.parameters.items():
             value = np.asarray(given, np.float64)
-            if value.shape not in ((), (len(self.X),)):
+            if value.shape not in ((), (self.X.shape[0],)):
                 raise ValueError(f"parameters[{name!r}] must be a number, or one for each row.")
             values[name] = value[tasks.rows] if value.ndim else value
         return self.dual.state(len(tasks.rows), values)
@@ -134,13 +144,13 @@ class Training:
         self._gram(first)  # Now, so that the threads share it.
         settings = replace(self.settings, cache_bytes=self.settings.cache_bytes / at_once)
         share = replace(self, settings=settings)
-        parts: list[Any] = [None] * len(stacks)
+        parts: dict[int, Fits] = {}
 
         def solve(k: int) -> None:
             parts[k] = share._solve_stack(stacks[k], self._state(stacks[k]) if k else first)
 
         for_each(solve, range(len(stacks)), at_once)
-        return joined(parts)
+        return joined([parts[k] for k in range(len(stacks))])
 
     def _solve_stack(self, tasks: Tasks, problem: DualProblem) -> Fits:
         gram, box = self._gram(problem), problem.box
@@ -155,17 +165,17 @@ class Training:
     def _gram(self, problem: DualProblem) -> Gram:
         if (shift := problem.kernel_shift) not in self.grams:
             self.grams.clear()
-            is_given = not isinstance(self.kernel, Kernel)
-            self.grams[shift] = self._given(shift) if is_given else self._computed(problem)
+            kernel = self.kernel
+            self.grams[shift] = self._computed(kernel, problem) if kernel else self._given(shift)
         return self.grams[shift]
 
-    def _computed(self, problem: DualProblem) -> Gram:
-        X, function = self.X, self.kernel.function(problem.kernel_shift)
-        most = _DENSE_IF_LINEAR if self.kernel.is_linear else _DENSE
+    def _computed(self, kernel: Kernel, problem: DualProblem) -> Gram:
+        X, function = self.X, kernel.function(problem.kernel_shift)
+        most = _DENSE_IF_LINEAR if kernel.is_linear else _DENSE
         # A row on demand is computed again for each multiplier of a point.
         repeats = problem.box.point[-1] + 1 < len(problem.box.point)
-        worth_storing = X.shape[1] > NARROW or len(X) * X.size <= SMALL_JOB or repeats
-        if not (worth_storing and self.settings.can_store(len(X), most)):
+        worth_storing = not is_narrow(X) or X.shape[0] * X.size <= SMALL_JOB or repeats
+        if not (worth_storing and self.settings.can_store(X.shape[0], most)):
             return KernelGram(function, X)
         if self.order is None:
             return DenseGram(gram_matrix(function, X))
@@ -173,6 +183,8 @@ class Training:
 
     def _given(self, shift: float) -> Gram:
         check_symmetric(self.X)
+        if issparse(self.X):
+            return SparseGram(self.X, shift)
         return DenseGram(self.X + shift if shift else self.X)
 
     def _solve_with_dot_products(self, tasks: Tasks) -> Fits | None:
@@ -186,14 +198,14 @@ class Training:
         ):
             return None
         centre = _centre(self._state(tasks).box, self.X)
-        centred = replace(self, X=self.X - centre)
+        moved = replace(self, X=centred(self.X, centre))
         with suppress(PrecisionError):
-            fits = centred._solve_with_kernel(tasks)
+            fits = moved._solve_with_kernel(tasks)
             if fits.noise.max() <= _HARMLESS_NOISE * self.settings.tolerance:
                 terms = csr_array(
-                    (fits.coefficients, tasks.rows, tasks.edges), (len(tasks), len(self.X))
+                    (fits.coefficients, tasks.rows, tasks.edges), (len(tasks), self.X.shape[0])
                 )
-                return _with_weights(fits, terms @ centred.X, centre)
+                return _with_weights(fits, terms @ moved.X, centre)
         self.grams.clear()
         return None
 
@@ -208,34 +220,35 @@ class Training:
         fits = []
 
         def solve(nearer: Array) -> tuple[Array, Array]:
-            fit, multipliers = self._solve_with_features(task, nearer.copy())
+            fit, multipliers = self._solve_with_features(task, nearer)
             fits.append(fit)
             return multipliers, fit.weights[0]
 
         weights = weights_with_extremes(rows, extremes, box, solve, tolerance)
         return fits[0]._replace(weights=weights[None])
 
-    def _solve_with_features(self, task: Tasks, rows: Array) -> tuple[Fits, Array]:
-        """The fit and its multipliers, from the features of its rows, which it overwrites."""
+    def _solve_with_features(self, task: Tasks, rows: Matrix) -> tuple[Fits, Array]:
+        """The fit and its multipliers, from the features of its rows."""
         problem = self._state(task)
         centre = _centre(problem.box, rows)
-        rows -= centre
+        rows = centred(rows, centre)
         # A constant added to the kernel is one more feature, whose weight joins the intercept.
         root = np.sqrt(problem.kernel_shift)
-        gram = FeatureGram(np.column_stack([rows, np.full(len(rows), root)]) if root else rows)
+        gram = FeatureGram(with_constant(rows, root) if root else rows)
         finite(gram.diagonal())
         solution = solve_box(problem.box, gram, self.settings)
         fit = _as_fits(problem._replace(kernel_shift=0.0), problem.box, solution)
         weights, extra = np.split(gram.weights, [rows.shape[1]])
         fit = fit._replace(intercept=fit.intercept + root * extra.sum())
-        return _with_weights(fit, weights[None], centre), solution.multipliers
+        found = csr_array(weights[None]) if issparse(rows) else weights[None]
+        return _with_weights(fit, found, centre), solution.multipliers
 
     def _solve(self, problem: DualProblem, box: BoxProblem, gram: Gram) -> Fits:
         return _as_fits(problem, box, solve_box(box, gram, self.settings))
 
     def is_indefinite(self, support: Indices) -> bool:
         """Whether the Gram matrix that the fits used is found not to be semidefinite."""
-        if isinstance(self.kernel, Kernel) and self.kernel.is_always_semidefinite:
+        if self.kernel and self.kernel.is_always_semidefinite:
             return False
         return not all(is_semidefinite(gram, support) for gram in self.grams.values())
 
@@ -257,12 +270,12 @@ def _as_fits(problem: DualProblem, box: BoxProblem, solution: Solution) -> Fits:
     )
 
 
-def _centre(box: BoxProblem, rows: Array) -> Array:
+def _centre(box: BoxProblem, rows: Matrix) -> Array:
     """An origin among the rows, if moving it changes only the intercept: coefficients sum to 0."""
     pair = box.expansion, box.equality
     is_free = box.total == 0 and (np.array_equal(*pair) or not np.add(*pair).any())
-    return middle(rows) if is_free else np.zeros(rows.shape[1])
+    return centre_of(rows) if is_free else np.zeros(rows.shape[1])
 
 
-def _with_weights(fits: Fits, weights: Array, centre: Array) -> Fits:
+def _with_weights(fits: Fits, weights: Matrix, centre: Array) -> Fits:
     return fits._replace(weights=weights, intercept=fits.intercept - weights @ centre)

@@ -1,9 +1,9 @@
 """Sequential minimal optimisation for a quadratic programme with a box and at most one equality.
 
-The solver knows no model. It is given a `BoxProblem` and a `Gram` matrix in one of three forms.
+The solver knows no model. It is given a `BoxProblem` and a `Gram` matrix in one of several forms.
 """
 
-from numerics.solvers.smo.gram import DenseGram, FeatureGram, Gram
+from numerics.solvers.smo.gram import DenseGram, FeatureGram, Gram, SparseGram
 from numerics.solvers.smo.kernel_function import KernelFunction
 from numerics.solvers.smo.kernel_gram import KernelGram
 from numerics.solvers.smo.problem import (
@@ -26,5 +26,6 @@ __all__ = [
     "Progress",
     "Settings",
     "Solution",
+    "SparseGram",
     "solve_box",
 ]

@@ -11,11 +11,13 @@ from numerics.codegen.passes import each
 from numerics.solvers.smo.gram import TILE_ENTRIES, Gram, Source
 from numerics.solvers.smo.kernel_function import KernelFunction, Tile, finite
 from numerics.solvers.smo.kernel_gram import (
-    NARROW,
     TILE_ROWS,
     WORTH_A_THREAD,
     KernelGram,
     column_tiles,
+)
+from numerics.solvers.smo.matrices import (
+    Matrix,
 )
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import for_each, tiles
@@ -27,10 +29,10 @@ _LANES = 4
 class CachedGram(KernelGram):
     """A `KernelGram` whose products reuse rows, within a budget of bytes."""
 
-    def __init__(self, kernel: KernelFunction, X: Array, dtype: type, budget: float) -> None:
+    def __init__(self, kernel: KernelFunction, X: Matrix, dtype: type, budget: float) -> None:
         super().__init__(kernel, X, dtype)
         self.budget = budget
-        self.capacity = int(min(len(X), budget / len(X) / np.dtype(dtype).itemsize))
+        self.capacity = int(min(X.shape[0], budget / X.shape[0] / np.dtype(dtype).itemsize))
         self.release()
 
     def release(self) -> None:
@@ -46,7 +48,7 @@ class CachedGram(KernelGram):
 
     def lookup(self, points: Indices) -> Source:
         # A working set reads most of its rows, so one matrix product beats them one by one.
-        if self.X.shape[1] > NARROW:
+        if not self.is_narrow:
             return Gram.lookup(self, points)
         # With few columns, computing an entry again is quicker than copying its mirror image.
         size, chosen = len(points), self.points.take(points)

@@ -1,17 +1,27 @@
-"""What the solver asks of a Gram matrix, and the two forms that need no kernel function."""
+"""What the solver asks of a Gram matrix, and the forms that need no kernel function."""
 
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas, lapack
+from scipy.sparse import csr_array, issparse
 
 from numerics.solvers.smo.kernel_function import KernelFunction
+from numerics.solvers.smo.matrices import (
+    Matrix,
+    dense,
+    products,
+    squared_lengths,
+    used_columns,
+)
 from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices, PrecisionError
 
 TILE_ENTRIES = 2**17
 #: These are enough for an easy problem, and add little to a hard one.
 _FEW_ROWS = 48
+#: Beyond this many entries, sparse features are factorised through their products.
+_MOST_DENSE_FEATURES = 2**22
 
 
 class Source(NamedTuple):
@@ -125,6 +135,31 @@ class DenseGram(Gram):
         return total[self.index]
 
 
+class SparseGram(Gram):
+    """A sparse matrix, plus a constant in every entry."""
+
+    def __init__(self, matrix: csr_array, shift: float) -> None:
+        self.matrix, self.shift = matrix, shift
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0]
+
+    def take(self, points: Indices) -> "SparseGram":
+        return SparseGram(self.matrix[points][:, points], self.shift)
+
+    def diagonal(self) -> Array:
+        return self.matrix.diagonal() + self.shift
+
+    def block(self, points: Indices) -> Array:
+        return self.take(points).matrix.toarray() + self.shift
+
+    def cheap_rows(self, length: int) -> int:
+        return 0  # `lookup` would make all of them dense.
+
+    def product(self, points: Indices, coefficients: Array) -> Array:
+        return coefficients @ self.matrix[points] + self.shift * coefficients.sum()
+
+
 class FeatureGram(Gram):
     """K = ΦΦ', given by the features Φ.
 
@@ -137,22 +172,22 @@ class FeatureGram(Gram):
 
     resolution = 1e-26
 
-    def __init__(self, features: Array) -> None:
+    def __init__(self, features: Matrix) -> None:
         self.features = features
         self.weights = np.zeros(features.shape[1])
 
     def __len__(self) -> int:
-        return len(self.features)
+        return self.features.shape[0]
 
     def take(self, points: Indices) -> "FeatureGram":
         return FeatureGram(self.features[points])
 
     def diagonal(self) -> Array:
-        return np.einsum("ij,ij->i", self.features, self.features)
+        return squared_lengths(self.features)
 
     def block(self, points: Indices) -> Array:
         chosen = self.features[points]
-        return chosen @ chosen.T
+        return products(chosen, chosen)
 
     def cheap_rows(self, length: int) -> int:
         return 0  # `weights` must hear of every change.
@@ -163,7 +198,13 @@ class FeatureGram(Gram):
         return self.features @ change
 
     def factor(self, points: Indices, scale: Array, diagonal: Array, tied: Array) -> Array:
-        scaled = self.features[points] * scale[:, None]
+        chosen = self.features[points]
+        if issparse(chosen):
+            chosen = used_columns(chosen)[1]
+            if chosen.shape[0] * chosen.shape[1] > _MOST_DENSE_FEATURES:
+                places = np.arange(len(points))
+                return DenseGram(products(chosen, chosen)).factor(places, scale, diagonal, tied)
+        scaled = dense(chosen) * scale[:, None]
         ridge = self.ridge(np.einsum("ij,ij->i", scaled, scaled), tied)
         rows = [(scaled[:-1] - np.outer(tied, scaled[-1])).T, np.sqrt(diagonal[-1]) * tied]
         upper = np.diag(np.sqrt(diagonal[:-1] + ridge)).T

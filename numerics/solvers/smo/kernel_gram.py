@@ -4,10 +4,15 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import issparse
 
-from numerics.extremes import middle
 from numerics.solvers.smo.gram import TILE_ENTRIES, Gram, Source
 from numerics.solvers.smo.kernel_function import KernelFunction, Tile, finite
+from numerics.solvers.smo.matrices import (
+    Matrix,
+    centre_of,
+    squared_lengths,
+)
 from numerics.solvers.smo.points import Points, Rows, lay_out
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import for_each, stop_if_cancelled, tiles
@@ -16,25 +21,29 @@ TILE_ROWS = 256
 #: Below these, setting up the products costs more than they save.
 SMALL_JOB, _FEW_OTHERS = 400_000, 8
 #: Up to this many columns, a row alone costs little more than a row of a matrix product.
-NARROW = 32
+_NARROW = 32
 #: Entries to read, and multiplications in a block, that repay the wait for a thread to wake.
 WORTH_A_THREAD, _ONE_THREAD_BLOCK = 2**20, 2**25
 #: Each lane has its own running total, so that the sum does not depend on the threads' timing.
 _LANES = 8
 
 
-def gram_matrix(kernel: KernelFunction, X: Array) -> Array:
+def is_narrow(X: Matrix) -> bool:
+    return not issparse(X) and X.shape[1] <= _NARROW
+
+
+def gram_matrix(kernel: KernelFunction, X: Matrix) -> Array:
     """The kernel at every pair of rows."""
-    if len(X) * X.size <= SMALL_JOB:
+    if not issparse(X) and X.shape[0] * X.size <= SMALL_JOB:
         return kernel.between(X, X)
-    return KernelGram(kernel, X).block(np.arange(len(X)))
+    return KernelGram(kernel, X).block(np.arange(X.shape[0]))
 
 
-def expander(kernel: KernelFunction, X: Array, others: Array) -> Callable[[slice, Array], Array]:
-    """A function that gives coefficients @ kernel(X[part], others)."""
-    if len(others) <= _FEW_OTHERS or len(others) * X.size <= SMALL_JOB:
+def expander(kernel: KernelFunction, X: Matrix, others: Matrix) -> Callable[[slice, Array], Array]:
+    """A function that gives coefficients @ kernel(X[part], others). Both are sparse, or neither."""
+    if not issparse(X) and (len(others) <= _FEW_OTHERS or len(others) * X.size <= SMALL_JOB):
         return lambda part, coefficients: coefficients @ kernel.between(others, X[part]).T
-    gram, everything = KernelGram(kernel, X), np.arange(len(X))
+    gram, everything = KernelGram(kernel, X), np.arange(X.shape[0])
     laid_out = lay_out(others, kernel, gram.centre, np.float64)
     return lambda part, coefficients: gram.expansion(everything[part], coefficients, laid_out)
 
@@ -61,17 +70,22 @@ class KernelGram(Gram):
     def __init__(
         self,
         kernel: KernelFunction,
-        X: Array,
+        X: Matrix,
         dtype: type = np.float64,
         centre: Array | None = None,
     ) -> None:
-        self.kernel, self.X, self.dtype = kernel, np.ascontiguousarray(X), dtype
+        self.kernel, self.X, self.dtype = (
+            kernel,
+            X if issparse(X) else np.ascontiguousarray(X),
+            dtype,
+        )
+        self.is_narrow = is_narrow(X)
         if centre is not None:
             self.centre = centre
 
     @cached_property
     def centre(self) -> Array:
-        return middle(self.X)
+        return centre_of(self.X)
 
     @cached_property
     def points(self) -> Points:
@@ -83,14 +97,14 @@ class KernelGram(Gram):
         """The squared distance below which rounding would show in the kernel, if there is one."""
         if not self.kernel.of_distance:
             return None
-        rounding, reach = float(np.finfo(self.dtype).eps), self.points.padded[:, -1].max()
+        rounding, reach = float(np.finfo(self.dtype).eps), self.points.squares.max()
         exact, *moved = self.kernel(1.0, np.array([0, 1, -1]) * rounding * reach)
         if all(abs(value - exact) < rounding ** (2 / 3) * abs(exact) for value in moved):
             return None
         return rounding ** (1 / 3) * reach
 
     def __len__(self) -> int:
-        return len(self.X)
+        return self.X.shape[0]
 
     def take(self, points: Indices) -> "KernelGram":
         return KernelGram(self.kernel, self.X[points], self.dtype)
@@ -100,7 +114,7 @@ class KernelGram(Gram):
 
     @cached_property
     def _diagonal(self) -> Array:
-        dots = np.einsum("ij,ij->i", self.X, self.X) if self.kernel.of_dot else 0.0
+        dots = squared_lengths(self.X) if self.kernel.of_dot else 0.0
         return finite(self.kernel(dots, np.zeros(len(self))))
 
     def lookup(self, points: Indices) -> Source:
@@ -109,7 +123,7 @@ class KernelGram(Gram):
         return Source(self.X, points, self.diagonal()[points], self.kernel)
 
     def cheap_rows(self, length: int) -> int:
-        is_cheap = self.kernel.formula.compilable and self.X.shape[1] <= NARROW
+        is_cheap = self.kernel.formula.compilable and self.is_narrow
         return super().cheap_rows(length) if is_cheap else 0
 
     def rows(self, points: Points) -> Rows:
@@ -176,7 +190,7 @@ class KernelGram(Gram):
 
     def single_precision_error(self) -> float:
         """The largest error that float32 makes among the outermost points, where it is worst."""
-        reach = self.points.padded[:, -1] + np.einsum("ij,ij->i", *[self.points.plain] * 2)
+        reach = self.points.squares + squared_lengths(self.points.plain)
         outermost = np.argpartition(-reach, min(32, len(self) - 1))[:32]
         exact = self.block(outermost)
         single = KernelGram(self.kernel, self.X[outermost], np.float32, self.centre)

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import sparse
 from sklearn import svm as libsvm
 from sklearn.datasets import load_iris
 from sklearn.exceptions import ConvergenceWarning
@@ -88,8 +87,6 @@ def test_a_bad_parameter_is_refused_by_name(model, word):
 
 
 def test_bad_data_is_refused_by_name():
-    with pytest.raises(TypeError, match="sparse"):
-        SVC().fit(sparse.csr_array(X), Y)
     with pytest.raises(ValueError, match="sample_weight"):
         SVR().fit(X, TARGET, -np.ones(len(X)))
     with pytest.raises(ValueError, match="symmetric"):
