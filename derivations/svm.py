@@ -76,7 +76,7 @@ rescaling = Derivation(
 )
 
 unit_margin = Derivation(
-    "So the least t of the scores times their labels can be scaled to 1",
+    "So t, the least value of score times label, can be scaled to 1",
     y[i] * ((w / t).T @ phi(X[i]) + b / t),
     equals(1 + (y[i] * f(X[i]) - t) / t, "split off the 1"),
     at_least(1, "no row is below t"),
