@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from enum import IntEnum
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from derivations.engine.notation import measures as m
@@ -38,6 +39,10 @@ class Printer(ABC):
     """A subclass spells each construct: simple ones by `forms`, and the others by methods."""
 
     forms: dict[str, str]
+
+    def __init__(self) -> None:
+        # The lines of a chain share most of their parts, so each is printed once.
+        self.print = lru_cache(maxsize=10_000)(self._print)
 
     @abstractmethod
     def name(self, name: str, subscripts: Sequence[str] = ()) -> Printed: ...
@@ -107,7 +112,7 @@ class Printer(ABC):
             return Printed(str(float(value)))
         return self.fraction(Printed(str(value.numerator)), Printed(str(value.denominator)))
 
-    def print(self, term: Term | m.Law) -> Printed:
+    def _print(self, term: Term | m.Law) -> Printed:
         (term,) = unambiguous(term)
         match term:
             case t.Number(value):
