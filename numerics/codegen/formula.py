@@ -9,12 +9,24 @@ from typing import Any
 class Formula:
     """An expression, or a tuple of them, as a function of named arguments.
 
-    `arguments` maps each name in the generated code to what it stands for, in calling order.
-    The symbols' own names are never printed, so they may be a user's.
+    Parameters
+    ----------
+    arguments : dict
+        Each name in the generated code, in calling order, with what it stands for: a symbol, or any
+        part of a term. The symbols' own names are never printed, so they may be a user's.
+    expression : SymPy expression, term, Derivation, or a tuple of them
+        A derivative in a term is taken by `derive`, and a `Derivation` stands for its result.
+    indices : sequence of indices
+        The term's free indices. Each becomes an axis of the result, in this order.
 
-    The expression is scalar SymPy, or a term of the engine. Any part of a term may be an argument,
-    and each of its free `indices` becomes an axis of the result, in the order given. A derivative
-    in a term is taken by `derive`, and a `Derivation` stands for its result.
+    Examples
+    --------
+    >>> import sympy
+    >>> from numerics.codegen import Formula, to_function
+    >>> t = sympy.Symbol("t")
+    >>> print(to_function("square", Formula({"x": t}, t**2)).source)
+    def square(x):
+        return x ** 2
     """
 
     arguments: Mapping[str, Any]
@@ -27,7 +39,10 @@ class Formula:
 
         Its free indices become the axes of the result.
 
+        Examples
+        --------
         >>> from derivations.engine import scalar, vector
+        >>> from numerics.codegen import Formula
         >>> Formula.of(scalar("lambda") * vector("w", 3), "w", "lam").arguments
         {'w': w, 'lam': λ}
         """

@@ -84,7 +84,14 @@ def _define(name: str, source: str, namespace: Mapping[str, Any]) -> Callable[..
 
 @dataclass(frozen=True)
 class Scalar:
-    """A formula for one number at a time, in one precision, ready for `bind`."""
+    """A formula for one number at a time, in one precision, ready for `bind`.
+
+    Examples
+    --------
+    >>> from numerics.solvers.smo.formulas import smo_formulas
+    >>> smo_formulas()["step"].scalar("float32").real
+    <class 'numpy.float32'>
+    """
 
     name: str
     source: str
@@ -115,6 +122,12 @@ class Function:
     elementwise formula are new arrays of the arguments' broadcast shape, even if it is constant.
     `check` is given the arguments first, and may refuse them.
     `bare` is the generated function itself, with none of these promises and none of their cost.
+
+    Examples
+    --------
+    >>> from numerics.solvers.smo.formulas import smo_formulas
+    >>> smo_formulas()["descent"]([1, 2], 5).tolist()
+    [4.0, 3.0]
     """
 
     def __init__(self, source: Source, check: Callable[[list[Any]], None] | None = None) -> None:
@@ -175,7 +188,14 @@ class Function:
 
 
 class Generated(dict[str, Function]):
-    """A recipe's functions by name. Its other results are in `facts`."""
+    """A recipe's functions by name. Its other results are in `facts`.
+
+    Examples
+    --------
+    >>> from numerics.codegen import generate
+    >>> generate(lambda degree: {"is_odd": degree % 2 == 1}, 3).facts
+    {'is_odd': True}
+    """
 
     def __init__(self, sources: Iterable[Source], facts: Mapping[str, Any]) -> None:
         super().__init__({source.name: Function(source) for source in sources})

@@ -9,7 +9,7 @@ plain functions, which may use the slots too:
         for j in range(row.size):
             row[j] = kernel(distances[j], gamma)
 
-    bind(fill, kernel=generated["rbf"].scalar(np.float32)).compiled(row, distances, 0.5)
+    bind(fill, kernel=generated["rbf"].scalar(np.float32))(row, distances, 0.5)
 """
 
 import functools
@@ -44,13 +44,29 @@ class _Slot:
 
 
 def slot(name: str) -> Callee:
-    """Stands for the formula that `bind` is given under `name`."""
+    """Stands for the formula that `bind` is given under `name`.
+
+    Examples
+    --------
+    >>> from numerics.codegen import slot
+    >>> slot("kernel")(1.0)
+    Traceback (most recent call last):
+    TypeError: No formula is bound to 'kernel': call the loop through `bind`.
+    """
     return _Slot(name)
 
 
 @dataclass(frozen=True)
 class Loop:
-    """A loop and its formulas, to be run with or without Numba."""
+    """A loop and its formulas, as `bind` returns them, to be run with or without Numba.
+
+    Examples
+    --------
+    >>> from numerics.codegen import bind
+    >>> loop = bind(lambda x: 2 * x)
+    >>> loop(1.5), loop.has_earned(), loop.has_earned(60)
+    (3.0, False, True)
+    """
 
     function: Callee
     formulas: tuple[tuple[str, Scalar], ...]
@@ -155,6 +171,16 @@ def bind(
     vectorise a running total. The formulas keep their order, and infinities keep their meaning.
     `fuse=False` rounds each product before it is added, as NumPy does. The loop may then be made
     of `passes`, and gives the same bits whether or not it is compiled.
+
+    Examples
+    --------
+    >>> from numerics.codegen import bind, slot
+    >>> from numerics.solvers.smo.formulas import smo_formulas
+    >>> descent = slot("descent")
+    >>> def twice(low, high):
+    ...     return 2 * descent(low, high)
+    >>> float(bind(twice, descent=smo_formulas()["descent"].scalar())(1, 4))
+    6.0
     """
     liberties = ("contract",) * fuse + ("reassoc", "nsz") * reorder_sums
     shared = _shared_loop(loop, tuple(sorted(formulas.items())), liberties)

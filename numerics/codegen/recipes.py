@@ -40,14 +40,25 @@ def generate(recipe: Recipe, *inputs: Hashable) -> Generated:
 
 
 def to_function(name: str, formula: Formula) -> Function:
-    """Lambdify one formula, with no cache.
+    """Lambdify a `Formula` into a NumPy function with this name.
 
-    The function raises a `ValueError` for an argument that is outside its declared domain, or
-    whose size disagrees with another's.
+    `sympy.lambdify` writes it, through Chalkproof's own printers, and computes the formula as it is
+    written. Pass a vector as a 1-D array, and a family of matrices as a 3-D array, members first.
+    Labels and subscripts count from 1.
 
+    Each argument is first held to its declaration: its domain or SymPy assumptions, its sizes, and
+    a matrix's symmetry or definiteness. A `ValueError` names the one that does not fit. The
+    function's `source` is its code, and its `bare` is that code alone, with no checks.
+
+    Examples
+    --------
     >>> from derivations.engine import SIGN, vector
+    >>> from numerics.codegen import Formula, to_function
     >>> y = vector("y", 2, SIGN)
-    >>> to_function("square", Formula({"y": y}, y.T @ y))([0, 1])
+    >>> square = to_function("square", Formula({"y": y}, y.T @ y))
+    >>> float(square([1, -1]))
+    2.0
+    >>> square([0, 1])
     Traceback (most recent call last):
     ValueError: y holds 0, which is outside its domain: it must be -1 or 1.
     """

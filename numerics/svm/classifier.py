@@ -16,7 +16,8 @@ from numerics.solvers.smo.matrices import (
     dense,
 )
 from numerics.solvers.smo.problem import Array, Indices
-from numerics.svm.machine import KernelMachine, OwnPrimal
+from numerics.svm import docstrings
+from numerics.svm.machine import KernelMachine, OwnPrimal, Statement
 from numerics.svm.tasks import Fits, Tasks
 from numerics.validation import (
     check_number,
@@ -62,7 +63,17 @@ class _Classifier(ClassifierMixin, KernelMachine):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to rows X and labels y. A row of weight k counts as k copies of it."""
+        """Fit to rows X and labels y, and return the estimator.
+
+        X may be dense or sparse. A row whose `sample_weight` is k counts as k copies of it. An
+        error or Ctrl-C leaves the estimator as it was.
+
+        Examples
+        --------
+        >>> from numerics.svm import SVC
+        >>> SVC().fit([[0], [0], [5]], ["a", "b", "a"], [1, 9, 1]).predict([[0]]).tolist()
+        ['b']
+        """
         rows = self._start_fit(X)
         labels, weights = (
             check_targets(y, rows.shape[0]),
@@ -146,7 +157,19 @@ class _Classifier(ClassifierMixin, KernelMachine):
         return (decisions > 0) @ (first - second) + second.sum(axis=0), decisions @ (first - second)
 
     def decision_function(self, X: ArrayLike) -> Array:
-        """A score for two classes; for more, one for each class ("ovr") or pair ("ovo")."""
+        """The scores of each row.
+
+        Two classes have one, which is positive for the second. More have one for each class, its
+        votes with a fraction for its margins, or with "ovo" one for each pair, positive for the
+        pair's first.
+
+        Examples
+        --------
+        >>> from numerics.svm import SVC
+        >>> model = SVC(kernel="linear").fit([[0], [2]], ["a", "b"])
+        >>> model.decision_function([[0], [3]]).round(3).tolist()
+        [-1.0, 2.0]
+        """
         decisions = self._decisions(X)
         if len(self.classes_) == 2:
             return decisions[:, 0]
@@ -157,7 +180,15 @@ class _Classifier(ClassifierMixin, KernelMachine):
         return votes + margins / (3 * (np.abs(margins) + 1))
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The class with most votes. A tie goes to the first, or by margin with `break_ties`."""
+        """Each row's class with most votes.
+
+        Examples
+        --------
+        >>> from numerics.svm import SVC
+        >>> model = SVC(kernel="linear").fit([[0], [2]], ["a", "b"])
+        >>> model.predict([[0.5], [3]]).tolist()
+        ['a', 'b']
+        """
         if self.break_ties and self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'.")
         scores = self.decision_function(X) if self.break_ties else self._decisions(X)
@@ -168,14 +199,34 @@ class _Classifier(ClassifierMixin, KernelMachine):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class SVC(_Classifier):
-    """The soft-margin support vector classifier, with scikit-learn's parameters and attributes.
+    __doc__ = f"""The soft-margin support vector classifier.
 
-    `kernel` may also be a SymPy expression, and `C=inf` is the hard margin. `dual_objective_` and
-    `duality_gap_` have an entry for each pair of classes. The fit uses no random numbers.
+    Each pair of classes gets its own function, from the dual that the SVM chapter derives, and a
+    row goes to the class that wins most pairs.
+
+    Parameters
+    ----------
+{docstrings.CLASSIFIER_PARAMETERS}
+    probability : bool
+        True is refused. For probabilities, use `CalibratedClassifierCV(SVC(), ensemble=False)`.
+    random_state : int, RandomState or None
+        Has no effect: the same data always gives the same fit.
+{docstrings.SOLVER_PARAMETERS}
+
+    Attributes
+    ----------
+{docstrings.CLASSIFIER_ATTRIBUTES}
+
+    Examples
+    --------
+    >>> from numerics.svm import SVC
+    >>> model = SVC(kernel="linear", C=10).fit([[0], [1], [3], [4]], ["a", "a", "b", "b"])
+    >>> model.predict([[1.9], [2.1]]).tolist(), model.support_.tolist()
+    (['a', 'b'], [1, 2])
     """
 
     probability: bool = False
-    random_state: Any = None
+    random_state: int | np.random.RandomState | None = None
 
     def _check_options(self) -> None:
         super()._check_options()
@@ -185,14 +236,32 @@ class SVC(_Classifier):
                 "Use CalibratedClassifierCV(SVC(), ensemble=False) for probabilities."
             )
 
-    def _statement(self) -> tuple[Any, Mapping[str, Any]]:
+    def _statement(self) -> Statement:
         return Stated("svm", "weighted"), {}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class KernelClassifier(OwnPrimal, _Classifier):
-    """A classifier from a `Primal` whose dual has a kernel form. Its options are those of `SVC`.
+    __doc__ = f"""A classifier from your own primal problem, fitted to each pair of classes.
 
-    The primal may use the labels `y` (-1 or 1), `C`, the row costs `c` (C times the weights), the
-    number of rows `n`, and any name in `parameters`.
+    The primal may use the labels `y` (-1 or 1), `C`, and the costs `c`, which are `C` times each
+    row's weight. Without `c`, it refuses weights.
+
+    Parameters
+    ----------
+{docstrings.PRIMAL_PARAMETERS}
+{docstrings.CLASSIFIER_PARAMETERS}
+{docstrings.SOLVER_PARAMETERS}
+
+    Attributes
+    ----------
+{docstrings.CLASSIFIER_ATTRIBUTES}
+
+    Examples
+    --------
+    >>> from derivations.squared_slack import primal
+    >>> from numerics.svm import KernelClassifier
+    >>> model = KernelClassifier(primal).fit([[0], [1], [3], [4]], ["a", "a", "b", "b"])
+    >>> model.predict([[0.5], [3.5]]).tolist()
+    ['a', 'b']
     """

@@ -1,13 +1,19 @@
 """Holding data to what a primal problem declares of it, which its derivation has relied on."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from numerics.validation import Array
 
+if TYPE_CHECKING:
+    from derivations.engine import Primal, Term
+    from derivations.engine.notation.terms import Variable
 
-def declared_data(primal: Any) -> dict[str, Any]:
+
+def declared_data(primal: Primal) -> dict[str, Variable]:
     """The variables of a primal that need values, by name. Sizes are among them."""
     from derivations.engine import Primal
     from derivations.engine.notation.scope import free
@@ -19,14 +25,14 @@ def declared_data(primal: Any) -> dict[str, Any]:
     return {each.name: each for each in found if each not in primal.variables}
 
 
-def dimensions(variable: Any) -> list[Any]:
+def dimensions(variable: Variable) -> list[Term]:
     """The sizes of the array that holds a variable."""
     from derivations.engine.notation.terms import ONE
 
     return [size for size in variable.shape if size != ONE]
 
 
-def check_declaration(variable: Any, value: Array) -> None:
+def check_declaration(variable: Variable, value: Array) -> None:
     """Refuse a value whose rank, entries or structure are not as declared."""
     from numerics.codegen.declarations import check_domain, check_structure
 

@@ -19,7 +19,19 @@ _LANES = 4
 
 
 class IndefiniteKernelWarning(UserWarning):
-    """The Gram matrix has a negative eigenvalue, so the dual is not concave."""
+    """The Gram matrix has a negative eigenvalue, so the dual is not concave.
+
+    The fit is a KKT point, which may be only a local optimum.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> from numerics.svm import SVC
+    >>> with warnings.catch_warnings(record=True, action="always") as caught:
+    ...     _ = SVC(kernel="precomputed").fit([[1, 2], [2, 1]], ["a", "b"])
+    >>> caught[0].category.__name__
+    'IndefiniteKernelWarning'
+    """
 
 
 def check_symmetric(matrix: Matrix) -> None:

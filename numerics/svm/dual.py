@@ -1,7 +1,9 @@
 """From a primal problem's derived dual to the arrays that the SMO solver takes."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +15,9 @@ from numerics.solvers.smo.matrices import (
 from numerics.svm.declarations import check_declaration, declared_data
 from numerics.svm.kernels import Kernel
 from numerics.validation import Array
+
+if TYPE_CHECKING:
+    from derivations.engine import Primal
 
 _BLOCK_FIELDS = ("expansion", "diagonal", "linear", "equality", "lower", "upper")
 
@@ -28,7 +33,7 @@ class DualProblem(NamedTuple):
 class KernelDual:
     """The dual of a `Primal`, or of a `Stated` one, in kernel form and lambdified."""
 
-    def __init__(self, primal: Any) -> None:
+    def __init__(self, primal: Primal | Stated) -> None:
         # Our own estimators check their input, and so need not import the engine.
         self.declared = {} if isinstance(primal, Stated) else declared_data(primal)
         self.generated = generate(_recipe, primal)
@@ -78,12 +83,13 @@ def kernel_diagonal(kernel: Kernel, X: Matrix) -> Array:
     return KernelGram(kernel.function(), X).diagonal()
 
 
-def _recipe(primal: Any) -> dict[str, Any]:
+def _recipe(primal: Primal) -> dict[str, Any]:
     import sympy
 
     from derivations.engine.duality.box import OWN_KERNEL
 
-    box = primal.dual.box
+    box, form = primal.dual.box, primal.dual.kernel_form
+    assert form is not None  # or there would be no box
     terms = [getattr(block, field) for field in _BLOCK_FIELDS for block in box.blocks]
     scalars = box.total or 0, box.constant, box.scale, box.kernel_shift, box.intercept_sign
     parts = sympy.Tuple(*terms, *scalars)
@@ -91,7 +97,7 @@ def _recipe(primal: Any) -> dict[str, Any]:
     return {
         "dual": Formula({f"value{k}": symbol for k, symbol in enumerate(symbols)}, parts.args),
         "names": [symbol.name for symbol in symbols],
-        "rows": str(primal.dual.kernel_form.index.last),
+        "rows": str(form.index.last),
         "own_kernel": OWN_KERNEL,
         "self_weight": float(box.self_weight),
         "has_equality": box.total is not None,

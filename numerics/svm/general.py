@@ -1,8 +1,10 @@
 """Solving any primal whose dual has a box and at most one equality, through its dense matrix."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +15,12 @@ from numerics.solvers.smo import BoxProblem, DenseGram, PrecisionError, Settings
 from numerics.svm.declarations import check_declaration, declared_data, dimensions
 from numerics.validation import Array
 
+if TYPE_CHECKING:
+    from derivations.engine import Primal, Term
+    from derivations.engine.duality.dual import Dual
+    from derivations.engine.duality.minimisation import Part
+    from derivations.engine.notation.terms import Variable
+
 #: The matrix then takes 0.8 GB, and twice that while it is put together.
 MOST_MULTIPLIERS = 10_000
 _TOLERANCE = 1e-7
@@ -22,20 +30,53 @@ _SINGULAR = 1e-12
 
 @dataclass(frozen=True)
 class Optimum:
-    """A solved primal. `variables` and `multipliers` go by their names in the problem."""
+    """A solved primal, as `solve` returns it.
 
-    variables: dict[str, Any]
-    multipliers: dict[str, Any]
+    Attributes
+    ----------
+    variables, multipliers : dict
+        Their values, by their names in the problem.
+    objective, duality_gap : float
+        The optimum lies between the first and their sum.
+    iterations : int
+        The number of steps.
+
+    Examples
+    --------
+    >>> from derivations.squared_slack import primal
+    >>> from numerics.svm import solve
+    >>> optimum = solve(primal, X=[[0], [2]], y=[-1, 1], C=1)
+    >>> optimum.multipliers["alpha"].round(3).tolist(), round(optimum.objective, 3)
+    ([0.4, 0.4], 0.4)
+    """
+
+    variables: dict[str, Array]
+    multipliers: dict[str, Array]
     objective: float
     duality_gap: float
     iterations: int
 
 
-def solve(primal: Any, /, **data: ArrayLike) -> Optimum:
-    """Solve a `Primal` for the given values of its data. Sizes are read from their shapes.
+def solve(primal: Primal, /, **data: ArrayLike) -> Optimum:
+    """Solve a `Primal` for the given values of its data, and return its `Optimum`.
 
-    A variable whose way back is not proved is left out. Raises `NoSolverError`, with the reason,
-    if the dual is not of a form that SMO takes.
+    It needs no kernel form: it builds the dual's dense matrix, for at most 10,000 multipliers.
+    Sizes are read from the data's shapes. A variable whose way back is not proved is left out.
+
+    Raises
+    ------
+    NoSolverError
+        If the dual is more than a box and one equality. The message says why.
+    PrecisionError
+        If the primal has no feasible point, or its data need scaling.
+
+    Examples
+    --------
+    >>> from derivations.squared_slack import primal
+    >>> from numerics.svm import solve
+    >>> optimum = solve(primal, X=[[0], [2]], y=[-1, 1], C=1)
+    >>> optimum.variables["w"].round(3).tolist()
+    [0.8]
     """
     declared = declared_data(primal)
     code = generate(_recipe, primal)
@@ -60,7 +101,7 @@ def solve(primal: Any, /, **data: ArrayLike) -> Optimum:
     ranks = code.facts["ranks"]
     found = [part if rank else part[0] for part, rank in zip(parts, ranks, strict=True)]
 
-    def recovered(kind: str) -> dict[str, Any]:
+    def recovered(kind: str) -> dict[str, Array]:
         known = *values, *found, *solution.equality_multiplier
         return {name: code[f"{kind}{k}"](*known) for k, name in enumerate(code.facts[kind])}
 
@@ -104,7 +145,7 @@ def _assembled(code: Generated, values: list[Array], counts: list[int]) -> tuple
     return problem, hessian
 
 
-def _checked(declared: Mapping[str, Any], data: Mapping[str, ArrayLike]) -> list[Array]:
+def _checked(declared: Mapping[str, Variable], data: Mapping[str, ArrayLike]) -> list[Array]:
     """A value for each declared name, in order."""
     if unknown := sorted(set(data) - set(declared)):
         raise ValueError(f"The primal has no data named {', '.join(unknown)}.")
@@ -123,7 +164,7 @@ def _checked(declared: Mapping[str, Any], data: Mapping[str, ArrayLike]) -> list
     return [values[name] for name in declared]
 
 
-def _recipe(primal: Any) -> dict[str, Any]:
+def _recipe(primal: Primal) -> dict[str, Any]:
     dual, standard = primal.dual, primal.dual.standard
     data = {f"data{k}": each for k, each in enumerate(declared_data(primal).values())}
     results: dict[str, Any] = {"constant": Formula(data, standard.constant)}
@@ -155,7 +196,7 @@ def _recipe(primal: Any) -> dict[str, Any]:
     }
 
 
-def _least_entry(part: Any) -> Any:
+def _least_entry(part: Part) -> Term:
     """The curvature as a matrix or, if it is diagonal, as its least entry."""
     from derivations.engine import Smallest
 
@@ -163,7 +204,7 @@ def _least_entry(part: Any) -> Any:
     return Smallest(part.curvature, *part.indices) if is_array else part.curvature
 
 
-def _way_back(dual: Any) -> tuple[Any, dict[Any, Any]]:
+def _way_back(dual: Dual) -> tuple[Term, dict[Term, Term]]:
     """A symbol for the equation's multiplier, and each variable that the dual's solution fixes."""
     from derivations.engine import scalar, substitute
     from derivations.engine.duality.tools import involves
@@ -171,7 +212,7 @@ def _way_back(dual: Any) -> tuple[Any, dict[Any, Any]]:
     multiplier, pending = scalar("the multiplier"), dict(dual.way_back)
     for variable, role in dual.way_back.multipliers.items():
         pending[variable] = multiplier - substitute(role, {variable: 0 * multiplier})
-    values: dict[Any, Any] = {}
+    values: dict[Term, Term] = {}
     for _ in range(len(pending)):
         for variable in pending.keys() - values.keys():
             if not involves(term := substitute(pending[variable], values), dual.primal.variables):

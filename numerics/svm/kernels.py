@@ -1,13 +1,16 @@
 """From a kernel's formula, ours or a user's, to its Gram matrix and its predictions."""
 
+from __future__ import annotations
+
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import issparse
 
-from numerics.codegen import Formula, Stated, generate
+from numerics.codegen import Formula, Generated, Stated, generate
+from numerics.codegen.recipes import Recipe
 from numerics.solvers.smo import KernelFunction
 from numerics.solvers.smo.gram import TILE_ENTRIES
 from numerics.solvers.smo.matrices import (
@@ -18,6 +21,9 @@ from numerics.solvers.smo.matrices import (
 from numerics.threads import tiles
 from numerics.validation import Array
 
+if TYPE_CHECKING:
+    import sympy
+
 NAMED = ("linear", "poly", "rbf", "sigmoid")
 _SYMBOLS = ("dot", "distance", "gamma", "coef0", "degree")
 _MOST_FEATURES = 3000
@@ -27,14 +33,14 @@ _MOST_FEATURES = 3000
 class Kernel:
     """One of `NAMED` or a SymPy expression, with its parameters."""
 
-    formula: Any
+    formula: str | sympy.Expr
     gamma: float
     coef0: float
     degree: int
 
-    def _generate(self, recipe: Any, *inputs: Any) -> Any:
-        named = isinstance(self.formula, str)
-        stated = Stated("kernels", self.formula) if named else self.formula
+    def _generate(self, recipe: Recipe, *inputs: float) -> Generated:
+        formula = self.formula
+        stated = Stated("kernels", formula) if isinstance(formula, str) else formula
         return generate(recipe, stated, self.degree, *inputs)
 
     def function(self, shift: float = 0.0) -> KernelFunction:
@@ -109,13 +115,13 @@ def _moments(X: Matrix, origin: float) -> tuple[Array, Array]:
     return means, squares
 
 
-def _gamma_recipe(rule: Any) -> dict[str, Formula]:
+def _gamma_recipe(rule: sympy.Lambda) -> dict[str, Formula]:
     return {
         "rule": Formula(dict(zip(("width", "variance"), rule.variables, strict=True)), rule.expr)
     }
 
 
-def _in_our_symbols(kernel: Any, degree: int) -> Any:
+def _in_our_symbols(kernel: sympy.Expr, degree: int) -> sympy.Expr:
     """The expression over the chapter's symbols. A user's own are matched to them by name."""
     import sympy
 
@@ -134,7 +140,7 @@ def _in_our_symbols(kernel: Any, degree: int) -> Any:
     return expression.xreplace(ours).subs(kernels.degree, degree)
 
 
-def _kernel_recipe(kernel: Any, degree: int) -> dict[str, Any]:
+def _kernel_recipe(kernel: sympy.Expr, degree: int) -> dict[str, Any]:
     import sympy
 
     from derivations.kernels import coef0, distance, dot, gamma
@@ -155,7 +161,7 @@ def _kernel_recipe(kernel: Any, degree: int) -> dict[str, Any]:
 
 
 def _features_recipe(
-    kernel: Any, degree: int, gamma: float, coef0: float, width: int
+    kernel: sympy.Expr, degree: int, gamma: float, coef0: float, width: int
 ) -> dict[str, Any]:
     import sympy
 

@@ -6,7 +6,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,7 +16,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags, _safe_indexing, check_array, indexable
 
 from numerics.base import Estimator
-from numerics.codegen import start_fit
+from numerics.codegen import Stated, start_fit
 from numerics.solvers.smo import Progress, Settings
 from numerics.solvers.smo.kernel_function import finite
 from numerics.solvers.smo.kernel_gram import expander
@@ -42,6 +42,16 @@ from numerics.validation import (
     is_sparse,
 )
 
+if TYPE_CHECKING:
+    import sympy
+
+    from derivations.engine import Primal
+
+#: A primal problem, and the values of its own parameters.
+Statement: TypeAlias = "tuple[Primal | Stated, Mapping[str, ArrayLike]]"
+#: From two of whatever the user passes as X, to a matrix that may be dense, sparse or a list.
+OwnKernel = Callable[[Any, Any], Any]
+
 _SECONDS_BETWEEN_REPORTS = 0.5
 #: So many entries may be made dense at once, which takes 32 MB.
 _FEATURES_AT_ONCE = 2**22
@@ -51,7 +61,7 @@ _FEATURES_AT_ONCE = 2**22
 class KernelMachine(Estimator):
     """A model f(x) = Σ dual_coef_[k] K(x, support_vectors_[k]) + intercept_, fitted by SMO."""
 
-    kernel: Any = "rbf"
+    kernel: "str | OwnKernel | sympy.Expr" = "rbf"
     degree: int = 3
     gamma: str | float = "scale"
     coef0: float = 0.0
@@ -72,8 +82,7 @@ class KernelMachine(Estimator):
         _sparse_type: type | None = field(init=False)
         _given_rows: Any = field(init=False)
 
-    def _statement(self) -> tuple[Any, Mapping[str, Any]]:
-        """The primal problem, and the values of its own parameters."""
+    def _statement(self) -> Statement:
         raise NotImplementedError
 
     @property
@@ -81,8 +90,10 @@ class KernelMachine(Estimator):
         return isinstance(self.kernel, str) and self.kernel == "precomputed"
 
     @property
-    def _has_function(self) -> bool:
-        return callable(self.kernel) and not kernels.is_expression(self.kernel)
+    def _function(self) -> OwnKernel | None:
+        """The kernel, if it is a function of the user's."""
+        kernel = self.kernel
+        return kernel if callable(kernel) and not kernels.is_expression(kernel) else None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -129,11 +140,11 @@ class KernelMachine(Estimator):
         """X as numbers or, for a kernel function, the matrix that it gives for X."""
         self._check_options()
         # What a row is, only the function knows. It is given X as it came, as in scikit-learn.
-        self._given_rows = copy.copy(X) if self._has_function else None
+        self._given_rows = copy.copy(X) if self._function else None
         self._sparse_type = None
-        if self._has_function:
+        if self._function:
             count = check_samples(self, X, reset=True)
-            return _kernel_matrix(self.kernel, X, X, (count, count))
+            return _kernel_matrix(self._function, X, X, (count, count))
         if is_sparse(X):
             if not self._is_precomputed:
                 self._sparse_type = csr_matrix if isinstance(X, spmatrix) else csr_array
@@ -141,12 +152,12 @@ class KernelMachine(Estimator):
         # A precomputed matrix is checked for NaN and for symmetry in one pass.
         return check_features(self, X, reset=True, finite=not self._is_precomputed)
 
-    def _choose_kernel(self, X: Matrix, weights: Array | None) -> Any:
+    def _choose_kernel(self, X: Matrix, weights: Array | None) -> kernels.Kernel | OwnKernel | None:
         """A `Kernel`, the user's function, or None for a precomputed matrix."""
         if self._is_precomputed:
             return None
-        if self._has_function:
-            return self.kernel
+        if self._function:
+            return self._function
         gamma, others = self.gamma, (float(self.coef0), int(self.degree))
         if isinstance(gamma, str):
             needed = kernels.Kernel(self.kernel, 1.0, *others).has_gamma
@@ -160,7 +171,7 @@ class KernelMachine(Estimator):
         start_fit()
         primal, parameters = self._statement()
         self._kernel = self._choose_kernel(X, weights)
-        formula = None if self._has_function else self._kernel
+        formula = None if self._function else self._kernel
         dual = KernelDual(primal)
         self._self_weight, parameters = (
             dual.self_weight,
@@ -175,7 +186,7 @@ class KernelMachine(Estimator):
             message = f"The solver stopped at max_iter={self.max_iter}, short of the optimum."
             warnings.warn(message, ConvergenceWarning, stacklevel=4)
         self.shape_fit_ = (
-            getattr(self._given_rows, "shape", (X.shape[0],)) if self._has_function else X.shape
+            getattr(self._given_rows, "shape", (X.shape[0],)) if self._function else X.shape
         )
         return fits
 
@@ -186,7 +197,7 @@ class KernelMachine(Estimator):
             max_iterations=math.inf if self.max_iter < 0 else self.max_iter,
             cache_bytes=self.cache_size * 2**20,
             shrinking=self.shrinking,
-            watch=steps.append if steps is not None else _Printer() if self.verbose else None,
+            on_progress=steps.append if steps is not None else _Printer() if self.verbose else None,
             stepwise=steps is not None,
         )
 
@@ -196,7 +207,7 @@ class KernelMachine(Estimator):
 
     def _keep_support(self, X: Matrix, support: Indices, coefficients: Array) -> None:
         self.support_ = support.astype(np.int32)
-        if self._has_function:
+        if self._function:
             self.support_vectors_ = _safe_indexing(indexable(self._given_rows)[0], support)
         else:
             self.support_vectors_ = np.empty((0, 0)) if self._kernel is None else X[support]
@@ -229,7 +240,7 @@ class KernelMachine(Estimator):
         read = check_sparse if is_sparse(X) else check_features
         return read(self, X, reset=False)
 
-    def _diagonal(self, X: Any) -> Array:
+    def _diagonal(self, X: ArrayLike) -> Array:
         """K(x, x) for each row."""
         if self._kernel is None:
             raise ValueError(
@@ -305,7 +316,15 @@ class KernelMachine(Estimator):
         return type(self.dual_coef_)(weights) if issparse(self.dual_coef_) else weights
 
     def trace(self, X: ArrayLike, y: ArrayLike | None = None) -> list[Progress]:
-        """Fit a copy one step at a time, and return the objectives before and after each step."""
+        """Fit a copy one step at a time. Return the `Progress` before and after each step.
+
+        Examples
+        --------
+        >>> from numerics.svm import SVC
+        >>> steps = SVC(kernel="linear").trace([[0], [2]], ["a", "b"])
+        >>> [(step.dual, step.primal) for step in steps[:2]]
+        [(0.0, 2.0), (0.5, 0.5)]
+        """
         traced = clone(self)
         traced._steps = []
         return traced.fit(X, y)._steps
@@ -315,10 +334,10 @@ class KernelMachine(Estimator):
 class OwnPrimal:
     """The options of a kernel machine that is built from the user's primal problem."""
 
-    primal: Any
-    parameters: Mapping[str, Any] | None = field(default=None, kw_only=True)
+    primal: "Primal"
+    parameters: Mapping[str, ArrayLike] | None = field(default=None, kw_only=True)
 
-    def _statement(self) -> tuple[Any, Mapping[str, Any]]:
+    def _statement(self) -> Statement:
         return self.primal, self.parameters or {}
 
     def __sklearn_clone__(self) -> Self:
@@ -328,7 +347,7 @@ class OwnPrimal:
         return clone
 
 
-def _kernel_matrix(function: Any, A: Any, B: Any, shape: tuple[int, int]) -> Array:
+def _kernel_matrix(function: OwnKernel, A: Any, B: Any, shape: tuple[int, int]) -> Array:
     values = function(A, B)
     matrix = np.asarray(values.toarray() if issparse(values) else values, np.float64)
     if matrix.shape != shape:

@@ -1,8 +1,7 @@
 """Outlier detection: one dual, and no labels."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +9,8 @@ from sklearn.base import OutlierMixin
 
 from numerics.base import all_or_nothing
 from numerics.codegen import Stated
-from numerics.svm.machine import KernelMachine, OwnPrimal, weighted_rows
+from numerics.svm import docstrings
+from numerics.svm.machine import KernelMachine, OwnPrimal, Statement, weighted_rows
 from numerics.svm.tasks import Tasks
 from numerics.validation import Array, check_number, check_weights
 
@@ -21,7 +21,18 @@ class _OutlierDetector(OutlierMixin, KernelMachine):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: None = None, sample_weight: ArrayLike | None = None) -> Self:
-        """Fit to rows X. A row of weight k counts as k copies of it."""
+        """Fit to rows X, and return the estimator. `y` is ignored.
+
+        X may be dense or sparse. A row whose `sample_weight` is k counts as k copies of it. An
+        error or Ctrl-C leaves the estimator as it was.
+
+        Examples
+        --------
+        >>> from numerics.svm import OneClassSVM
+        >>> model = OneClassSVM(kernel="linear").fit([[1], [2]])
+        >>> model.support_.tolist()
+        [0]
+        """
         check_number("nu", self.nu, above=0, at_most=1)
         rows = self._start_fit(X)
         weights = check_weights(sample_weight, rows.shape[0])
@@ -34,33 +45,91 @@ class _OutlierDetector(OutlierMixin, KernelMachine):
         return self
 
     def decision_function(self, X: ArrayLike) -> Array:
-        """Positive for an inlier, and negative for an outlier."""
+        """A score for each row: positive for an inlier, and negative for an outlier.
+
+        Examples
+        --------
+        >>> from numerics.svm import OneClassSVM
+        >>> model = OneClassSVM(kernel="linear").fit([[1], [2]])
+        >>> model.decision_function([[-1], [4]]).round().tolist()
+        [-2.0, 3.0]
+        """
         return self._decisions(X)[:, 0]
 
     def score_samples(self, X: ArrayLike) -> Array:
-        """The decision function without its intercept."""
+        """The decision function without its intercept.
+
+        Examples
+        --------
+        >>> from numerics.svm import OneClassSVM
+        >>> model = OneClassSVM(kernel="linear").fit([[1], [2]])
+        >>> model.score_samples([[-1], [4]]).round(3).tolist()
+        [-1.0, 4.0]
+        """
         return self.decision_function(X) + self.offset_
 
     def predict(self, X: ArrayLike) -> NDArray[np.intp]:
-        """1 for an inlier, and -1 for an outlier."""
+        """1 for each inlier, and -1 for each outlier.
+
+        Examples
+        --------
+        >>> from numerics.svm import OneClassSVM
+        >>> model = OneClassSVM(kernel="linear").fit([[1], [2]])
+        >>> model.predict([[-1], [4]]).tolist()
+        [-1, 1]
+        """
         return np.where(self.decision_function(X) >= 0, 1, -1)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class OneClassSVM(_OutlierDetector):
-    """The one-class SVM, with scikit-learn's parameters, attributes and scaling.
+    __doc__ = f"""The one-class support vector machine, which finds a region that holds most rows.
 
-    At most a share `nu` of the rows are left outside. `kernel` may also be a SymPy expression.
+    Its multipliers add up to `nu` times the rows' total weight, as in scikit-learn.
+
+    Parameters
+    ----------
+{docstrings.NU}
+{docstrings.SOLVER_PARAMETERS}
+
+    Attributes
+    ----------
+{docstrings.DETECTOR_ATTRIBUTES}
+
+    Examples
+    --------
+    >>> from numerics.svm import OneClassSVM
+    >>> model = OneClassSVM(nu=0.1, gamma=0.1).fit([[0], [1], [2], [3]])
+    >>> model.predict([[1.5], [9]]).tolist()
+    [1, -1]
     """
 
-    def _statement(self) -> tuple[Any, Mapping[str, Any]]:
+    def _statement(self) -> Statement:
         return Stated("one_class", "weighted"), {}
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class KernelOutlierDetector(OwnPrimal, _OutlierDetector):
-    """A detector from a `Primal` whose dual has a kernel form. Its options are `OneClassSVM`'s.
+    __doc__ = f"""An outlier detector from your own primal problem.
 
-    The primal may use `nu`, the row weights `c`, `s` (nu times their sum), the number of rows `n`,
-    and any name in `parameters`.
+    The primal may use `nu`, the rows' weights `c`, and `s`, which is `nu` times their sum. Without
+    `c`, it refuses weights.
+
+    Parameters
+    ----------
+{docstrings.PRIMAL_PARAMETERS}
+{docstrings.NU}
+{docstrings.SOLVER_PARAMETERS}
+
+    Attributes
+    ----------
+{docstrings.DETECTOR_ATTRIBUTES}
+
+    Examples
+    --------
+    >>> from derivations.one_class import weighted
+    >>> from numerics.svm import KernelOutlierDetector
+    >>> model = KernelOutlierDetector(weighted, nu=0.1, gamma=0.1).fit([[0], [1], [2], [3]])
+    >>> model.predict([[1.5], [9]]).tolist()
+    [1, -1]
     """

@@ -130,7 +130,7 @@ class Training:
 
     def _plan(self, tasks: Tasks) -> tuple[list[Tasks], int]:
         """The tasks in stacks, and how many of those to solve at once."""
-        if self.settings.watch or self.dual.depends_on_size:
+        if self.settings.on_progress or self.dual.depends_on_size:
             return tasks.split(1), 1
         # Small problems keep threads busier side by side than they do one after another.
         many_small = tasks.longest <= _SIDE_BY_SIDE_ROWS and len(tasks.rows) >= _WORTH_A_THREAD

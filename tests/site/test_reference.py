@@ -39,7 +39,6 @@ AWAITED = {
     "numerics.codegen",
     "numerics.linear",
     "numerics.logistic",
-    "numerics.svm",
 }
 NAMES = [
     (module, name)

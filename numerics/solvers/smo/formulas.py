@@ -1,9 +1,14 @@
 """The formulas of the SMO chapter, as code."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 from numerics.codegen import Formula, Stated, generate
 from numerics.codegen.functions import Generated
+
+if TYPE_CHECKING:
+    import sympy
 
 #: The formulas that are compiled into the inner loop.
 OF_A_STEP = ("descent", "curvature", "gain", "step", "update")
@@ -16,7 +21,7 @@ def smo_formulas() -> Generated:
     return generate(_recipe, *_STATED)
 
 
-def _recipe(*functions: Any) -> dict[str, Formula]:
+def _recipe(*functions: sympy.Lambda) -> dict[str, Formula]:
     return {
         name: Formula({symbol.name: symbol for symbol in function.variables}, function.expr)
         for name, function in zip(_NAMES, functions, strict=True)

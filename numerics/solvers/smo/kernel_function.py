@@ -3,7 +3,7 @@
 import ctypes
 import functools
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ from numerics.codegen.passes import each
 from numerics.solvers.smo.problem import Array
 
 Tile = NDArray[np.floating[Any]]
+Values = TypeVar("Values", bound=NDArray[Any])
 
 kernel = slot("kernel")
 
@@ -34,7 +35,7 @@ class KernelFunction:
     of_distance: bool
     shift: float = 0.0
 
-    def __call__(self, dots: Any, squares: Any) -> Tile:
+    def __call__(self, dots: Tile | float, squares: Tile | float) -> NDArray[Any]:
         values = self.formula(dots, squares, *self.parameters)
         return values + self.shift if self.shift else values
 
@@ -83,7 +84,7 @@ def write_values(
         squares[j] = kernel(dots[j], squares[j], first, second) + shift
 
 
-def finite(values: Any) -> Any:
+def finite(values: Values) -> Values:
     if np.count_nonzero(np.isfinite(values)) < values.size:
         raise _not_finite()
     return values

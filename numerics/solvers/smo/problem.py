@@ -53,7 +53,25 @@ class BoxProblem(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """Where the solver stands. The optimum lies between `dual` and `primal`."""
+    """Where the solver stands on one dual.
+
+    Attributes
+    ----------
+    iteration : int
+        The number of steps so far.
+    dual, primal : float
+        The two objectives. The optimum lies between them.
+    violation : float
+        How far the worst pair of multipliers breaks the KKT conditions.
+    finished : bool
+        Whether this is the last report on this dual.
+
+    Examples
+    --------
+    >>> from numerics.svm import SVC
+    >>> SVC(kernel="linear").trace([[0], [2]], ["a", "b"])[-1]
+    Progress(iteration=1, dual=0.5, primal=0.5, violation=0.0, finished=True)
+    """
 
     iteration: int
     dual: float
@@ -70,8 +88,8 @@ class Settings:
     max_iterations: float = np.inf
     cache_bytes: float = 200 * 2**20
     shrinking: bool = True
-    watch: Callable[[Progress], None] | None = None
-    #: Call `watch` after every step, and not after every working set.
+    on_progress: Callable[[Progress], None] | None = None
+    #: Call `on_progress` after every step, and not after every working set.
     stepwise: bool = False
     formulas: Generated = field(default_factory=smo_formulas)
 
@@ -106,4 +124,15 @@ def totals(point: Indices, values: Array, n_points: int = 0) -> Array:
 
 
 class PrecisionError(ValueError):
-    """The optimum is at infinity, or rounding in float64 hides it."""
+    """The optimum is at infinity, or rounding in float64 hides it. It is a `ValueError`.
+
+    A hard margin on classes that overlap raises it. So does rounding in the kernel that would show
+    in the third decimal of the decision function: scale X, or lower `C`.
+
+    Examples
+    --------
+    >>> from numerics.svm import SVC
+    >>> SVC(C=float("inf")).fit([[0], [0], [1]], ["a", "b", "b"])
+    Traceback (most recent call last):
+    numerics.solvers.smo.problem.PrecisionError: ...the classes may not be separable.
+    """

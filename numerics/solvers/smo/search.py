@@ -169,10 +169,10 @@ class Search:
         self.steps_since_direct, self.objective_after_direct = 0, iterate.objective
 
     def report(self, iterate: Iterate, finished: bool = False) -> None:
-        if self.settings.watch:
+        if self.settings.on_progress:
             problem, formulas = self.problem, self.settings.formulas
             multiplier, _ = optimality.multiplier(iterate, formulas)
             (gap,) = optimality.gap(iterate, multiplier, self.aim.tolerance, formulas)
             dual = float(problem.constant - problem.factor * iterate.objective)
             primal, violation = float(dual + problem.factor * gap), max(iterate.violation()[0], 0.0)
-            self.settings.watch(Progress(self.iterations, dual, primal, violation, finished))
+            self.settings.on_progress(Progress(self.iterations, dual, primal, violation, finished))

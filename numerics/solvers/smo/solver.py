@@ -34,7 +34,7 @@ def solve_box(problem: BoxProblem, gram: Gram, settings: Settings) -> Solution:
         ordinary = optimality.drawn_in(iterate, _REACH)
         aim = optimality.aim(iterate, ordinary, settings.tolerance)
         steps = np.zeros(len(aim.goal), np.intp)
-        if ordinary is not iterate.gradient and not settings.watch:
+        if ordinary is not iterate.gradient and not settings.on_progress:
             steps = _settle_extremes(problem, iterate, aim, settings)
         if not steps.any():
             steps = _first_steps(iterate, aim.goal, settings)
@@ -47,7 +47,7 @@ def _finish(
 ) -> Array:
     """Search on each problem that is short of its goal. Add to `steps`, and give the violations."""
     violation = iterate.violations()
-    for k in np.flatnonzero(~(violation <= aim.goal) | bool(settings.watch)).tolist():
+    for k in np.flatnonzero(~(violation <= aim.goal) | bool(settings.on_progress)).tolist():
         with iterate.alone(k) as part:
             search = Search(problem, part, Aim(*(each[k : k + 1] for each in aim)), settings)
             violation[k], steps[k] = search.run(steps[k]), search.iterations
@@ -79,7 +79,7 @@ def _first_steps(iterate: Iterate, goal: Array, settings: Settings) -> Indices:
     """Step on all the variables, while that is cheap. It finishes small or easy problems."""
     size = iterate.longest
     rows = iterate.gram.cheap_rows(size)
-    if not rows or settings.watch or len(iterate.groups()) > 1:
+    if not rows or settings.on_progress or len(iterate.groups()) > 1:
         return np.zeros(len(goal), np.intp)
     budget = 100 + (10 * rows if iterate.is_tiny else 4 * rows + _ENTRIES_WORTH_A_SEARCH // size)
     budget = min(budget, _ENTRIES_BETWEEN_INTERRUPTS // len(iterate.value))
