@@ -27,6 +27,8 @@ from derivations.engine.printing.printer import Printer
 from derivations.engine.printing.prose import prose_in_latex
 
 Format = Literal["text", "latex", "markdown"]
+#: About so many characters of a formula in Unicode fill a line of a LaTeX article.
+_PAGE_WIDTH = 64
 _LABELS = {Exercise: "Exercise: ", Mistake: "Mistake: ", Cited: "Cited: "}
 
 
@@ -182,10 +184,32 @@ class _LatexWriter(_Writer):
     def prose(self, text: str) -> str:
         return prose_in_latex(" ".join(text.split()))
 
+    def aligned(self, derivation: Derivation) -> str:
+        """Paper cannot scroll, so a wide chain has its start on a row alone, and breaks sums."""
+        start, *lines = unambiguous(*derivation.lines)
+        width = len(TEXT.show(start)) + max(len(TEXT.show(line)) for line in lines)
+        if derivation.is_argument or width <= _PAGE_WIDTH:
+            return super().aligned(derivation)
+        signs = [r"\quad", *(LATEX.forms[step.relation] for step in derivation.steps)]
+        rows = zip(signs, map(_broken, [start, *lines]), strict=True)
+        return " \\\\\n".join(f"&{sign} {line}" for sign, line in rows)
+
     def chain(self, derivation: Derivation) -> str:
         reasons = "".join(f"\\item{{}} {line}\n" for line in self.reasons(derivation))
         formula = f"\\begin{{align*}}\n{self.aligned(derivation)}\n\\end{{align*}}"
         return f"{formula}\n\\begin{{enumerate}}\n{reasons}\\end{{enumerate}}"
+
+
+def _broken(line: t.Term) -> str:
+    """The LaTeX of a line, with a new row before each summand that would not fit."""
+    pieces, used = [], 0
+    for piece, plain in zip(LATEX.summands(line), TEXT.summands(line), strict=True):
+        if used and used + len(plain) > _PAGE_WIDTH:
+            pieces.append("\\\\\n&\\qquad")
+            used = 0
+        pieces.append(piece)
+        used += len(plain)
+    return " ".join(pieces)
 
 
 _WRITERS: dict[str, type[_Writer]] = {
