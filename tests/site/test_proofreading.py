@@ -70,6 +70,8 @@ def fault(show, caplog):
         (rf"{ASSUME}$y_i = 1$ gives $u_i < z_i$", f"{ASSUME}$y_i = 1$.\n\nSo $u_i < z_i$"),
         (r"With $q \coloneqq -u$, $q = y - z$", r"With $q \coloneqq -u$, $q = z - y$"),
         ("$$u = B v - y$$", "$$u = B v + y$$"),
+        (r"For $1 or $2, \(u = z - y\).", r"For $1 or $2, \(u = z + y\)."),
+        (r"\begin{align} u &= z - y \end{align}", r"\begin{align} u &= z + y \end{align}"),
     ],
 )
 def test_a_claim_is_judged_in_the_chapters_scope(show, fault, right, wrong):

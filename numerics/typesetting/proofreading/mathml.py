@@ -54,7 +54,7 @@ class Formula:
 
     def _read(self, element: Element) -> None:
         text, children = spelling("".join(element.itertext())), list(element)
-        if element.tag in ("msub", "msubsup", "munder", "munderover") and text[0] != "∇":
+        if element.tag in ("msub", "msubsup", "munder", "munderover") and text[:1] != "∇":
             # Both limits of a sum go with its sign. On a letter, only the subscript does.
             for script in children[1 : 3 if children[0].tag == "mo" else 2]:
                 children.remove(script)
@@ -70,7 +70,7 @@ class Formula:
             self.outline += text.strip("′″∗*\u2061")
         else:
             # A fraction or a power is more than a name, although it has no sign.
-            is_decorated = element.tag == "msup" and text[-1] in "′″∗*"
+            is_decorated = element.tag == "msup" and text.endswith((*"′″∗*",))
             self.outline += "^" * (element.tag in ("mfrac", "msqrt", "msup") and not is_decorated)
             for child in children:
                 self._read(child)

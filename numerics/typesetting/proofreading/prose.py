@@ -13,7 +13,15 @@ from .mathml import Formula, parsed
 
 #: A comment in the form that `chalkproof check` reads.
 MARK = re.compile(r"<!-- chalkproof: (?P<order>\w+)(?P<rest>.*?)-->\s*", re.DOTALL)
-_MATHS = r"(?<!\\)(?P<fence>\$\$?)(?P<latex>[^$]+)(?P=fence)"
+#: Each way in which Arithmatex lets a formula be written. Prices, as in $5 and $6, are not one.
+_MATHS = "|".join(
+    [
+        r"\$\$(?P<display>.+?)\$\$",
+        r"(?<!\\)\$(?!\s)(?P<inline>(\\.|[^\\$])+?)(?<!\s)\$",
+        r"\\[(\[](?P<bracketed>.+?)\\[)\]]",
+        r"(?P<environment>\\begin\{(?P<kind>[\w*]+)\}.+?\\end\{(?P=kind)\})",
+    ]
+)
 #: Code, a computed value, a link's address, or a tag.
 _NOT_PROSE = r"`[^`]*`|\{\{=.*?\}\}|(?<=\])\([^)]*\)|</?[a-z][^>]*>"
 _TOKEN = re.compile(
@@ -55,12 +63,13 @@ class Paragraph:
         for token in _TOKEN.finditer(text):
             words += [text[end : token.start()]] * (order != "skip")
             end = token.end()
+            ways = filter(None, token.group("display", "inline", "bracketed", "environment"))
+            latex = " ".join(next(ways, "").split())
             if token["order"]:
                 order = token["order"]
-            elif token["latex"]:
-                latex = " ".join(token["latex"].split())
+            elif latex:
                 maths.append(Maths(latex, _typeset(latex), order))
-            if token["stop"] or (token["latex"] and order != "skip"):
+            if token["stop"] or (latex and order != "skip"):
                 order = ""
         words += [text[end:]] * (order != "skip")
         return cls(
