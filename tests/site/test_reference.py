@@ -27,6 +27,8 @@ PUBLIC = {
     "derivations.engine": None,
     "derivations.engine.losses": ["Loss", "stable"],
     "numerics.codegen": ["Formula", "to_function"],
+    "numerics.examples.tools.figure": ["figure"],
+    "numerics.examples.tools.report": ["Report", "small"],
     "numerics.linear": ["LinearModel"],
     "numerics.logistic": ["LogisticRegression"],
     "numerics.newton": None,
@@ -36,7 +38,6 @@ PUBLIC = {
 AWAITED = {
     "derivations.documents",
     "derivations.engine.losses",
-    "numerics.codegen",
     "numerics.linear",
     "numerics.logistic",
 }

@@ -44,7 +44,19 @@ def render(draw: Drawing, height: float, alt: str) -> Element:
 def figure(
     *, caption: str, alt: str, height: float = 3.3
 ) -> Callable[[Drawing], Callable[[], Figure]]:
-    """Turn a function that draws on a sheet into one that returns the finished `Figure`."""
+    """A decorator that makes a page's figure from a function that draws on a Matplotlib figure.
+
+    The figure takes its ink from the site's theme. `alt` describes it to those who cannot see it,
+    and `height` is in inches.
+
+    Examples
+    --------
+    >>> from numerics.examples.tools.figure import figure
+    >>> def parabola(sheet):
+    ...     sheet.subplots().plot([r**2 for r in range(-9, 10)])
+    >>> figure(caption="The loss of one row.", alt="A parabola.")(parabola)().svg[:4]
+    '<svg'
+    """
 
     def decorate(draw: Drawing) -> Callable[[], Figure]:
         @functools.cache

@@ -32,7 +32,14 @@ class Check:
 
 
 def small(label: str, error: float, limit: float) -> Check:
-    """An error that would be zero in exact arithmetic."""
+    """A check for a `Report`: an error that would be zero in exact arithmetic is within `limit`.
+
+    Examples
+    --------
+    >>> from numerics.examples.tools.report import small
+    >>> small("error", 0.1 + 0.2 - 0.3, 1e-15)
+    Check(label='error', found='5.6e-17', expected='≤ 1e-15', passed=True)
+    """
     return Check(label, scientific(error), f"≤ {limit:.0e}", bool(abs(error) <= limit))
 
 
@@ -50,7 +57,21 @@ def same(label: str, found: object, expected: object) -> Check:
 
 @dataclass(frozen=True)
 class Report:
-    """A worked example: its setting, its results, and the checks on them."""
+    """A worked example: its setting, its results, and the checks on them.
+
+    `title` and `summary` are plain text, and `tables` may be empty.
+
+    Attributes
+    ----------
+    passed
+        Whether every one of the `checks` passed. If not, the site is not built.
+
+    Examples
+    --------
+    >>> from numerics.examples.tools.report import Report, small
+    >>> Report("Rounding", "A sum is nearly right.", [], [small("error", 1e-3, 1e-15)]).passed
+    False
+    """
 
     title: str
     summary: str
