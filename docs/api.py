@@ -8,8 +8,9 @@ import inspect
 from collections.abc import Iterable, Iterator
 from html import escape
 from importlib import import_module
+from itertools import groupby
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from markdown import Markdown
 from pygments.lexers import PythonConsoleLexer
@@ -22,8 +23,16 @@ from numerics.typesetting.sheet import Sheet
 
 #: Base classes whose methods serve the engine, and not its users.
 _INTERNAL = (Node, Problem)
-_prose = Markdown(extensions=["smarty"]).convert
 _LISTS = ("parameters", "attributes", "returns", "raises", "warns")
+_prose = Markdown().convert
+
+
+class _Row(NamedTuple):
+    """A parameter, an attribute, a method or an error. `name` is HTML, and `meaning` Markdown."""
+
+    name: str
+    meaning: str
+    type: str = ""
 
 
 def api_block(sheet: Sheet, module_name: str, *names: str) -> str:
@@ -45,7 +54,7 @@ def _described(sheet: Sheet, module: ModuleType, name: str) -> str:
             example = _example(content)
         elif kind in _LISTS:
             known = parameters if kind == "parameters" else {}
-            rows = [(name, each.description) for each in content for name in _names(each, known)]
+            rows = [row for each in content for row in _rows(each, known)]
             parts.append(_listed(sheet, key, kind, rows))
         else:
             raise ValueError(f"The docstring of {key} has a section that is not set: {kind}.")
@@ -63,7 +72,9 @@ def _constants(module: ModuleType, names: list[str]) -> str:
     meanings = {
         name: each.description for each in sections["attributes"] for name in each.name.split(", ")
     }
-    rows = [(tag("code", name, id=f"{module.__name__}.{name}"), meanings[name]) for name in names]
+    rows = [
+        _Row(tag("code", name, id=f"{module.__name__}.{name}"), meanings[name]) for name in names
+    ]
     header = unsearched("p.label", "Constants")
     return tag("section.api", header, _definitions(rows), _example(sections["examples"]))
 
@@ -105,29 +116,30 @@ def _default(parameter: inspect.Parameter) -> Any:
     return parameter.default
 
 
-def _names(item: Any, parameters: dict[str, inspect.Parameter]) -> Iterator[str]:
-    """Parameters with their defaults, or attributes, each with its type; or else just a type."""
-    names, kind = getattr(item, "name", ""), escape(item.annotation or "")
+def _rows(item: Any, parameters: dict[str, inspect.Parameter]) -> Iterator[_Row]:
+    """A row for each name of an item, with its default. An error or a result has only a type."""
+    names, meaning = getattr(item, "name", ""), item.description.strip()
     if not names:
-        yield tag("code", kind)
+        yield _Row(tag("code", escape(item.annotation or "")), meaning)
         return
     for name in names.split(", "):
         if name in parameters and parameters[name].default is not inspect.Parameter.empty:
             name += f"={_default(parameters[name])!r}"
-        yield tag("code", escape(name)) + (" " + tag("i", kind) if kind else "")
+        yield _Row(tag("code", escape(name)), meaning, item.annotation or "")
 
 
-def _methods(subject: type) -> Iterator[tuple[str, str]]:
+def _methods(subject: type) -> list[_Row]:
+    ours, inherited = [], []
     for name, method in inspect.getmembers(subject, inspect.isroutine):
         if name.startswith("_") or any(hasattr(base, name) for base in _INTERNAL):
             continue
         package = (getattr(method, "__module__", None) or "").partition(".")[0]
-        if not callable(method) or package not in ("derivations", "numerics", "sklearn"):
-            continue
         if package == "sklearn":
-            yield tag("code", name), "As in scikit-learn."
-        else:
-            yield tag("code", name, escape(_signature(_parameters(method)))), _in_full(method)
+            inherited.append(_Row(tag("code", name), "As in scikit-learn."))
+        elif package in ("derivations", "numerics") and callable(method):
+            signature = escape(_signature(_parameters(method)))
+            ours.append(_Row(tag("code", name, signature), _in_full(method)))
+    return ours + inherited
 
 
 def _in_full(method: Any) -> str:
@@ -145,35 +157,26 @@ def _in_full(method: Any) -> str:
     return "\n\n".join(parts)
 
 
-def _listed(sheet: Sheet, key: str, title: str, rows: Iterable[tuple[str, str]]) -> str:
+def _listed(sheet: Sheet, key: str, title: str, rows: Iterable[_Row]) -> str:
     """A list of names and meanings. One that the page has given already is only named."""
     first_places = sheet.memory.setdefault("api", {})
-    new, repeated = [], dict[str, list[str]]()
-    for name, meaning in rows:
-        place = first_places.setdefault((name, meaning.strip()), key)
-        if place == key:
-            new.append((name, meaning))
-        else:
-            repeated.setdefault(place, []).append(name.partition("</code>")[0] + "</code>")
-    references = [
-        tag("p", "As for ", tag("a", place.rpartition(".")[2], href=f"#{place}"), ": ", names, ".")
-        for place, names in ((place, ", ".join(names)) for place, names in repeated.items())
-    ]
-    if not (new or references):
-        return ""
-    return unsearched("p.label", title) + _definitions(new) + "".join(references)
+    by_place: dict[str, list[_Row]] = {}
+    for row in rows:
+        by_place.setdefault(first_places.setdefault(row, key), []).append(row)
+    parts = [_definitions(by_place.pop(key))] if key in by_place else []
+    for place, repeated in by_place.items():
+        link = tag("a", place.rpartition(".")[2], href=f"#{place}")
+        parts.append(tag("p", f"As for {link}: {', '.join(row.name for row in repeated)}."))
+    return unsearched("p.label", title) + "".join(parts) if parts else ""
 
 
-def _definitions(rows: Iterable[tuple[str, str]]) -> str:
-    """Names that have one meaning share a row."""
-    names: dict[str, list[str]] = {}
-    for name, meaning in rows:
-        names.setdefault(meaning.strip(), []).append(name)
-    listed = [
-        tag("dt", ", ".join(each), " ") + tag("dd", _prose(meaning), " ")
-        for meaning, each in names.items()
-    ]
-    return tag("dl", *listed) if listed else ""
+def _definitions(rows: Iterable[_Row]) -> str:
+    """Neighbours that have one meaning share a line."""
+    listed = []
+    for (meaning, kind), group in groupby(rows, lambda row: (row.meaning, row.type)):
+        names = ", ".join(row.name for row in group)
+        listed += [tag("dt", f"{names} ", tag("i", escape(kind)), " "), tag("dd", _prose(meaning))]
+    return tag("dl", *listed)
 
 
 def _example(parts: list[tuple[Any, str]]) -> str:
