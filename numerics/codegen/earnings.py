@@ -11,8 +11,10 @@ from collections.abc import Callable
 
 from numerics.codegen import cache
 
-#: Seconds to start Numba, and then to load a loop from the disk or to compile it.
-_START, _LOAD, _COMPILE = 0.25, 0.02, 2.5
+#: Seconds to start Numba, and then to load a loop from the disk.
+_START, _LOAD = 0.25, 0.02
+#: Seconds to compile any loop, and for each byte of its Python code.
+_COMPILE, _COMPILE_A_BYTE = 0.5, 4.5e-4
 #: A program that fits a second time is most likely in a search or a cross-validation.
 _FITS_TO_EXPECT = 20
 #: Less than this is not worth a write to the disk.
@@ -53,18 +55,22 @@ class Earnings:
             self._first_fit = _fits
         self.seconds += seconds * (1 if _fits == self._first_fit else _FITS_TO_EXPECT)
 
-    def review(self, ahead: float, key: Callable[[], str]) -> None:
-        """Set `are_enough`, counting savings that lie `ahead`. The key is found only if needed."""
+    def review(self, ahead: float, describe: Callable[[], tuple[str, int]]) -> None:
+        """Set `are_enough`, counting savings that lie `ahead`.
+
+        `describe` gives the loop's key and its bytes of code. It is called only if they matter.
+        """
         spare = self.seconds - (0 if "numerics.codegen.compiler" in sys.modules else _START)
         if spare + ahead < _LOAD:
             return
         if self._owed is None:
-            self._owed = _owed(key())
+            self._owed = _owed(*describe())
         self.are_enough |= spare + ahead >= self._owed
         if not self.are_enough and (deposit := spare - self._deposited) >= _LEAST_DEPOSIT:
-            cache.write("owed", key(), repr(max(_owed(key()) - deposit, 0)).encode())
+            key, size = describe()
+            cache.write("owed", key, repr(max(_owed(key, size) - deposit, 0)).encode())
             self._deposited = spare
 
 
-def _owed(key: str) -> float:
-    return float(cache.read("owed", key) or _COMPILE)
+def _owed(key: str, size: int) -> float:
+    return float(cache.read("owed", key) or _COMPILE + _COMPILE_A_BYTE * size)

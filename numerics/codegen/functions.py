@@ -108,6 +108,8 @@ class Scalar:
         if not self.is_repeatable:
             return self.in_numpy
         own = exponentials(self.real, as_it_is, as_it_is)
+        if self.real is np.float64:
+            own["real"] = as_it_is  # The casts would change nothing, and are a fifth of the time.
         return self.define({"min": np.minimum, "max": np.maximum, **own})
 
     def define(self, elementary: Mapping[str, Callable[..., Any]]) -> Callable[..., Any]:

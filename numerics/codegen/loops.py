@@ -94,15 +94,17 @@ class Loop:
         """
         if not self.earnings.are_enough:
             self.earnings.add(saving)
-            self.earnings.review(ahead, lambda: self._key)
+            self.earnings.review(ahead, lambda: self._key_and_size)
         return self.earnings.are_enough
 
     @functools.cached_property
-    def _key(self) -> str:
-        reached = _fingerprint(self.function, set())
+    def _key_and_size(self) -> tuple[str, int]:
+        functions: set[Any] = set()
+        reached = list(_fingerprint(self.function, functions))
         sources = [(Path(__file__).parent / name).read_bytes() for name in _COMPILER_FILES]
         versions = cache.versions("numba", "llvmlite", "numpy")
-        return cache.digest(*reached, self.formulas, self.liberties, sources, versions)
+        key = cache.digest(*reached, self.formulas, self.liberties, sources, versions)
+        return key, sum(len(function.__code__.co_code) for function in functions)
 
     @functools.cached_property
     def interpreted(self) -> Callee:
@@ -133,7 +135,7 @@ class Loop:
         with making_lasting_objects():
             from numerics.codegen.compiler import Compiler, is_switched_off
 
-        return None if is_switched_off() else Compiler(self._key, self.liberties)
+        return None if is_switched_off() else Compiler(self._key_and_size[0], self.liberties)
 
     def _link(
         self,

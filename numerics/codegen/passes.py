@@ -14,6 +14,7 @@ import numpy as np
 
 # Temporary arrays of this length stay in the processor's cache, and in the allocator's.
 _AT_ONCE = 12_000
+_SIGN = -(2**63)
 
 
 def each(size: int) -> Sequence[Any]:
@@ -23,9 +24,29 @@ def each(size: int) -> Sequence[Any]:
     return [slice(first, min(first + _AT_ONCE, size)) for first in range(0, size, _AT_ONCE)]
 
 
-def greatest(so_far: Any, values: Any) -> Any:
-    """A running maximum."""
-    return max(so_far, values[values.argmax()])  # `values.max()` takes longer to start.
+def leader(so_far: tuple[Any, int], scores: Any, v: Any, mask: int) -> tuple[Any, int]:
+    """A running argmax of float64, which starts from `no_leader()` and is read by `place_of`.
+
+    Scores that differ only in the bits of `mask` are tied, and the first of them wins. That leaves
+    room for the place, which must fit the mask, in one integer whose maximum can be vectorised.
+    """
+    rounded = (scores.view(np.int64) & ~mask).view(np.float64)
+    place = int(rounded.argmax())
+    return (rounded[place], (v.start or 0) + place) if rounded[place] > so_far[0] else so_far
+
+
+def no_leader() -> Any:
+    return -np.inf, 0
+
+
+def place_of(leading: Any, mask: int) -> int:
+    return leading[1]
+
+
+def _compiled_leader(so_far: int, score: float, v: int, mask: int) -> Any:
+    bits = np.float64(score).view(np.int64) & ~mask
+    in_order = _SIGN - bits if bits < 0 else bits  # Negative numbers' bits run backwards.
+    return max(so_far, in_order | (mask - v))
 
 
 def where(condition: Any, if_true: Any, if_false: Any) -> Any:
@@ -51,7 +72,9 @@ def address(array: Any) -> Any:
 #: What each of these is in compiled code.
 COMPILED: dict[Callable[..., Any], Callable[..., Any]] = {
     each: range,
-    greatest: max,
+    leader: _compiled_leader,
+    no_leader: lambda: _SIGN,
+    place_of: lambda leading, mask: mask - (leading & mask),
     where: lambda condition, if_true, if_false: if_true if condition else if_false,
     at_least: lambda value, floor: floor if value < floor else value,
     at_most: lambda value, ceiling: ceiling if value > ceiling else value,

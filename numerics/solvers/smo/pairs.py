@@ -14,7 +14,7 @@ from numerics.solvers.smo.formulas import OF_A_STEP
 from numerics.solvers.smo.gram import DenseGram
 from numerics.solvers.smo.iterate import Iterate
 from numerics.solvers.smo.kernel_function import NO_KERNEL, KernelFunction, finite
-from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices, PrecisionError, Settings
+from numerics.solvers.smo.problem import FLAT, Array, Indices, PrecisionError, Settings
 from numerics.solvers.smo.steps import take_steps
 from numerics.threads import stop_if_cancelled
 
@@ -69,9 +69,7 @@ def _run(
     value, scale = iterate.value[part], iterate.scale[part]
     room = iterate.lower[part] - value, iterate.upper[part] - value
     own = scale * scale * own + iterate.diagonal[part]
-    # A curvature is taken to be at least its own rounding error, the sum of two of these.
-    blur = EPSILON * np.abs(own) + FLAT / 2
-    table = np.array([scale, own, blur, *room, np.zeros(len(value)), iterate.gradient[part]])
+    table = np.array([scale, own, *room, np.zeros(len(value)), iterate.gradient[part]])
     change, gradient, taken = table[-2], table[-1], np.zeros(len(tolerances), np.intp)
 
     size = min(len(value), iterate.longest)
@@ -118,7 +116,7 @@ def _changes_nothing(places: Indices, scale: Array, diagonal: Array) -> bool:
 def _workspace(rows: int, width: int, size: int) -> tuple[Any, ...]:
     """A step may add two rows, and one is scratch. Coordinates are read in fours."""
     hessian, columns = np.empty((rows + 3, size)), np.zeros((-(-width // 4) * 4, size))
-    return hessian, columns, np.empty(size, np.intp), np.arange(size), np.empty((2, size))
+    return hessian, columns, np.empty(size, np.intp), np.empty((2, size))
 
 
 @functools.cache

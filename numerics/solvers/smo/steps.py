@@ -1,19 +1,15 @@
 """The inner loop: SMO steps on whole problems or on a working set. It may be compiled or not."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
 from numerics.codegen import slot
-from numerics.codegen.passes import address, at_least, each, greatest, where
-from numerics.solvers.smo.problem import Array, Indices
+from numerics.codegen.passes import address, at_least, each, leader, no_leader, place_of, where
+from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices
 
 curvature, gain, step = slot("curvature"), slot("gain"), slot("step")
 descent, update = slot("descent"), slot("update")
-
-_MAGNITUDE_BITS = 2**63 - 1
-_LAST = -(2**63)
 
 
 def take_steps(
@@ -32,7 +28,6 @@ def take_steps(
     hessian: Array,
     columns: Array,
     slots: Indices,
-    places: Indices,
     barriers: Array,
     allowance: int,
 ) -> bool:
@@ -44,7 +39,7 @@ def take_steps(
 
     Unless `source` is the Hessian as it stands, each row of that is filled on first use, as most
     are never needed. A problem is left unfinished when `hessian` is full, or after `budget` steps.
-    The last five arrays are workspace, and `places` counts from 0.
+    The last four arrays are workspace.
 
     After `allowance` steps in all, it returns False. The next call goes on from the `bookmark`,
     which holds the problem and its number of filled rows, exactly as this one would have.
@@ -55,14 +50,14 @@ def take_steps(
     for k in range(bookmark[0], starts.size):
         first, end = starts[k], starts[k + 1] if k + 1 < starts.size else points.size
         point, scale, own = points[first:end], table[0, first:end], table[1, first:end]
-        blur, least, most = table[2, first:end], table[3, first:end], table[4, first:end]
-        change, gradient = table[5, first:end], table[6, first:end]
+        least, most = table[2, first:end], table[3, first:end]
+        change, gradient = table[4, first:end], table[5, first:end]
         size, mask, filled, count = point.size, 1, bookmark[1], taken[k]
         while mask < size:
             mask = 2 * mask + 1
         if not count:
             for v in each(size):
-                slots[v] = places[v] if is_hessian else -1
+                slots[v] = point[v] if is_hessian else -1
                 no_rise[v] = where(most[v] > 0, 0.0, -np.inf)
                 no_fall[v] = where(least[v] < 0, 0.0, -np.inf)
                 for d in range(source.shape[1] if needs[0] or needs[1] else 0):
@@ -72,7 +67,7 @@ def take_steps(
             if not allowance:
                 bookmark[0], bookmark[1], taken[k] = k, filled, count
                 return False
-            rising = falling = steepest(gradient, no_rise, places, mask)
+            rising = falling = steepest(gradient, no_rise, mask)
             if no_rise[rising]:
                 break
             for side in range(2):
@@ -89,15 +84,16 @@ def take_steps(
                         row[v] *= factor * scale[v]
                     row[u] = own[u]
                 if not side:
-                    row, limit = rows[slots[u]], tolerances[k]
-                    falling = partner(u, row, own, blur, gradient, no_fall, limit, places, mask)
+                    falling = partner(
+                        u, rows[slots[u]], own, gradient, no_fall, tolerances[k], mask
+                    )
             if falling < 0:
                 break
 
             up, down = rows[slots[rising]], rows[slots[falling]]
             above, below = most[rising] - change[rising], change[falling] - least[falling]
             bend = curvature(own[rising], own[falling], up[falling])
-            bend = max(bend, blur[rising] + blur[falling])
+            bend = max(bend, least_curvature(own[rising]))
             length = step(descent(gradient[rising], gradient[falling]), bend, min(above, below))
             # A multiplier that reaches its bound must equal it, whatever the rounding.
             change[rising] = most[rising] if length >= above else change[rising] + length
@@ -112,45 +108,37 @@ def take_steps(
     return True
 
 
-def steepest(gradient: Array, no_rise: Array, places: Indices, mask: int) -> int:
+def steepest(gradient: Array, no_rise: Array, mask: int) -> int:
     """The variable that gains most by rising, if any can."""
-    best = _LAST
+    best = no_leader()
     for v in each(gradient.size):
-        bits = bits_of(no_rise[v] - gradient[v])
-        in_order = bits ^ ((bits >> 63) & _MAGNITUDE_BITS)  # Negative numbers' bits run backwards.
-        best = greatest(best, labelled(in_order, places[v], mask))
-    return best & mask
+        best = leader(best, no_rise[v] - gradient[v], v, mask)
+    return place_of(best, mask)
 
 
 def partner(
     rising: int,
     row: Array,
     own: Array,
-    blur: Array,
     gradient: Array,
     no_fall: Array,
     tolerance: float,
-    places: Indices,
     mask: int,
 ) -> int:
     """The variable that gains most by falling as `rising` rises, or -1 if the tolerance is met."""
-    best, lowest, corner, own_blur = _LAST, gradient[rising], own[rising], blur[rising]
+    best, lowest, corner = no_leader(), gradient[rising], own[rising]
+    flattest = least_curvature(corner)
     for v in each(gradient.size):
         pull = descent(lowest, gradient[v] + no_fall[v])
-        bend = at_least(curvature(corner, own[v], row[v]), own_blur + blur[v])
-        score = np.copysign(gain(pull, bend), pull - tolerance)
-        best = greatest(best, labelled(bits_of(score), places[v], mask))
-    return best & mask if best >= 0 else -1
+        score = gain(pull, at_least(curvature(corner, own[v], row[v]), flattest))
+        best = leader(best, np.copysign(score, pull - tolerance), v, mask)
+    u = place_of(best, mask)
+    return u if descent(lowest, gradient[u] + no_fall[u]) >= tolerance else -1
 
 
-def bits_of(number: Any) -> Any:
-    """An integer that sorts as a positive number does, and is negative for a negative one."""
-    return np.float64(number).view(np.int64)
-
-
-def labelled(bits: Any, place: Any, mask: int) -> Any:
-    """The place in the last bits. A maximum of these is an argmax that can be vectorised."""
-    return (bits & ~mask) | place
+def least_curvature(own: float) -> float:
+    """The rounding error in the curvature between a variable and one that is nearly the same."""
+    return 2 * EPSILON * abs(own) + FLAT
 
 
 def gather(stored: Array, point: Indices, row: Array) -> None:

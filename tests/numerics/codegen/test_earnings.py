@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from numerics.codegen import Loop, start_fit
+from numerics.codegen import Loop, earnings, start_fit
+from numerics.solvers.smo.steps import take_steps
 
 
 def doubled(values):
@@ -13,6 +14,7 @@ def doubled(values):
 @pytest.fixture(autouse=True)
 def own_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("CHALKPROOF_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(earnings, "_COMPILE", 2.5)
 
 
 def new_loop():
@@ -33,6 +35,11 @@ def test_code_on_the_disk_is_cheaper():
 
 def test_processes_save_up_together():
     assert [new_loop().has_earned(1.1) for _ in range(3)] == [False, False, True]
+
+
+def test_a_long_loop_costs_more():
+    assert new_loop().has_earned(ahead=3)
+    assert not Loop(take_steps, (), ()).has_earned(ahead=3)
 
 
 def test_a_forecast_is_not_kept():
