@@ -10,13 +10,12 @@ import warnings
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
-from statistics import geometric_mean
 
 # These pin OpenBLAS to slower kernels, and it reads them when NumPy is first imported.
 for variable in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
     os.environ.pop(variable, None)
 
-PACKAGES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-learn-intelex", "glum")
+PACKAGES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-learn-intelex", "glum", "skglm")
 
 
 def workloads(words):
@@ -26,21 +25,10 @@ def workloads(words):
                 yield workload
 
 
-def table(group, rows):
-    peers = list(dict.fromkeys(peer for row in rows for peer in row.peers))
-    lines = [
-        [group, "ours", *peers, "speed-up", "our excess"],
-        ["---"] + ["---:"] * (len(peers) + 3),
-    ]
-    for row in rows:
-        times = [row.ours, *map(row.peers.get, peers)]
-        cells = ["–" if time is None else f"{1000 * time:,.1f}" for time in times]
-        lines.append([row.name, *cells, f"{row.speedup:.1f}x", row.note])
-    speedups = [row.speedup for row in rows if any(row.peers.values())]
-    if speedups:
-        mean = f"**{geometric_mean(speedups):.1f}x**"
-        lines.append(["geometric mean", *[""] * (len(peers) + 1), mean, ""])
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+def table(rows):
+    head, *body = rows[0].table(rows)
+    rule = ["---"] + ["---:"] * (len(head) - 1)
+    return "\n".join(f"| {' | '.join(line)} |" for line in [head, rule, *body])
 
 
 def hardware():
@@ -55,15 +43,17 @@ def hardware():
 def main(words):
     # Peers warn at the loose tolerances that the search begins with.
     warnings.simplefilter("ignore")
+    # Repeated fits soon earn their machine code. No timed fit should be the one that compiles it.
+    import_module("numerics.codegen").Loop.has_earned = lambda *_, **__: True
     groups = {}
     for workload in workloads(words):
         for row in workload.measure():
-            print(f"{row.group}, {row.name}: {row.speedup:.1f}x", file=sys.stderr)
+            print(" | ".join([row.group, *row.table([row])[1]]), file=sys.stderr)
             groups.setdefault(row.group, []).append(row)
     if not groups:
         sys.exit(f"No workload matches {' '.join(words)!r}.")
-    for group, rows in groups.items():
-        print(table(group, rows), end="\n\n")
+    for rows in groups.values():
+        print(table(rows), end="\n\n")
     print("Median milliseconds. A dash: not run, or still short of the objective when another peer")
     print("had long finished. Excess: our objective over the best one, relatively.")
     print(hardware())

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from statistics import median
+from statistics import geometric_mean, median
 
 import numpy as np
 
@@ -31,17 +31,59 @@ class Row:
     def speedup(self):
         return min(filter(None, self.peers.values()), default=float("nan")) / self.ours
 
+    def cells(self, peers):
+        return [
+            *map(milliseconds, [self.ours, *map(self.peers.get, peers)]),
+            f"{self.speedup:.1f}x",
+            self.note,
+        ]
+
+    @staticmethod
+    def table(rows):
+        peers = list(dict.fromkeys(peer for row in rows for peer in row.peers))
+        lines = [[rows[0].group, "ours", *peers, "speed-up", "our excess"]]
+        lines += [[row.name, *row.cells(peers)] for row in rows]
+        speedups = [row.speedup for row in rows if any(row.peers.values())]
+        if len(speedups) > 1:
+            mean = f"**{geometric_mean(speedups):.1f}x**"
+            lines.append(["geometric mean", *[""] * (len(peers) + 1), mean, ""])
+        return lines if any(row.note for row in rows) else [line[:-1] for line in lines]
+
+
+@dataclass
+class ProcessRow:
+    """A whole script's seconds: with scikit-learn, and with ours and an empty or a warm cache."""
+
+    group: str
+    name: str
+    theirs: float
+    empty: float
+    warm: float
+
+    @staticmethod
+    def table(rows):
+        lines = [[rows[0].group, "scikit-learn", "warm cache", "ratio", "empty cache", "ratio"]]
+        for row in rows:
+            lines.append([row.name, milliseconds(row.theirs)])
+            for ours in (row.warm, row.empty):
+                lines[-1] += [milliseconds(ours), f"{ours / row.theirs:.2f}"]
+        return lines
+
+
+def milliseconds(time):
+    return "–" if time is None else f"{1000 * time:,.{int(time < 0.1)}f}"
+
 
 def seconds(job, budget=0.6):
     """The median time of a job that has already run once: 3 to 25 runs, or one long one."""
     time.sleep(SETTLE_SECONDS)
-    times = [_timed(job)[0]]
+    times = [timed(job)[0]]
     while times[0] < 2 * budget and (len(times) < 3 or (sum(times) < budget and len(times) < 25)):
-        times.append(_timed(job)[0])
+        times.append(timed(job)[0])
     return median(times)
 
 
-def _timed(job):
+def timed(job):
     start = time.perf_counter()
     result = job()
     return time.perf_counter() - start, result
@@ -97,7 +139,7 @@ class Workload:
         # Every other tolerance, and then the one that was skipped last.
         for position in range(0, len(self.tolerances), 2):
             tol = self.tolerances[position]
-            elapsed, model = _timed(partial(fit, tol))
+            elapsed, model = timed(partial(fit, tol))
             if position and excess(model) <= self.accuracy:
                 looser = fit(self.tolerances[position - 1])
                 if excess(looser) <= self.accuracy:

@@ -4,12 +4,14 @@ import itertools
 from functools import partial
 
 import numpy as np
+from scipy.sparse import csr_matrix, issparse
 from sklearn import datasets, svm
+from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.metrics import pairwise_kernels
 from sklearn.preprocessing import scale
 
 from numerics import svm as ours
-from tests.benchmarks.harness import StartUp, Workload
+from tests.benchmarks.harness import Workload
 
 try:
     from sklearnex import svm as intelex
@@ -39,6 +41,19 @@ def gram_matrix(rows, columns):
     return pairwise_kernels(X, metric="rbf"), y
 
 
+def tf_idf(rows, columns, words=80):
+    """Documents whose words follow Zipf's law."""
+    random, chances = np.random.default_rng(0), 1 / np.arange(10, columns + 10)
+    places = (
+        np.arange(rows).repeat(words),
+        random.choice(columns, rows * words, p=chances / chances.sum()),
+    )
+    X = TfidfTransformer().fit_transform(
+        csr_matrix((np.ones(rows * words), places), (rows, columns))
+    )
+    return X, (X @ random.normal(size=columns) > 0).astype(int)
+
+
 def standardised(load):
     X, y = load(return_X_y=True)
     return scale(X), y
@@ -54,19 +69,21 @@ def squared_norm(model, X, gamma, support, coefficients):
         coefficients[part]
         @ pairwise_kernels(vectors[part], vectors, model.kernel, filter_params=True, **options)
         @ coefficients
-        for part in np.array_split(np.arange(len(vectors)), 1 + len(vectors) // 500)
+        for part in np.array_split(np.arange(len(support)), 1 + len(support) // 500)
     )
 
 
 def gamma_of(model, X):
-    return 1 / (X.shape[1] * X.var()) if model.gamma == "scale" else model.gamma
+    variance = X.power(2).mean() - X.mean() ** 2 if issparse(X) else X.var()
+    return 1 / (X.shape[1] * variance) if model.gamma == "scale" else model.gamma
 
 
 def classifier_objective(model, X, y):
     """The negated dual, summed over the pairs of classes."""
     labels, gamma, total = y[model.support_], gamma_of(model, X), 0.0
+    table = model.dual_coef_.toarray() if issparse(X) else model.dual_coef_
     for first, second in itertools.combinations(np.unique(y), 2):
-        signed = np.where(labels == first, model.dual_coef_[second - 1], model.dual_coef_[first])
+        signed = np.where(labels == first, table[second - 1], table[first])
         used = np.isin(labels, (first, second)) & (signed != 0)
         multipliers = np.abs(signed[used])
         signs = np.where(labels[used] == first, 1, -1)
@@ -92,7 +109,7 @@ OBJECTIVES = {
 }
 
 
-def workload(model, name, data, *, peers=("intelex",), predict=False, **options):
+def workload(model, name, data, *, group=None, peers=("intelex",), predict=False, **options):
     """A peer races only where it is near the lead: elsewhere it would take most of the run."""
     available = {"libsvm": svm} | ({"intelex": intelex} if hasattr(intelex, model) else {})
     libraries = {peer: available[peer] for peer in peers if peer in available} or {"libsvm": svm}
@@ -102,7 +119,7 @@ def workload(model, name, data, *, peers=("intelex",), predict=False, **options)
     }
     make = partial(getattr(ours, model), **options)
     return Workload(
-        model,
+        group or model,
         name,
         data,
         make,
@@ -119,7 +136,6 @@ svc, svr, one_class = (partial(workload, model) for model in OBJECTIVES)
 moons = partial(datasets.make_moons, 10_000, noise=0.3, random_state=1)
 digits = partial(datasets.load_digits, return_X_y=True)
 LIBSVM, BOTH = ("libsvm",), ("libsvm", "intelex")
-IRIS_FIT = "from sklearn.datasets import load_iris; SVC().fit(*load_iris(return_X_y=True))"
 
 WORKLOADS = [
     svc("RBF, two moons, 10,000", moons, peers=BOTH, predict=True),
@@ -169,9 +185,29 @@ WORKLOADS = [
     one_class("RBF 15,000 x 20, nu = 0.1", partial(classes, 15_000, 20), nu=0.1, predict=True),
     one_class("RBF 6,000 x 100", partial(classes, 6_000, 100)),
     one_class("digits, nu = 0.1", digits, nu=0.1),
-    StartUp(
-        "import and fit SVC on iris",
-        f"from numerics.svm import SVC; {IRIS_FIT}",
-        f"from sklearn.svm import SVC; {IRIS_FIT}",
-    ),
+]
+
+# No constant of the solver was chosen on these. If one ever is, replace them.
+unseen = partial(workload, "SVC", group="SVC, unseen shapes", peers=BOTH)
+unseen_large = partial(unseen, peers=("intelex",))
+other = partial(classes, random_state=7)
+
+WORKLOADS += [
+    unseen("RBF 700 x 15", partial(other, 700, 15)),
+    unseen("RBF 1,300 x 35, C = 5", partial(other, 1_300, 35), C=5),
+    unseen("RBF 2,200 x 150", partial(other, 2_200, 150)),
+    unseen("RBF 2,600 x 6, C = 30", partial(other, 2_600, 6, flip_y=0.03), C=30),
+    unseen("RBF 3,500 x 24, 4 classes", partial(other, 3_500, 24, n_classes=4)),
+    unseen("RBF 3,300 x 70, C = 3", partial(other, 3_300, 70), C=3),
+    unseen_large("RBF 5,000 x 14, C = 80", partial(other, 5_000, 14, flip_y=0.08), C=80),
+    unseen_large("RBF 7,000 x 22, C = 20", partial(other, 7_000, 22, flip_y=0.03), C=20),
+    unseen_large("RBF 14,000 x 9", partial(other, 14_000, 9, flip_y=0.1)),
+    unseen_large("quadratic 4,500 x 12", partial(other, 4_500, 12), kernel="poly", degree=2),
+    unseen_large("linear 5,000 x 40", partial(other, 5_000, 40), kernel="linear"),
+]
+
+text = partial(workload, "SVC", group="SVC, sparse", peers=BOTH)
+WORKLOADS += [
+    text(f"{name}, TF-IDF 1,500 x 20,000", partial(tf_idf, 1_500, 20_000), kernel=name.lower())
+    for name in ("RBF", "linear")
 ]
