@@ -21,6 +21,7 @@ nav:
       - Other losses:
           - chapters/pointwise.md
           - chapters/ridge.md
+          - chapters/lasso.md
           - chapters/poisson.md
           - chapters/probit.md
           - chapters/softmax.md

@@ -43,6 +43,7 @@ PARTS = {
     "Other losses": (
         "pointwise",
         "ridge",
+        "lasso",
         "poisson",
         "probit",
         "softmax",

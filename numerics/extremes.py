@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numerics.threads import tiles
-from numerics.validation import Array, name_columns
+from numerics.validation import Array, Features, dense, name_columns
 
 #: An entry is extreme if it is this many times further from the centre than is typical.
 FAR_OUT = 1e5
@@ -33,7 +33,7 @@ class Extremes:
     centre: Array
 
     def describe(
-        self, X: NDArray[Any], names: NDArray[Any] | None = None, among: Any = slice(None)
+        self, X: Features, names: NDArray[Any] | None = None, among: Any = slice(None)
     ) -> str:
         """Name the furthest entry, among some of the `rows`."""
         sizes = self.sizes[among]
@@ -69,7 +69,7 @@ def typical_distances(distances: Array, furthest: Array, least: float = 0.0) -> 
 
 @np.errstate(all="ignore")
 def find_extremes(
-    X: NDArray[Any],
+    X: Features,
     kept: NDArray[np.intp] | None = None,
     *,
     centred: bool = True,
@@ -82,8 +82,8 @@ def find_extremes(
     """
     centre, units = np.zeros(X.shape[1]), np.full(X.shape[1], np.inf)
     found = []
-    for columns in tiles(X.shape[1], 1 + _ENTRIES_AT_ONCE // len(X)):
-        part = X[:, columns] if kept is None else X[kept, columns]
+    for columns in tiles(X.shape[1], 1 + _ENTRIES_AT_ONCE // X.shape[0]):
+        part = dense(X[:, columns]) if kept is None else dense(X[:, columns])[kept]
         centre[columns] = middle(part) if centred else 0
         distances = np.abs(part - centre[columns])
         for column, typical in typical_distances(distances, distances.max(axis=0), least).items():
@@ -93,7 +93,7 @@ def find_extremes(
         return None
     rows = np.unique(np.concatenate(found))
     rows = rows if kept is None else kept[rows]
-    sizes = np.minimum(np.abs(X[rows] - centre) / units, np.finfo(float).max)
+    sizes = np.minimum(np.abs(dense(X[rows]) - centre) / units, np.finfo(float).max)
     return Extremes(rows, np.where(sizes >= FAR_OUT, sizes, 0), centre)
 
 

@@ -1,86 +1,109 @@
 """Logistic regression, and softmax regression for three or more classes."""
 
-import math
-from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_matrix
 from sklearn.base import ClassifierMixin
 
 from numerics.base import all_or_nothing
+from numerics.regression.classification import Labelled, fit_classes
 from numerics.regression.diagnosis import CollinearityError, SeparationError
-from numerics.regression.estimator import LinearEstimator, warn_if_stopped
-from numerics.regression.fitting import fit_coefficients
+from numerics.regression.estimator import (
+    INPUT_ATTRIBUTES,
+    STOPPING,
+    LinearEstimator,
+    warn_of_max_iter,
+)
 from numerics.regression.formulas import logistic_formulas, softmax_formulas
-from numerics.regression.inference import Inference, infer
-from numerics.regression.losses import RowLoss, ScalarLoss, SoftmaxLoss
-from numerics.regression.supervision import Options
+from numerics.regression.inference import Inference
+from numerics.regression.logistic_parameters import read_parameters
 from numerics.validation import (
     Array,
-    check_finite,
-    check_number,
     check_option,
     check_targets,
     check_weights,
+    dense,
     encode_classes,
 )
 
 __all__ = ["CollinearityError", "Inference", "LogisticRegression", "SeparationError"]
 
-# A class with no weight has its optimum at a score of -∞. This far below the others, it already
-# changes no probability in float64, and the scores stay finite for whatever reads them.
-_RULED_OUT = -40.0
-
 
 class LogisticRegression(ClassifierMixin, LinearEstimator):
-    """Minimises `C * sum(weight_i * loss_i) + |w|² / 2` by Newton's method with a line search.
+    __doc__ = f"""Logistic regression, and softmax regression for three or more classes.
 
-    The parameters are those of scikit-learn 1.7 to 1.10, and the defaults fit the same model.
+    It minimises `C * sum(weight_i * loss_i)` plus a penalty on the coefficients w, by Newton's
+    method. X may be an array, a DataFrame or a sparse matrix. The parameters are those of
+    scikit-learn 1.7 to 1.10, and fit the same model.
 
     Parameters
     ----------
-    penalty : "l2" or None
-        None is the same as `C=inf`. "deprecated", the default, means "l2".
+    penalty : "l2", "l1", "elasticnet" or None
+        The older way to choose the penalty. "l2" and "l1" overrule `l1_ratio`, and None is the
+        same as `C=inf`. "deprecated" leaves the choice to `l1_ratio`.
     C : float
-        The weight of the loss against the ridge. With `inf`, separated or collinear data is
+        The weight of the loss against the penalty. With `inf`, separated or collinear data is
         refused, and `inference()` is available.
     alpha : float
         Another way to give `C`, as its inverse: 0 is no penalty. Set at most one of the two.
-    tol : float
-        Stop once the objective is within about `tol**2` of its minimum, relatively. Small and
-        unpenalised problems are solved to nearly full precision anyway.
+    l1_ratio : float or None
+        The penalty is `l1_ratio * sum(|w|) + (1 - l1_ratio) * |w|² / 2`: 0 or None is the ridge,
+        1 the lasso, and between them is the elastic net. Above 0, coefficients can be exactly zero.
     fit_intercept : bool
-        The intercept is never penalised.
+        Whether to fit an intercept. Only `solver="liblinear"` penalises it.
     class_weight : dict, "balanced" or None
-        Multiplies `sample_weight`.
-    solver : "lbfgs", "auto" or "newton-cholesky"
-        "newton-cholesky" is plain Newton from zero, which is IRLS wherever it takes full steps.
-        "lbfgs" is the same on small data; on large data it starts from a sample, and keeps each
-        Hessian up to date by L-BFGS for as long as that is cheaper than a new one.
-        "auto" is "lbfgs".
-    max_iter : int or None
-        The most Hessians to form; reaching it warns. With None, a fit converges or raises.
-    verbose : int
-        Print each step.
+        A factor for the `sample_weight` of each class. "balanced" gives all classes the same total.
+    solver : str
+        "lbfgs", "auto", "newton-cg", "newton-cd", "newton-cd-gram", "sag" and "saga" all leave the
+        method to the data and the penalty. "newton-cholesky" is plain Newton from zero on dense X
+        with no L1 penalty, which is IRLS wherever it takes full steps. "liblinear" fits that
+        library's model: the intercept is penalised, and each of three or more classes is fitted
+        against the rest. Any of them takes any penalty.
+    intercept_scaling : float
+        With "liblinear", the intercept is the coefficient of a column that holds this constant,
+        times the constant. So a large value penalises it less.
+    dual : bool
+        True is accepted with "liblinear" and a ridge. The optimum is the same.
+    multi_class : "auto", "ovr" or "multinomial"
+        As in scikit-learn 1.7. "ovr" fits each class against the rest. "multinomial" uses softmax
+        even for two classes, whose scores are then z and -z. "deprecated" means "auto".
+    {STOPPING}
     warm_start : bool
         Start from the coefficients of the last fit.
-    l1_ratio, dual : 0, False
-        No other value is supported.
-    intercept_scaling, random_state, n_jobs
-        Accepted and without effect, as with scikit-learn's solvers of these names.
+    random_state, n_jobs : int or None
+        Accepted, with no effect: nothing is random, and BLAS's limit decides the threads.
 
     Attributes
     ----------
-    classes_ : (n_classes,)
-    coef_ : (1, n_features) for two classes, otherwise (n_classes, n_features)
-    intercept_ : (1,) or (n_classes,)
-    n_iter_ : (1,)
-        The number of Hessians formed.
+    classes_ : array of shape (K,)
+        The labels, sorted.
+    coef_ : array of shape (1, p) or (K, p)
+        The coefficients, in float64: one row for two classes, and otherwise one for each class.
+    intercept_ : array of shape (1,) or (K,)
+        The intercept of each row of `coef_`.
+    n_iter_ : array of shape (1,)
+        The number of Hessians formed; for classes that are fitted apart, the most for any.
     solver_ : str
-        The solver that was used.
-    path_ : (n_iter + 1, len(coef_), 1 + n_features)
-        The start and each iterate, with the intercept first.
+        `solver`, with "auto" replaced by the name that scikit-learn would choose.
+    path_ : array of shape (n_iter + 1, len(coef_), 1 + p)
+        The start and each iterate, with the intercept first. An L1 penalty, a penalised fit to
+        large sparse X, and classes that are fitted apart keep only the start and the end.
+    {INPUT_ATTRIBUTES}
+
+    Raises
+    ------
+    SeparationError, CollinearityError
+        With no penalty, if the data has no unique finite estimate.
+
+    Examples
+    --------
+    >>> from numerics.logistic import LogisticRegression
+    >>> X, y = [[0, 1], [1, 0], [2, 0], [3, 1]], ["no", "no", "yes", "yes"]
+    >>> model = LogisticRegression(C=5, l1_ratio=1).fit(X, y)
+    >>> model.coef_.round(2).tolist(), model.predict([[2.5, 0]]).tolist()
+    ([[3.13, 0.0]], ['yes'])
     """
 
     def __init__(
@@ -95,9 +118,10 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         fit_intercept: bool = True,
         intercept_scaling: float = 1,
         class_weight: dict[Any, float] | str | None = None,
-        random_state: Any = None,
+        random_state: int | np.random.RandomState | None = None,
         solver: str = "lbfgs",
         max_iter: int | None = None,
+        multi_class: str = "deprecated",
         verbose: int = 0,
         warm_start: bool = False,
         n_jobs: int | None = None,
@@ -114,90 +138,35 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         self.random_state = random_state
         self.solver = solver
         self.max_iter = max_iter
+        self.multi_class = multi_class
         self.verbose = verbose
         self.warm_start = warm_start
         self.n_jobs = n_jobs
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Find the coefficients. A weight counts a row that many times."""
+        """Find the coefficients, and return the model. A weight of k counts a row k times."""
         features = self._read(X, reset=True)
-        options = self._checked_options()
-        weights = check_weights(sample_weight, len(features))
-        labels = check_targets(y, len(features))
+        weights = check_weights(sample_weight, features.shape[0])
+        labels = check_targets(y, features.shape[0])
         self.classes_, codes, class_weights = encode_classes(labels, weights, self.class_weight)
-        totals = np.bincount(codes, weights) * class_weights
-        factors = None if (class_weights == 1).all() else class_weights[codes]
-
-        self._inferences: dict[str, dict[str, Any]] = {}
-        # Only an intercept can rule a class out. Without one, it is fitted like the others.
-        fitted = totals > 0 if options.fit_intercept else np.full(len(totals), True)
-        if fitted.sum() > 1:
-            path = self._solve(features, codes, weights, factors, totals, fitted, options)
-        else:
-            check_finite(features)
-            path = np.zeros((1, 1, 1 + features.shape[1]))
-        self.path_ = path if fitted.all() else _with_classes_ruled_out(path, fitted)
+        request = read_parameters(self, features.shape, len(self.classes_))
+        rows = Labelled(features, self.classes_, codes, weights, class_weights)
+        found = fit_classes(rows, request, self._previous(), self.class_weight == "balanced")
+        if not found.converged:
+            warn_of_max_iter(request.options)
+        self.path_, self._inferences, self._link = found.path, found.inferences, request.link
         self.intercept_, self.coef_ = self.path_[-1, :, 0].copy(), self.path_[-1, :, 1:].copy()
-        self.n_iter_ = np.array([len(path) - 1], dtype=np.int32)
-        self.solver_ = "newton-cholesky" if options.plain else "lbfgs"
+        self.n_iter_, self.solver_ = np.array([found.n_iter], dtype=np.int32), request.solver
         return self
 
-    def _solve(
-        self,
-        X: NDArray[Any],
-        codes: NDArray[np.intp],
-        weights: Array | None,
-        factors: Array | None,
-        totals: Array,
-        fitted: NDArray[np.bool_],
-        options: Options,
-    ) -> Array:
-        """The iterates for the `fitted` classes. Their standard errors are recorded."""
-        loss: RowLoss
-        if len(fitted) == 2:
-            loss, y = ScalarLoss(logistic_formulas(), built_in=True), 2.0 * codes - 1
-        else:
-            loss = SoftmaxLoss(softmax_formulas(), int(fitted.sum()))
-            y = codes if fitted.all() else (fitted.cumsum() - 1)[codes]
-        both = weights if factors is None else factors * (1 if weights is None else weights)
-        hint = _base_rates(totals[fitted]) if options.fit_intercept else 0.0
-        fit = fit_coefficients(X, y, both, loss, options, self._previous(fitted), hint)
-        warn_if_stopped(fit, options, stacklevel=5)
-        if fit.converged and not options.ridge:
-            classes = self.classes_[fitted]
-            self._inferences = infer(fit, loss, y, weights, factors, options.names, classes)
-        path = fit.design.to_original(np.hstack(fit.path)).T
-        return path.reshape(len(fit.path), loss.n_scores, -1)
-
-    def _checked_options(self) -> Options:
-        if not _is_unset(self.penalty):
-            check_option("penalty", self.penalty, ("l2", None))
-        check_option("l1_ratio", self.l1_ratio, (0, None))
-        check_option("solver", self.solver, ("lbfgs", "auto", "newton-cholesky"))
-        check_option("warm_start", self.warm_start, (True, False))
-        if not _is_unset(self.dual):
-            check_option("dual", self.dual, (False,))
-        if not _is_unset(self.intercept_scaling):
-            check_number("intercept_scaling", self.intercept_scaling, above=0)
-        C = 1.0 if _is_unset(self.C) else self.C
-        check_number("alpha", self.alpha, at_least=0)
-        options = self._options(C)
-        if self.alpha != 1 and C != 1:
-            raise ValueError(f"alpha is 1 / C, so set only one; got alpha={self.alpha} and C={C}.")
-        C = math.inf if self.penalty is None or not self.alpha else options.C / float(self.alpha)
-        return replace(options, C=C, plain=self.solver == "newton-cholesky")
-
-    def _previous(self, fitted: NDArray[np.bool_]) -> Array | None:
+    def _previous(self) -> Array | None:
         if not self.warm_start or not self.__sklearn_is_fitted__():
             return None
-        n_scores = len(fitted) if len(fitted) > 2 else 1
+        n_scores = len(self.classes_) if len(self.classes_) > 2 else 1
         if self.coef_.shape != (n_scores, self.n_features_in_):
             raise ValueError("warm_start needs as many classes and features as the last fit had.")
-        if n_scores == 1:
-            return self._coefficients()
-        start = self._coefficients()[:, fitted]
-        return start - start.mean(axis=1, keepdims=True)
+        return self._coefficients()
 
     def decision_function(self, X: ArrayLike) -> Array:
         """The log-odds of the second class or, for more classes, a score for each."""
@@ -209,19 +178,36 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         return self.classes_.take(positions)
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """The probability of each class, in the order of `classes_`."""
+        """The probability of each class for each row, in the order of `classes_`."""
         return self._per_class(X, "probabilities")
 
     def predict_log_proba(self, X: ArrayLike) -> Array:
-        """Its logarithm, which stays finite where the probability underflows."""
+        """The logarithm of `predict_proba`, which stays finite where a probability underflows."""
         return self._per_class(X, "log_probabilities")
 
     def _per_class(self, X: ArrayLike, formula: str) -> Array:
         self._check_fitted()
-        if len(self.classes_) > 2:
-            return self._from_scores(X, softmax_formulas()[formula])
-        both = logistic_formulas()[formula]
-        return self._from_scores(X, lambda z: np.hstack(both(z)))
+        if len(self.classes_) == 2:
+            both, scale = logistic_formulas()[formula], 2 if self._link == "symmetric" else 1
+            return self._from_scores(X, lambda z: np.hstack(both(scale * z)))
+        shares = softmax_formulas()[formula]
+        if self._link == "joint":
+            return self._from_scores(X, shares)
+        # The softmax of their logarithms divides the classes' own probabilities by their sum.
+        logarithms = logistic_formulas()["log_probabilities"]
+        return self._from_scores(X, lambda z: shares(logarithms(z)[1]))
+
+    def sparsify(self) -> Self:
+        """Store `coef_` as a CSR matrix, and return the model. It predicts as before."""
+        self._check_fitted()
+        self.coef_ = csr_matrix(self.coef_)
+        return self
+
+    def densify(self) -> Self:
+        """Store `coef_` as an array again, and return the model."""
+        self._check_fitted()
+        self.coef_ = dense(self.coef_)
+        return self
 
     def inference(self, weights: Literal["counts", "sampling"] | None = None) -> Inference:
         """Standard errors, z, p and confidence intervals, for a fit with `C=inf`.
@@ -230,7 +216,8 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         "sampling" weights, with one observation to a row. By default whole numbers are counts,
         and any others are sampling weights. Those and class weights get a sandwich covariance.
 
-        >>> model = LogisticRegression(C=np.inf).fit([[0], [0], [1], [1]], [0, 1, 0, 1], [8] * 4)
+        >>> from numerics.logistic import LogisticRegression
+        >>> model = LogisticRegression(penalty=None).fit([[0], [0], [1], [1]], [0, 1] * 2, [8] * 4)
         >>> model.inference().standard_errors.round(2).tolist()
         [0.5, 0.71]
         >>> model.inference("sampling").standard_errors.round(2).tolist()
@@ -241,7 +228,7 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         if not self._inferences:
             raise ValueError(
                 "Standard errors need a converged fit with no penalty, to at least two classes "
-                "with weight: use C=np.inf."
+                "with weight that are fitted jointly: use C=np.inf."
             )
         assumed = next(iter(self._inferences))
         fields = self._inferences.get(weights or assumed)
@@ -253,6 +240,9 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         return Inference(**fields)
 
     def _migrate(self, state: dict[str, Any], version: int) -> None:
+        state.setdefault("multi_class", "deprecated")
+        if "coef_" in state:
+            state.setdefault("_link", "joint")
         if version < 2:
             state["alpha"] = 1.0
             if state["max_iter"] == 100:  # It was the default, and meant no limit.
@@ -265,23 +255,5 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
                 state["_inferences"] = {"counts": vars(stored) if is_right else {}}
 
 
-def _is_unset(parameter: object) -> bool:
-    """scikit-learn's `get_params` gives this word for a parameter that it is phasing out."""
-    return isinstance(parameter, str) and parameter == "deprecated"
-
-
 def _likeliest(z: Array) -> NDArray[Any]:
     return (z[:, 0] > 0).view(np.uint8) if z.shape[1] == 1 else z.argmax(axis=1)
-
-
-def _base_rates(totals: Array) -> Array:
-    """Intercepts to start from, so that no steps are spent on learning that a class is rare."""
-    against_first = logistic_formulas()["log_odds"](totals, totals[:1])
-    return against_first[1:] if len(totals) == 2 else against_first - against_first.mean()
-
-
-def _with_classes_ruled_out(path: Array, fitted: NDArray[np.bool_]) -> Array:
-    """Give each of the other classes a constant score. The fitted classes' scores sum to zero."""
-    whole = np.zeros((len(path), len(fitted), path.shape[2]))
-    whole[:, fitted], whole[:, ~fitted, 0] = path, _RULED_OUT
-    return whole if len(fitted) > 2 else whole[:, 1:] - whole[:, :1]

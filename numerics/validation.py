@@ -16,6 +16,8 @@ from sklearn.utils.validation import validate_data
 
 Array = NDArray[np.float64]
 Sparse: TypeAlias = csr_array | csc_array
+#: X once it has been checked. Its entries may be of any real type.
+Features: TypeAlias = NDArray[Any] | Sparse
 
 _MOST_NAMES_LISTED = 12
 
@@ -143,7 +145,12 @@ def _needs_no_conversion(estimator: BaseEstimator, X: Any, reset: bool, dtypes: 
     return reset or X.shape[1] == getattr(estimator, "n_features_in_", None)
 
 
-def check_finite(X: NDArray[Any] | Sparse) -> None:
+def dense(part: Features) -> NDArray[Any]:
+    """A part of X, small enough to be held whole, as an array."""
+    return part if isinstance(part, np.ndarray) else part.toarray()
+
+
+def check_finite(X: Features) -> None:
     """Refuse NaN and infinity, and say where the first one is."""
     values = X if isinstance(X, np.ndarray) else X.data
     with np.errstate(all="ignore"):

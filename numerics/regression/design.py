@@ -185,21 +185,22 @@ def _sample(
             usual,
         )
 
-    def survey(block: slice) -> tuple[NDArray[np.bool_], Array, NDArray[Any]]:
+    def survey(block: slice) -> tuple[NDArray[np.intp], Array, NDArray[Any]]:
         values = rows[block].take(sparse, axis=1)
-        unusual = values != usual
-        found = np.flatnonzero(unusual)
+        found = np.flatnonzero(values != usual)
         spread, columns = np.zeros(len(sparse)), found % len(sparse)
         distances = np.abs(values.ravel()[found] - usual[columns])
         np.maximum.at(spread, columns, distances)
-        return unusual, spread, np.bincount(columns, np.log(distances), len(sparse))
+        places = found + block.start * len(sparse)
+        return places, spread, np.bincount(columns, np.log(distances), len(sparse))
 
-    masks, spreads, logarithms = zip(*map_blocks(survey, len(rows), rows.width), strict=True)
-    counts = sum(mask.sum(axis=0, dtype=np.int32) for mask in masks)
+    places, spreads, logarithms = zip(*map_blocks(survey, len(rows), rows.width), strict=True)
+    in_row, in_column = np.divmod(np.concatenate(places), len(sparse))
+    counts = np.bincount(in_column, minlength=len(sparse))
     is_rare = counts * share < _FEW_SIGHTINGS
     multiplicity = np.zeros(len(rows))
     multiplicity[chosen] = 1 / share
-    multiplicity[np.concatenate([mask[:, is_rare].any(axis=1) for mask in masks])] = 1
+    multiplicity[in_row[is_rare[in_column]]] = 1
     chosen = np.flatnonzero(multiplicity)
     sample = Sample(chosen, multiplicity[chosen]) if len(chosen) < len(rows) / 2 else None
     return sample, np.max(spreads, axis=0), np.exp(np.sum(logarithms, axis=0) / counts)

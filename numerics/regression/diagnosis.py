@@ -5,18 +5,46 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from numerics.regression.losses import RowLoss
 from numerics.regression.objective import LinearObjective
 from numerics.regression.rank import Factorisation
 from numerics.regression.separation import separates_completely, separating_direction
 from numerics.validation import Array, name_columns
 
+# An unpenalised fit to sparse data takes time and memory as the dense form would.
+_MOST_SPARSE_UNKNOWNS = 6000
+_ENDLESS_INTERCEPT = (
+    "The loss is unbounded below, or has no finite minimum, for this y: it never rises as the "
+    "intercept grows in size. Check the sign of the loss, and how y is coded."
+)
+
 
 class CollinearityError(ValueError):
-    """Without a penalty, many coefficients fit the data equally well."""
+    """Without a penalty, many coefficients fit the data equally well.
+
+    Examples
+    --------
+    >>> from numerics.logistic import CollinearityError, LogisticRegression
+    >>> try:
+    ...     LogisticRegression(penalty=None).fit([[0, 0], [1, 2], [0, 0], [1, 2]], [0, 0, 1, 1])
+    ... except CollinearityError as error:
+    ...     print(error)
+    X is collinear, ... combination of columns 0, 1 is constant, ...
+    """
 
 
 class SeparationError(ValueError):
-    """The loss never rises as some coefficients grow without limit."""
+    """The loss never rises as some coefficients grow without limit.
+
+    Examples
+    --------
+    >>> from numerics.logistic import LogisticRegression, SeparationError
+    >>> try:
+    ...     LogisticRegression(penalty=None).fit([[0], [1], [2], [3]], [0, 0, 1, 1])
+    ... except SeparationError as error:
+    ...     print(error)
+    There is complete separation by column 0: ...
+    """
 
 
 def refuse_collinear(factorisation: Factorisation, names: NDArray[Any] | None) -> None:
@@ -39,6 +67,37 @@ def refuse_collinear(factorisation: Factorisation, names: NDArray[Any] | None) -
     )
 
 
+def is_too_wide(n_rows: int, width: int, n_scores: int) -> bool:
+    """Whether sparse X would take a dense copy, or a huge Hessian, to be fitted as dense blocks."""
+    return width > n_rows or width * n_scores > _MOST_SPARSE_UNKNOWNS
+
+
+def refuse_too_wide(n_rows: int, width: int, n_scores: int, ridge: float) -> None:
+    """Refuse such an X, and say why it needed dense blocks. `width` counts any intercept."""
+    if not is_too_wide(n_rows, width, n_scores):
+        return
+    if width > n_rows and not ridge:
+        raise CollinearityError(
+            f"X is collinear, so the coefficients are not unique: {n_rows} samples cannot "
+            f"determine {width} of them. Use a finite C."
+        )
+    cause = (
+        "no constant score is inside the loss's domain, so a start must be searched for"
+        if ridge
+        else "with no penalty, only the whole Hessian shows an optimum to be unique. Use a finite C"
+    )
+    raise ValueError(
+        f"Sparse X is limited to {min(n_rows, _MOST_SPARSE_UNKNOWNS):,} coefficients here, not "
+        f"{width * n_scores:,}, because {cause}."
+    )
+
+
+def refuse_endless_intercept(loss: RowLoss, y: Array) -> None:
+    """With penalised slopes, only the intercept of a convex loss of one score can run off."""
+    if loss.walls(y).any(axis=0).sum() == 1:
+        raise SeparationError(_ENDLESS_INTERCEPT)
+
+
 def refuse_separated(
     objective: LinearObjective, x: Array, ridge: float, names: NDArray[Any] | None
 ) -> None:
@@ -48,10 +107,7 @@ def refuse_separated(
         return
     columns = np.flatnonzero(direction[1:].any(axis=1))
     if not columns.size:
-        raise SeparationError(
-            "The loss is unbounded below, or has no finite minimum, for this y: it never rises as "
-            "the intercept grows in size. Check the sign of the loss, and how y is coded."
-        )
+        raise SeparationError(_ENDLESS_INTERCEPT)
     kind = "complete" if separates_completely(objective, x) else "quasi-complete"
     raise SeparationError(
         f"There is {kind} separation by {name_columns(columns, names)}: no row's loss rises as "

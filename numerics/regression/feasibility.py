@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from numerics.regression.interrupts import interruptibly
 from numerics.regression.losses import RowLoss
 from numerics.regression.objective import LinearObjective
+from numerics.regression.rows import map_blocks
 from numerics.solvers.newton import ConvergenceError
 from numerics.validation import Array
 
@@ -83,11 +84,14 @@ def feasible_start(objective: LinearObjective) -> Array:
         matrix = np.column_stack([-signs[chosen, None] * block, margins]) / lengths
         return matrix, -walls[chosen] / unit / lengths[:, 0]
 
+    def scores(rows: slice) -> Array:
+        return objective.products.scores(design.rows[rows], design.unscale(x))[:, 0]
+
     # Solve with the walls that are broken worst, and add those that the answer still breaks.
     x, margin, active = np.zeros(objective.shape), 1.0, np.empty(0, np.intp)
     bounds = [(None, None)] * len(x) + [(None, 1)]
     for _ in range(_ROUNDS):
-        z = objective.products.scores(design.rows[:], design.unscale(x))[:, 0]
+        z = np.concatenate(map_blocks(scores, len(lower), objective.row_work))
         clearance = (signs * np.tile(z, 2) - walls) / rooms
         broken = np.setdiff1d(np.flatnonzero(clearance < margin / 2), active)
         if not broken.size:

@@ -4,15 +4,17 @@ import contextlib
 import functools
 import itertools
 import math
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from numerics.codegen import start_fit
 from numerics.extremes import beyond_float64, find_extremes, middle
 from numerics.regression.compiled_gradient import BlockGradient, compiled_gradient
 from numerics.regression.design import Design, aligned, standardise
+from numerics.regression.diagnosis import is_too_wide, refuse_too_wide
 from numerics.regression.feasibility import InfeasibleError, feasible_start
 from numerics.regression.hessian_costs import ROWS_PER_COLUMN
 from numerics.regression.leverage import LEAST_CONDITIONING, ExtremeValueError, fit_with_extremes
@@ -22,8 +24,13 @@ from numerics.regression.rows import Rows
 from numerics.regression.supervision import Fit, Options, SupervisedRun
 from numerics.solvers.newton import ConvergenceError, Goal, Point, UnboundedError, minimise
 from numerics.threads import blas_threads_taken
-from numerics.validation import Array, check_finite
+from numerics.validation import Array, Features, check_finite
 
+if TYPE_CHECKING:
+    from numerics.regression.proximal_fit import ProximalFit
+
+# Sparse X of at most this many rows times columns is one small block, and quicker read as such.
+_ONE_BLOCK = 100_000
 # Below this many products in a Hessian, plain Newton takes a millisecond or two.
 _SMALL_HESSIAN = 7e5
 # So low a limit on iterations is best spent on exact steps.
@@ -37,30 +44,63 @@ _TOL_IF_SMALL, _TOL_IF_UNPENALISED, _LEAST_TOL = 1e-6, 1e-8, 1e-14
 
 
 def fit_coefficients(
-    X: NDArray[Any],
+    X: Features,
     y: NDArray[Any],
     weights: Array | None,
     loss: RowLoss,
     options: Options,
     start: Array | None = None,
     hint: Array | float = 0.0,
-) -> Fit:
-    """Minimise C Σ weight · loss + |w|² / 2, from the coefficients `start`.
+) -> "Fit | ProximalFit":
+    """Minimise Σ weight · loss plus the penalty, from the coefficients `start`.
 
     Without them, plain Newton starts from zero, and any other fit from the intercepts `hint`.
     """
+    start_fit()
+    if not isinstance(X, np.ndarray) and X.shape[0] * X.shape[1] <= _ONE_BLOCK:
+        X = X.toarray()
+    with np.errstate(all="ignore"), blas_threads_taken():
+        if not (options.lasso or (options.ridge and not isinstance(X, np.ndarray))):
+            return _fit_smoothly(X, y, weights, loss, options, start, hint)
+        from numerics.regression.proximal_fit import fit_proximally
+
+        def feasible() -> Array:
+            no_steps = replace(options, ridge=options.ridge + options.lasso, lasso=0, max_iter=0)
+            return _fit_smoothly(X, y, weights, loss, no_steps, start, hint).coefficients
+
+        try:
+            return fit_proximally(X, y, weights, loss, options, start, hint, feasible)
+        except ExtremeValueError:
+            if options.lasso or is_too_wide(X.shape[0], 1 + X.shape[1], loss.n_scores):
+                raise
+        # The dense route has more ways to get past a fill value.
+        return _fit_smoothly(X, y, weights, loss, options, start, hint)
+
+
+def _fit_smoothly(
+    X: Features,
+    y: NDArray[Any],
+    weights: Array | None,
+    loss: RowLoss,
+    options: Options,
+    start: Array | None,
+    hint: Array | float,
+) -> Fit:
+    """Newton's method on dense blocks of rows, with its diagnosis of data that has no estimate."""
     kept = None
     if weights is not None and not weights.all():
         check_finite(X)
         kept = np.flatnonzero(weights)
         y, weights = y[kept], weights[kept]
+    if not isinstance(X, np.ndarray):
+        refuse_too_wide(len(y), X.shape[1] + options.fit_intercept, loss.n_scores, options.ridge)
+        X = X.tocsr()
     job = _Job(kept, y, weights, loss, options)
-    with np.errstate(all="ignore"), blas_threads_taken():
-        try:
-            return job.fit(X, start, hint)
-        except _FoundExtremes as found:
-            (extremes,) = found.args
-            return fit_with_extremes(X, kept, extremes, job.fit_exactly, start, options.names)
+    try:
+        return job.fit(X, start, hint)
+    except _FoundExtremes as found:
+        (extremes,) = found.args
+        return fit_with_extremes(X, kept, extremes, job.fit_exactly, start, options.names)
 
 
 class _FoundExtremes(Exception):
@@ -77,7 +117,7 @@ class _Job:
     loss: RowLoss
     options: Options
 
-    def fit(self, X: NDArray[Any], start: Array | None, hint: Array | float) -> Fit:
+    def fit(self, X: Features, start: Array | None, hint: Array | float) -> Fit:
         """The ordinary fit, which spends no pass on extreme entries until it sees a sign of one."""
         options, n_scores = self.options, self.loss.n_scores
         is_small = (
@@ -111,7 +151,7 @@ class _Job:
         return self._solve(SupervisedRun(objective, options, _goal(options, is_small)), x)
 
     def fit_exactly(
-        self, X: Array, start: Array | None, size: float
+        self, X: Features, start: Array | None, size: float
     ) -> tuple[Fit, LinearObjective]:
         """A `leverage.Solver`: plain Newton, to nearly full precision."""
         design = self._design(X, in_full=True)
@@ -124,7 +164,7 @@ class _Job:
         fit = self._solve(run, x)
         return fit, objective.on(fit.design)
 
-    def _design(self, X: NDArray[Any], *, in_full: bool) -> Design:
+    def _design(self, X: Features, *, in_full: bool) -> Design:
         return standardise(
             Rows(X, self.kept),
             intercept=self.options.fit_intercept,
@@ -179,7 +219,7 @@ def _goal(options: Options, is_small: bool) -> Goal:
     return Goal(decrease=tol**2, movement=10 * tol, confirm=not options.ridge)
 
 
-def _compiled_if_worthwhile(X: NDArray[Any], loss: RowLoss) -> BlockGradient | None:
+def _compiled_if_worthwhile(X: Features, loss: RowLoss) -> BlockGradient | None:
     """Compiling pays on large data, for a loss that need not be compiled again in each process."""
     if isinstance(loss, ScalarLoss) and loss.built_in and X.size >= _WORTH_COMPILING:
         return (

@@ -14,6 +14,7 @@ _THEOREM = "engine.pointwise"
 _PRODUCTS = "X", "beta", "z", "u", "w", "gradient", "hessian"
 _PENALTY = "X", "u", "w", "L", "beta", "strength", "J", "ridge_gradient", "ridge_hessian"
 _LOGISTIC_ROWS = "y", "z", "L", "u", "w", "probability", "log_odds"
+_LASSO = "penalty", "soft", "step", "slope", "share", "gap_term", "gap", "ridge_gap"
 _SOFTMAX_PRODUCTS = "X", "B", "Z", "U", "w", "gradient", "hessian"
 _SOFTMAX_ROWS = (
     "safe_probability",
@@ -22,6 +23,7 @@ _SOFTMAX_ROWS = (
     "safe_slope",
     "safe_variance",
     "safe_weight",
+    "hessian_product",
 )
 
 
@@ -77,6 +79,10 @@ def logistic_formulas() -> Generated:
 
 def softmax_formulas() -> Generated:
     return generate(_softmax, *_stated("softmax", _SOFTMAX_ROWS))
+
+
+def lasso_formulas() -> Generated:
+    return generate(_lasso, *_stated("lasso", _LASSO))
 
 
 def squared_formulas() -> Generated:
@@ -193,9 +199,10 @@ def _by_weights(log_odds: Any) -> Formula:
 
 def _softmax(*derivations: Any) -> dict[str, Any]:
     from derivations.engine import define
-    from derivations.softmax import T, Z, i, k, m
+    from derivations.softmax import D, P, T, Z, i, k, m
 
-    probability, log_probability, loss, slope, variance, weight = (d.result for d in derivations)
+    results = (each.result for each in derivations)
+    probability, log_probability, loss, slope, variance, weight, product = results
     per_row = define("losses", loss, i), define("slopes", slope, i, k)
     return {
         "probabilities": Formula({"Z": Z}, probability, indices=(i, k)),
@@ -203,7 +210,15 @@ def _softmax(*derivations: Any) -> dict[str, Any]:
         "loss_and_slope": Formula({"T": T, "Z": Z}, per_row),
         "own_curvature": Formula({"Z": Z}, variance, indices=(i, k)),
         "curvature": Formula({"Z": Z}, weight, indices=(k, m, i)),
+        "hessian_product": Formula({"P": P, "D": D}, product, indices=(i, k)),
         "chapter": "softmax",
+    }
+
+
+def _lasso(*stated: Any) -> dict[str, Formula]:
+    return {
+        name: Formula({f"argument_{k}": each for k, each in enumerate(rule.variables)}, rule.expr)
+        for name, rule in zip(_LASSO, stated, strict=True)
     }
 
 

@@ -44,7 +44,7 @@ def whole(source: LinearObjective, point: Point, dtype: type, all_rows: bool) ->
 
 def _assemble(blocks: Array, ridge: Array, n_scores: int) -> Array:
     """The Hessian by the entries of a matrix of coefficients, from its lower blocks."""
-    pair, width = _pair_numbers(n_scores), len(ridge)
+    pair, width = pair_numbers(n_scores), len(ridge)
     diagonals = blocks.reshape(len(blocks), -1)[:, :: width + 1]
     if n_scores == 1:
         diagonals += ridge
@@ -127,7 +127,7 @@ def pairs(n_scores: int) -> int:
 
 
 @functools.cache
-def _pair_numbers(n_scores: int) -> NDArray[np.intp]:
+def pair_numbers(n_scores: int) -> NDArray[np.intp]:
     """Where the block of each two scores is, in the order of `np.tril_indices`."""
     numbers = np.zeros((n_scores, n_scores), np.intp)
     numbers[np.tril_indices(n_scores)] = range(pairs(n_scores))

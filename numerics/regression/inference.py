@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +18,36 @@ _HEADINGS = ("estimate", "std. error", "z", "p", "2.5%", "97.5%")
 _SANDWICH_NOTE = "The errors are sandwich estimates (HC0), which allow for the weights."
 
 
+class _Printer(Protocol):
+    """IPython's."""
+
+    def text(self, text: str) -> None: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Inference:
-    """One entry for each term, the intercept first. Print it for a table.
+    """Wald statistics, with one entry for each term. Print it for a table.
 
-    With three or more classes, the terms of each later class in turn, against the first class.
-    `is_sandwich` says that the covariance allows for weights that are not counts of rows.
+    Attributes
+    ----------
+    terms : list of str
+        The intercept, then the columns. With three or more classes, the terms of each later class
+        in turn, against the first class.
+    estimates, standard_errors, z_values : array
+        The coefficients, their standard errors, and the ratio of the two.
+    p_values : array
+        Two-sided, from the normal distribution.
+    covariance : array
+        That of the estimates.
+    is_sandwich : bool
+        Whether the covariance allows for weights that are not counts of rows.
+
+    Examples
+    --------
+    >>> from numerics.logistic import LogisticRegression
+    >>> model = LogisticRegression(penalty=None).fit([[0], [0], [1], [1]], [0, 1] * 2, [8] * 4)
+    >>> model.inference().terms, model.inference().intervals().round(2).tolist()
+    (['intercept', 'x0'], [[-0.98, 0.98], [-1.39, 1.39]])
     """
 
     terms: list[str]
@@ -62,7 +86,7 @@ class Inference:
         ]
         return "\n".join(lines + [_SANDWICH_NOTE] * self.is_sandwich)
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+    def _repr_pretty_(self, printer: _Printer, cycle: bool) -> None:
         printer.text(str(self))
 
     def _repr_html_(self) -> str:

@@ -17,10 +17,10 @@ from numerics.extremes import Extremes, beyond_float64
 from numerics.regression.objective import LinearObjective
 from numerics.regression.supervision import Fit
 from numerics.solvers.newton import ConvergenceError, UnboundedError
-from numerics.validation import Array
+from numerics.validation import Array, Features, dense
 
 #: From X, a start, and how extreme X is (0 for the first, full diagnosis), to a fit.
-Solver = Callable[[Array, Array | None, float], tuple[Fit, LinearObjective]]
+Solver = Callable[[Features, Array | None, float], tuple[Fit, LinearObjective]]
 
 # How far out the rows are left, in two fits. A coefficient that a wall holds shrinks between them.
 _NEAR, _FAR = 1e6, 1e8
@@ -35,7 +35,7 @@ class ExtremeValueError(ConvergenceError):
 
 
 def fit_with_extremes(
-    X: NDArray[Any],
+    X: Features,
     kept: NDArray[np.intp] | None,
     extremes: Extremes,
     solve: Solver,
@@ -57,10 +57,13 @@ class _Walls:
     """The extreme rows during one fit."""
 
     def __init__(
-        self, X: NDArray[Any], extremes: Extremes, kept: NDArray[np.intp] | None, solve: Solver
+        self, X: Features, extremes: Extremes, kept: NDArray[np.intp] | None, solve: Solver
     ) -> None:
         self.X, self.extremes, self.solve = X, extremes, solve
-        self.sizes, self.true_rows = extremes.sizes.max(axis=1), X[extremes.rows].astype(float)
+        self.sizes, self.true_rows = (
+            extremes.sizes.max(axis=1),
+            dense(X[extremes.rows]).astype(float),
+        )
         self.places = extremes.rows if kept is None else np.searchsorted(kept, extremes.rows)
         #: The rows to name if the fit fails.
         self.blamed = np.ones(len(self.sizes), bool)
@@ -87,13 +90,16 @@ class _Walls:
         shrunk = np.append(1, shares)[:, None] * fit.coefficients
         return replace(fit, path=[*fit.path[:-1], fit.design.from_original(shrunk)])
 
-    def _drawn_in(self, limit: float, rows: Array, restored: Any = False) -> Array:
+    def _drawn_in(
+        self, limit: float, rows: Array, restored: NDArray[np.bool_] | bool = False
+    ) -> Features:
         """X with these extreme rows, each within the limit unless it is restored."""
-        copy, centre = self.X.astype(float), self.extremes.centre
+        centre = self.extremes.centre
         nearer = centre + (limit / self.sizes)[:, None] * (rows - centre)
         stays = restored | (self.sizes <= limit)
+        copy = self.X.astype(float) if isinstance(self.X, np.ndarray) else self.X.tolil()
         copy[self.extremes.rows] = np.where(stays[:, None], rows, nearer)
-        return copy
+        return copy if isinstance(copy, np.ndarray) else copy.tocsr()
 
     def _put_back(
         self, fit: Fit, objective: LinearObjective, is_held: NDArray[np.bool_], rows: Array

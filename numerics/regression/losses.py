@@ -1,7 +1,8 @@
 """A loss as the solver sees it: numbers in, numbers out, one row of data at a time."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,17 @@ from numerics.validation import Array
 
 # Far enough out to show where a loss is heading, and near enough to be squared.
 FAR = 1e100
+
+
+class RowHessians(NamedTuple):
+    """Each row's weighted Hessian by its scores, made semidefinite where the loss is not convex."""
+
+    #: Their diagonals.
+    own: Array
+    #: From a change in the scores to the change in their slopes.
+    times: Callable[[Array], Array]
+    #: All their entries, as `RowLoss.curvatures` gives them.
+    pairs: Callable[[], Array]
 
 
 class RowLoss(Protocol):
@@ -39,6 +51,11 @@ class RowLoss(Protocol):
     def curvatures(self, y: NDArray[Any], z: Array) -> Array:
         """The second derivative by each pair of scores, in the order of `np.tril_indices`."""
 
+    def row_hessians(
+        self, y: NDArray[Any], z: Array, weights: Array | None, least: Array | None
+    ) -> RowHessians:
+        """`weights` is a column, and `least` a floor for the curvature of a user's loss."""
+
     def walls(self, y: NDArray[Any]) -> Array:
         """Vectors v such that the loss never rises along Δz if every v · Δz ≥ 0. Some may be 0."""
 
@@ -63,6 +80,13 @@ class ScalarLoss:
         return curvatures
 
     own_curvatures = curvatures
+
+    def row_hessians(
+        self, y: Array, z: Array, weights: Array | None, least: Array | None
+    ) -> RowHessians:
+        own = self.curvatures(y, z)
+        own = _weighed(own if least is None else np.maximum(own, least), weights)
+        return RowHessians(own, own.__mul__, lambda: own)
 
     def walls(self, y: Array) -> Array:
         values, _ = self.evaluate(y, np.array([[self.start, -FAR, FAR]]))
@@ -91,5 +115,33 @@ class SoftmaxLoss:
     def curvatures(self, y: NDArray[np.intp], z: Array) -> Array:
         return self.formulas["curvature"](z)[np.tri(self.n_scores, dtype=bool)].T
 
+    def row_hessians(
+        self, y: NDArray[np.intp], z: Array, weights: Array | None, least: Array | None
+    ) -> RowHessians:
+        product, chances = self.formulas["hessian_product"].bare, self.formulas["probabilities"](z)
+        return RowHessians(
+            _weighed(self.own_curvatures(y, z), weights),
+            lambda change: _weighed(product(chances, change), weights),
+            lambda: _weighed(self.curvatures(y, z), weights),
+        )
+
     def walls(self, y: NDArray[np.intp]) -> Array:
         return self._one_hot(y)[:, None, :] - np.eye(self.n_scores)
+
+
+def _weighed(terms: Array, weights: Array | None) -> Array:
+    return terms if weights is None else terms * weights
+
+
+def attainable_gain(
+    loss: RowLoss, y: Array, z: Array, weights: Array | None, has_extremes: bool
+) -> float:
+    """About how much one of these rows would gain, for each unit of weight, from a perfect score.
+
+    A user's loss may hold a large term in y alone, as Poisson's does for large counts. Its slopes
+    and curvatures do not. `has_extremes` says that rows with extreme targets were left out.
+    """
+    (values, slopes), curvatures = loss.evaluate(y, z), loss.own_curvatures(y, z)
+    column = None if weights is None else weights[:, None]
+    gain = _weighed(slopes**2, column).sum() / _weighed(np.abs(curvatures), column).sum()
+    return np.fmin(gain, np.abs(values).mean()) if has_extremes else gain

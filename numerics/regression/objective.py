@@ -12,7 +12,7 @@ from numerics.regression.compiled_gradient import BlockGradient
 from numerics.regression.design import Design
 from numerics.regression.formulas import Products
 from numerics.regression.hessian_costs import Estimate, estimates_on_offer
-from numerics.regression.losses import RowLoss
+from numerics.regression.losses import RowLoss, attainable_gain
 from numerics.regression.rows import Selection, map_blocks
 from numerics.solvers.newton import Curvature, Point
 from numerics.validation import Array
@@ -137,9 +137,8 @@ class LinearObjective:
         return self._estimates[level].form(source, point, final=level == len(self._estimates) - 1)
 
     def size(self, point: Point) -> float:
-        """A user's loss may hold a large term in y alone, as Poisson's does for large counts.
+        """The value, less any term of a user's loss that no score changes.
 
-        Its slopes and curvatures do not, and say how much the rows would gain if each were fitted.
         Rows with extreme targets have no say, or one of them would set the tolerance for all.
         """
         if self.loss.built_in:
@@ -151,10 +150,8 @@ class LinearObjective:
             rows = rows[:: 1 + len(rows) // 1000]
         z = self.products.scores(source.design.rows[rows], source.design.unscale(point.x))
         y, total = source.y[rows], len(self.y) if self.weights is None else self.weights.sum()
-        (values, slopes), curvatures = self.loss.evaluate(y, z), self.loss.own_curvatures(y, z)
-        gain = source.weigh(rows, slopes**2).sum() / source.weigh(rows, np.abs(curvatures)).sum()
-        if self.ordinary_targets is not None:
-            gain = np.fmin(gain, np.abs(values).mean())
+        weights = None if source.weights is None else source.weights[rows]
+        gain = attainable_gain(self.loss, y, z, weights, self.ordinary_targets is not None)
         return float(np.fmin(abs(point.value), total * gain))
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Reading X a block at a time, so that it is never copied whole."""
+"""Reading X a block at a time, so that it is never copied, or made dense, whole."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numerics.threads import for_each, tiles
-from numerics.validation import Array
+from numerics.validation import Array, Features
 
 Result = TypeVar("Result")
 Selection = slice | NDArray[np.intp]
@@ -22,7 +22,7 @@ _WORTH_SHARING = 600_000
 class Rows:
     """Some rows of (X - shift) @ rotation, as float64. Any of the three steps may be absent."""
 
-    X: NDArray[Any]
+    X: Features
     kept: NDArray[np.intp] | None = None
     shift: Array | None = None
     rotation: Array | None = None
@@ -32,7 +32,7 @@ class Rows:
     held: Array | None = None
 
     def __len__(self) -> int:
-        return len(self.X if self.kept is None else self.kept)
+        return self.X.shape[0] if self.kept is None else len(self.kept)
 
     @property
     def width(self) -> int:
@@ -50,6 +50,8 @@ class Rows:
 
     def _raw(self, rows: Selection) -> NDArray[Any]:
         rows = rows if self.kept is None else self.kept[rows]
+        if not isinstance(self.X, np.ndarray):
+            return self.X[rows].toarray()
         # `take` is twice as fast as indexing, but would copy the whole of any layout but C's.
         if isinstance(rows, slice) or not self.X.flags.forc:
             return self.X[rows]

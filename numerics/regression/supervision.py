@@ -22,9 +22,13 @@ _FLAT, _LONG = 1e-9, 1e-2
 
 @dataclass(frozen=True)
 class Options:
-    """An estimator's parameters, once checked, and the names of its columns."""
+    """An estimator's parameters, once checked, and the names of its columns.
 
-    C: float
+    The penalty, beside a loss whose weight is 1, is `ridge * |w|² / 2 + lasso * Σ|w|`.
+    """
+
+    ridge: float
+    lasso: float
     fit_intercept: bool
     tol: float
     max_iter: int | None
@@ -33,8 +37,16 @@ class Options:
     names: NDArray[Any] | None = None
 
     @property
-    def ridge(self) -> float:
-        return 1 / self.C
+    def is_penalised(self) -> bool:
+        return bool(self.ridge or self.lasso)
+
+
+def report_step(options: Options, steps: int, value: float, hessians: int, converged: bool) -> None:
+    """Print the objective as the estimator states it, if the user asked for that."""
+    if options.verbose:
+        stated = value / (options.ridge + options.lasso or 1)
+        state = "converged" if converged else f"Hessian {hessians}"
+        print(f"step {steps}: objective {stated:.12g} ({state})", flush=True)
 
 
 @dataclass
@@ -61,6 +73,16 @@ class Fit:
     @property
     def coefficients(self) -> Array:
         return self.design.to_original(self.path[-1])
+
+    @property
+    def n_iter(self) -> int:
+        return len(self.path) - 1
+
+    @property
+    def iterates(self) -> Array:
+        """For each point of the path, a row of coefficients for each score."""
+        rows = self.design.to_original(np.hstack(self.path)).T
+        return rows.reshape(len(self.path), self.path[0].shape[1], -1)
 
 
 class SupervisedRun:
@@ -91,7 +113,7 @@ class SupervisedRun:
                 if (is_singular or steps > patience) and (new := self._with_better_columns(start)):
                     return new
                 fit.path[iterate.hessians :], fit.last = [iterate.x], iterate
-                self._report(steps, iterate)
+                report_step(self.options, steps, iterate.value, iterate.hessians, iterate.converged)
                 is_flat = iterate.proposal.decrease <= _FLAT * abs(start.value)
                 if is_flat and (is_singular or _is_long(objective, iterate)):
                     self._check_separation(fit)
@@ -140,12 +162,6 @@ class SupervisedRun:
             self.objective.suspect_extremes()
             x = self.objective.design.from_original(fit.coefficients)
             refuse_separated(self.objective, x, self.options.ridge, self.options.names)
-
-    def _report(self, steps: int, iterate: Iterate) -> None:
-        if self.options.verbose:
-            scale = self.options.C if self.options.ridge else 1
-            state = "converged" if iterate.converged else f"Hessian {iterate.hessians}"
-            print(f"step {steps}: objective {scale * iterate.value:.12g} ({state})", flush=True)
 
 
 def _ran_off(objective: LinearObjective, iterate: Iterate) -> bool:

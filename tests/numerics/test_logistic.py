@@ -5,7 +5,6 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
 from sklearn import datasets, linear_model
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
@@ -22,13 +21,13 @@ X, y = classified(120, 3)
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
-def test_it_passes_the_estimator_checks():
-    check_estimator(LogisticRegression())
+@pytest.mark.parametrize("options", [{}, {"l1_ratio": 0.5, "solver": "liblinear"}], ids=str)
+def test_it_passes_the_estimator_checks(options):
+    check_estimator(LogisticRegression(**options))
 
 
 def test_it_takes_the_parameters_of_scikit_learn_and_their_defaults_fit_the_same_model():
     theirs = linear_model.LogisticRegression().get_params()
-    theirs.pop("multi_class", None)  # Deprecated in 1.7, and gone since.
     expected = LogisticRegression().fit(X, y)
     model = LogisticRegression(**theirs).fit(X, y)
     np.testing.assert_array_equal(model.coef_, expected.coef_)
@@ -89,7 +88,7 @@ def test_a_limit_of_100_is_a_limit(monkeypatch):
         limits.append(options.max_iter)
         return fit_coefficients(X, y, weights, loss, options, *starts)
 
-    monkeypatch.setattr("numerics.logistic.fit_coefficients", recorded)
+    monkeypatch.setattr("numerics.regression.classification.fit_coefficients", recorded)
     for model in LogisticRegression(), LogisticRegression(max_iter=100):
         model.fit(X, y)
     assert limits == [None, 100]
@@ -132,10 +131,12 @@ def test_it_takes_frames_and_string_labels_in_a_parallel_search():
         ("alpha", np.inf),
         ("tol", -1),
         ("max_iter", 2.5),
-        ("penalty", "l1"),
-        ("l1_ratio", 0.5),
+        ("penalty", "l0"),
+        ("l1_ratio", 1.5),
+        ("multi_class", "ovo"),
+        ("intercept_scaling", 0),
         ("dual", True),
-        ("solver", "saga"),
+        ("solver", "simplex"),
         ("fit_intercept", "no"),
         ("class_weight", "even"),
         ("class_weight", {0: -1}),
@@ -144,11 +145,6 @@ def test_it_takes_frames_and_string_labels_in_a_parallel_search():
 def test_a_bad_or_unsupported_parameter_is_refused_by_name(name, value):
     with pytest.raises(ValueError, match=f"^{name}"):
         LogisticRegression(**{name: value}).fit(X, y)
-
-
-def test_sparse_input_is_refused():
-    with pytest.raises(TypeError, match="sparse"):
-        LogisticRegression().fit(sparse.csr_array(X), y)
 
 
 def test_a_small_fit_in_a_second_process_needs_neither_sympy_nor_numba():

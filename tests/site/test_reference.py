@@ -29,17 +29,14 @@ PUBLIC = {
     "numerics.codegen": ["Formula", "to_function"],
     "numerics.examples.tools.figure": ["figure"],
     "numerics.examples.tools.report": ["Report", "small"],
-    "numerics.linear": ["LinearModel"],
-    "numerics.logistic": ["LogisticRegression"],
+    "numerics.linear": ["LinearModel", "NonConvexWarning"],
+    "numerics.logistic": None,
     "numerics.newton": None,
     "numerics.svm": None,
     "numerics.testing": None,
 }
 AWAITED = {
     "derivations.documents",
-    "derivations.engine.losses",
-    "numerics.linear",
-    "numerics.logistic",
 }
 NAMES = [
     (module, name)

@@ -18,8 +18,29 @@ from derivations.engine.losses.pieces import Piece, joined, split, within
 class Loss:
     """The analysis of a `sympy.Lambda((y, z), ...)`: a target y, and a score z.
 
-    `value`, `slope` and `curvature` are as SymPy derives them. Their `safe_` forms are proved equal
-    to them, and are the ones to compute with.
+    Attributes
+    ----------
+    y, z : sympy.Symbol
+        The real symbols in which all the formulas below are written.
+    value, slope, curvature : sympy.Expr
+        The loss and its two derivatives by z, as SymPy derives them.
+    safe_value, safe_slope, safe_curvature : sympy.Expr
+        The forms to compute with, which are proved equal to those.
+    breaks : tuple
+        The points at which the formula changes, each with its jumps in value and slope.
+    convex_when : sympy.Basic
+        A condition on y under which the loss is proved convex in z. False means no proof.
+    derivation : Chapter
+        The steps from the loss to the gradient and Hessian of a linear model, ready to print.
+
+    Examples
+    --------
+    >>> from sympy import Lambda, exp, symbols
+    >>> from derivations.engine.losses import Loss
+    >>> y, z = symbols("y z")
+    >>> poisson = Loss(Lambda((y, z), exp(z) - y * z))
+    >>> poisson.slope, poisson.convex_when
+    (-y + exp(z), True)
     """
 
     y, z = reading.y, reading.z

@@ -18,6 +18,13 @@ def stable(expression: Expr, *symbols: sympy.Symbol) -> Expr:
     """The same formula in a form that is safe when the real symbols (by default, all) are large.
 
     If the prover cannot show that the two are equal, the formula is returned as it came.
+
+    Examples
+    --------
+    >>> from sympy import Symbol, exp, log
+    >>> from derivations.engine.losses import stable
+    >>> stable(log(1 + exp(Symbol("z"))))
+    softplus(z)
     """
     real = {
         each: sympy.Dummy(f"{each.name}{position}", real=True)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from numerics.solvers.newton.problem import Array, Objective, Point, UnboundedError
+from numerics.solvers.newton.problem import Array, Differentiable, Point, UnboundedError
 
 #: Values that differ by less than this, relatively, may differ by rounding alone.
 ROUNDING = 1e-13
@@ -18,7 +18,7 @@ _MOST_TRIALS = 60
 
 
 def search(
-    objective: Objective, start: Point, step: Array, *, prefer_full: bool, rough: bool
+    objective: Differentiable, start: Point, step: Array, *, prefer_full: bool, rough: bool
 ) -> Point:
     """Take the full step if it will do, or else find where the slope along it levels out.
 

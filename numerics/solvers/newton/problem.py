@@ -48,16 +48,20 @@ class Curvature(Protocol):
         """How far the objective could still fall, allowing for what this estimate leaves out."""
 
 
-class Objective(Protocol):
-    """A smooth function, with a list of ever better and dearer estimates of its Hessian."""
+class Differentiable(Protocol):
+    """All that a line search needs of a function."""
 
     convex: bool
+
+    def evaluate(self, x: Array) -> Point: ...
+
+
+class Objective(Differentiable, Protocol):
+    """A smooth function, with a list of ever better and dearer estimates of its Hessian."""
 
     @property
     def costs(self) -> Sequence[float]:
         """The price of each estimate, in evaluations. `[0]` alone asks for plain Newton."""
-
-    def evaluate(self, x: Array) -> Point: ...
 
     def sharpen(self) -> bool:
         """Evaluate at full precision from now on, and say whether that is a change."""

@@ -46,3 +46,20 @@ def relative_gap(model, X, y, weights=None):
     units = 1 / np.sqrt(np.where(hessian.diagonal() > 0, hessian.diagonal(), 1))
     step = np.linalg.lstsq(hessian * np.outer(units, units), gradient * units, rcond=1e-14)[0]
     return (gradient * units) @ step / (2 * value)
+
+
+def classifier_slopes(model, X, y):
+    """The derivative of each row's loss by each of its scores."""
+    z = X @ model.coef_.T + model.intercept_
+    return expit(z) - y[:, None] if z.shape[1] == 1 else softmax(z, axis=1) - np.eye(z.shape[1])[y]
+
+
+def kkt_violation(model, X, slopes):
+    """The worst breach of the elastic net's conditions. The whole penalty has the strength 1.
+
+    A coefficient that should be zero, and is only tiny, breaches them.
+    """
+    w, ratio = np.atleast_2d(model.coef_).T, model.l1_ratio
+    gradient = model.C * (X.T @ slopes) + (1 - ratio) * w
+    breaches = np.where(w, np.abs(gradient + ratio * np.sign(w)), np.abs(gradient) - ratio)
+    return max(breaches.max(), model.fit_intercept * model.C * np.abs(slopes.sum(axis=0)).max())

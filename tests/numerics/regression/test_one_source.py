@@ -4,6 +4,7 @@ import warnings
 
 import numpy as np
 import pytest
+from scipy import sparse
 
 from derivations import book
 from derivations.engine import pointwise
@@ -11,9 +12,10 @@ from numerics.linear import LinearModel
 from numerics.logistic import LogisticRegression
 from numerics.regression.compiled_gradient import compiled_gradient
 from numerics.regression.formulas import logistic_formulas
+from numerics.solvers.newton import ConvergenceError
 from tests.numerics.regression.references import classified, with_ones
 
-SEVEN_TIMES = 'equals(X.T @ u, "those', 'equals(7 * (X.T @ u), "those'
+SEVEN_TIMES = 'equals(X.T @ u, "', 'equals(7 * (X.T @ u), "'
 NO_WEIGHTS = 'equals(X.T @ W @ X, "', 'equals(X.T @ X, "'
 DOUBLE_WEIGHTS = 'equals(X.T @ W @ X, "', 'equals(2 * (X.T @ W @ X), "'
 RIDGE_SLOPE = "gradient.result + strength", "gradient.result + 2 * strength"
@@ -96,3 +98,41 @@ def test_those_chapters_show_the_same_slip(rewrite, monkeypatch, chapter, key, s
     monkeypatch.setattr(pointwise, key, getattr(rewrite("pointwise", *slip), key))
     again = rewrite(chapter, "Loss(loss)", "Loss(loss)").model.entries[key]
     assert again.result in (7 * stated.result, 2 * stated.result)
+
+
+def course_of_a_fit(l1_ratio):
+    """Where the first step leads, and how many steps the stopping rule asks for."""
+    X, y = classified(700, 160, strength=2)
+    model = LogisticRegression(l1_ratio=l1_ratio, C=0.1, max_iter=1)
+    first = early_iterate(model, X := sparse.csr_array(X), y)
+    return np.append(first, early_iterate(model.set_params(max_iter=12), X, y)), model.n_iter_
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "l1_ratio"),
+    [
+        ("_lambda * sympy.Abs(_b)", "2 * _lambda * sympy.Abs(_b)", 1),
+        ("sympy.Max(0, _v - _tau)", "sympy.Max(0, _v - 2 * _tau)", 1),
+        ("soft(_b - _g / _a,", "soft(_b - _g / _a / 2,", 1),
+        ("_g + _lambda * _sign", "_g + _lambda * _sign / 2", 1),
+        ("_lambda / sympy.Max(_lambda, _m)", "_lambda / sympy.Max(2 * _lambda, _m)", 1),
+        ("_b) + _g * _b", "_b) - _g * _b", 1),
+        ("(1 - _s) * _loss", "(2 - _s) * _loss", 1),
+        ("_g**2 / (2 * _rho)", "10**6 * _g**2 / _rho", 0),
+    ],
+)
+def test_a_slip_in_the_lasso_chapter_changes_the_step_or_the_stop(rewrite, old, new, l1_ratio):
+    iterates, steps = course_of_a_fit(l1_ratio)
+    rewrite("lasso", old, new)
+    try:
+        changed_iterates, changed_steps = course_of_a_fit(l1_ratio)
+    except ConvergenceError:
+        return
+    assert steps != changed_steps or np.abs(iterates - changed_iterates).max() > 1e-6
+
+
+def test_the_products_that_stand_for_the_hessian_are_the_stated_ones(rewrite):
+    X, y = classified(700, 160, 3)
+    before = early_iterate(LogisticRegression(max_iter=1), X := sparse.csr_array(X), y)
+    rewrite("softmax", "P[i, k] * (D[i, k] - mu[i]), ", "P[i, k] * D[i, k] ** 3, ")
+    assert np.abs(early_iterate(LogisticRegression(max_iter=1), X, y) - before).max() > 1e-8

@@ -1,0 +1,106 @@
+"""X as blocks of rows, dense or sparse, for threads to multiply side by side."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from numerics.extremes import middle
+from numerics.regression.compressed import Compressed
+from numerics.threads import for_each, tiles
+from numerics.validation import Array, Features, Sparse
+
+Result = TypeVar("Result")
+Block = Array | Compressed
+
+_BLOCK_ENTRIES, _WORTH_SHARING = 1_500_000, 200_000
+# A product with a dense entry takes about a third as long as one with a sparse entry.
+_DENSE_PER_SPARSE = 3
+_PROBE_ROWS = 16
+# Up to this many spreads from zero, the intercept absorbs a column's offset with no harm.
+_HARMLESS_OFFSET = 10
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """Some columns of X, as float64. Block k holds the rows `rows[k]`."""
+
+    rows: list[slice]
+    blocks: list[Any]
+    n_scores: int
+
+    @property
+    def width(self) -> int:
+        return self.blocks[0].shape[1]
+
+    @property
+    def is_sparse(self) -> bool:
+        return isinstance(self.blocks[0], Compressed)
+
+    @cached_property
+    def entries(self) -> float:
+        """What a product with one vector costs, in sparse entries."""
+        return sum(each.size for each in self.blocks) / (1 if self.is_sparse else _DENSE_PER_SPARSE)
+
+    def map(self, job: Callable[[int], Result]) -> list[Result]:
+        """The job's result for the number of each block."""
+        numbers = range(len(self.blocks))
+        if len(numbers) == 1 or self.n_scores * self.entries < _WORTH_SHARING:
+            return list(map(job, numbers))
+        results: list[Any] = [None] * len(numbers)
+
+        def run(number: int) -> None:
+            # Each thread has its own settings, and every result is checked for overflow.
+            with np.errstate(all="ignore"):
+                results[number] = job(number)
+
+        for_each(run, numbers)
+        return results
+
+    def total(self, job: Callable[[int], Array]) -> Array:
+        total, *others = self.map(job)
+        for each in others:
+            total += each
+        return total
+
+    def changed(self, change: Callable[[Any], Block]) -> "Blocks":
+        return Blocks(self.rows, self.map(lambda k: change(self.blocks[k])), self.n_scores)
+
+    def columns(self, chosen: NDArray[np.intp]) -> "Blocks":
+        if len(chosen) == self.width:
+            return self
+        return self.changed(lambda block: block.take(chosen, axis=1))
+
+
+def in_blocks(X: Features, n_scores: int, *, centred: bool) -> tuple[Blocks, Array]:
+    """X in blocks, and what was taken from each column. Sparse rows share the memory of X."""
+    n_rows, width = X.shape
+    entries = X.size / (_DENSE_PER_SPARSE if isinstance(X, np.ndarray) else 1)
+    # Each block gives a whole gradient, so wide data has few.
+    pairs = 1 + X.size // (2 * max(_BLOCK_ENTRIES, 8 * width * n_scores))
+    count = 2 * pairs if n_scores * entries >= _WORTH_SHARING else 1
+    rows, shift = tiles(n_rows, -(-n_rows // count)), np.zeros(width)
+    if isinstance(X, np.ndarray):
+        shift = middle(X).astype(float) if centred else shift
+        return Blocks(rows, [np.subtract(X[each], shift) for each in rows], n_scores), shift
+    if centred and (shift := _large_offsets(X)).any():
+        X = X - csr_array(np.ones((n_rows, 1))) @ csr_array(shift[None])
+    return Blocks(rows, [Compressed.rows_of(X, each) for each in rows], n_scores), shift
+
+
+def _large_offsets(X: Sparse) -> Array:
+    """The centres of columns such as a year or a timestamp, which have few zeros to lose."""
+    shift = np.zeros(X.shape[1])
+    probe = X[np.arange(0, X.shape[0], 1 + X.shape[0] // _PROBE_ROWS)].tocsr()
+    columns, counts = np.unique(probe.indices, return_counts=True)
+    if (full := columns[counts >= 0.8 * probe.shape[0]]).size:
+        values = probe[:, full].toarray()
+        centre = middle(values)
+        spread = np.sort(np.abs(values - centre), axis=0)[3 * len(values) // 4]
+        # An indicator that is mostly 1 is no further from zero than it is wide.
+        shift[full] = centre * ((np.abs(centre) > _HARMLESS_OFFSET * spread) & (centre != 1))
+    return shift

@@ -1,0 +1,215 @@
+"""A loss of the scores as the proximal solver sees it: through products with blocks of X."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numerics.extremes import is_ordinary
+from numerics.regression.blocks import Block, Blocks
+from numerics.regression.formulas import Products
+from numerics.regression.hessians import pair_numbers, pairs
+from numerics.regression.losses import RowLoss, attainable_gain
+from numerics.regression.supervision import Options
+from numerics.solvers.newton import Point
+from numerics.validation import Array
+
+_LARGEST_MATRIX = 2000
+# Costs are counted in sparse entries multiplied, and need only be right within a factor of two.
+_PYTHON_PER_PRODUCT, _FLOPS_PER_ENTRY = 50_000, 30
+_MOST_USES, _OUTDATED = 3, 0.03
+# A user's loss may be straight, as Huber's is far out. It is given this much of a parabola's bend.
+_LEAST_BEND = 1e-5
+
+
+class MatrixFreeObjective:
+    """A `proximal.Objective`: the weighted losses of the rows, plus the ridge."""
+
+    def __init__(
+        self, X: Blocks, loss: RowLoss, y: NDArray[Any], weights: Array | None, options: Options
+    ) -> None:
+        self.X, self.loss, self.y, self.weights, self.options = X, loss, y, weights, options
+        self.products = Products(loss.formulas.facts["chapter"])
+        self.convex = loss.convex
+        self.total_weight = len(y) if weights is None else weights.sum()
+        #: The columns of X that may have coefficients, and their rows among the unknowns.
+        self.working, self._rows = X, np.arange(1 + X.width)
+        #: The scores at the last point that was evaluated, and the slopes of their losses.
+        self.scores, self.slopes = np.empty((2, loss.n_scores, len(y))).transpose(0, 2, 1)
+        self._diagonal: _Diagonal | None = None
+        self._ordinary = None if loss.built_in else is_ordinary(y)
+
+    def weigh(self, rows: slice | NDArray[np.intp], terms: Array) -> Array:
+        return terms if self.weights is None else terms * self.weights[rows, None]
+
+    def gradient(self, block: Block, u: Array) -> Array:
+        """Xᵀu, after a row for the intercept."""
+        intercept = u.sum(axis=0, keepdims=True) * self.options.fit_intercept
+        return np.concatenate([intercept, self.products.gradient(block, u)])
+
+    def evaluate(self, x: Array) -> Point:
+        coefficients = x if self.working is self.X else x[self._rows]
+        has_slopes, values = coefficients[1:].any(), [0.0] * len(self.X.rows)
+
+        def on_block(number: int) -> Array:
+            rows, block = self.X.rows[number], self.working.blocks[number]
+            self.scores[rows] = self.products.scores(block, coefficients) if has_slopes else x[0]
+            losses, self.slopes[rows] = self.loss.evaluate(self.y[rows], self.scores[rows])
+            values[number] = self.weigh(rows, losses).sum()
+            return self.gradient(self.X.blocks[number], self.weigh(rows, self.slopes[rows]))
+
+        gradient, value = self.X.total(on_block), sum(values)
+        if self.options.ridge:
+            ridge, slope = self.products.ridge(self.options.ridge, x[1:])
+            value += ridge.sum()
+            gradient[1:] += slope
+        return Point(x, float(value), gradient)
+
+    def hessian(self, point: Point, rows: NDArray[np.intp]) -> "_Hessian":
+        if not np.array_equal(rows, self._rows):
+            self.working, self._rows, self._diagonal = self.X.columns(rows[1:] - 1), rows, None
+        size, least = self.size(point), None
+        if not self.loss.built_in:
+            bends = self.slopes**2 * (self.total_weight / (size + 1e-300))
+            least = _LEAST_BEND * (bends + bends.mean() * 1e-3)
+        hessian = _Hessian(self, least)
+        diagonal = self._diagonal
+        if diagonal is None or hessian.is_small or not diagonal.serves_again(size):
+            diagonal = self._diagonal = _Diagonal(hessian, size)
+        hessian.diagonal, hessian.preconditioner = diagonal.entries, diagonal.preconditioner
+        return hessian
+
+    def size(self, point: Point) -> float:
+        if self.loss.built_in:
+            return point.value
+        rows = np.arange(len(self.y)) if self._ordinary is None else np.flatnonzero(self._ordinary)
+        rows = rows[:: 1 + len(rows) // 1000]
+        weights = None if self.weights is None else self.weights[rows]
+        has_extremes = self._ordinary is not None
+        gain = attainable_gain(self.loss, self.y[rows], self.scores[rows], weights, has_extremes)
+        ridge = self.products.ridge(self.options.ridge, point.x[1:])[0].sum()
+        return float(np.fmin(abs(point.value), self.total_weight * gain) + ridge)
+
+    def rounding(self, point: Point) -> Array:
+        def on_block(number: int) -> Array:
+            rows, block = self.X.rows[number], abs(self.X.blocks[number])
+            curvatures = np.abs(self.loss.own_curvatures(self.y[rows], self.scores[rows]))
+            terms = self.products.scores(block, np.abs(point.x))
+            errors = np.abs(self.slopes[rows]) + curvatures * terms
+            return self.gradient(block, self.weigh(rows, errors))
+
+        return 100 * np.finfo(float).eps * self.X.total(on_block)
+
+
+class _Hessian:
+    """A `proximal.Hessian`: XᵀWX for the working columns, plus the ridge.
+
+    `least` is a floor for each row's curvature, if the loss needs one.
+    """
+
+    diagonal: Array
+    preconditioner: Callable[[NDArray[np.bool_]], Callable[[Array], Array]]
+
+    def __init__(self, objective: MatrixFreeObjective, least: Array | None) -> None:
+        self.objective, self.X, self.n_scores = objective, objective.working, objective.X.n_scores
+        self.ridge = float(objective.products.ridge_curvature(objective.options.ridge, 0.0))
+        self.price, self.is_small = self._price(), self.X.entries < _PYTHON_PER_PRODUCT
+
+        def on_block(number: int) -> Any:
+            rows = self.X.rows[number]
+            weights = None if objective.weights is None else objective.weights[rows, None]
+            floor = None if least is None else least[rows]
+            return objective.loss.row_hessians(
+                objective.y[rows], objective.scores[rows], weights, floor
+            )
+
+        self.by_rows = self.X.map(on_block)
+
+    def _price(self) -> float:
+        n_rows, width, entries = len(self.objective.y), self.X.width, self.X.entries
+        if (size := (1 + width) * self.n_scores) > _LARGEST_MATRIX:
+            return math.inf
+        if self.X.is_sparse:
+            block = entries * (10 + 2 * entries / n_rows) + 4 * _PYTHON_PER_PRODUCT
+        else:
+            block = 3 * entries + 2 * n_rows * width**2 / _FLOPS_PER_ENTRY + _PYTHON_PER_PRODUCT / 3
+        solves = size**3 / _FLOPS_PER_ENTRY + 15 * size**2
+        product = (1 + self.n_scores) * (entries + 2 * n_rows) + _PYTHON_PER_PRODUCT
+        return (pairs(self.n_scores) * block + solves) / product
+
+    def times(self, direction: Array) -> Array:
+        def on_block(number: int) -> Array:
+            block = self.X.blocks[number]
+            change = self.objective.products.scores(block, direction)
+            return self.objective.gradient(block, self.by_rows[number].times(change))
+
+        product = self.X.total(on_block)
+        if self.ridge:
+            product[1:] += self.ridge * direction[1:]
+        return product
+
+    def matrix(self) -> Array:
+        objective, width = self.objective, 1 + self.X.width
+        has_intercept = objective.options.fit_intercept
+
+        def on_block(number: int) -> Array:
+            block, curvatures = self.X.blocks[number], self.by_rows[number].pairs()
+            blocks = np.empty((curvatures.shape[1], width, width))
+            blocks[:, 0] = blocks[:, :, 0] = objective.gradient(block, curvatures).T * has_intercept
+            for each, w in zip(blocks, curvatures.T, strict=True):
+                each[1:, 1:] = objective.products.hessian(block, w)
+            return blocks
+
+        blocks = self.X.total(on_block)[pair_numbers(self.n_scores)]
+        matrix = blocks.transpose(2, 0, 3, 1).reshape(width * self.n_scores, -1)
+        ridge = np.full((width, self.n_scores), self.ridge)
+        ridge[0] = not has_intercept  # Any curvature holds an absent intercept at zero.
+        return matrix + np.diag(ridge.ravel())
+
+
+class _Diagonal:
+    """Each slope's own curvature once its column is centred, which is what the intercept does."""
+
+    def __init__(self, hessian: _Hessian, size: float) -> None:
+        objective, self._size, self._uses = hessian.objective, size, 1
+
+        def sums_of(power: int) -> Array:
+            def on_block(number: int) -> Array:
+                block = hessian.X.blocks[number]
+                terms = block if power == 1 else block**power
+                return objective.gradient(terms, hessian.by_rows[number].own)
+
+            return hessian.X.total(on_block)
+
+        self.entries = sums_of(2)
+        self._means, totals = np.zeros_like(self.entries), np.ones(hessian.n_scores)
+        if objective.options.fit_intercept:
+            totals = self.entries[0] + 1e-300
+            self._means = sums_of(1) / totals
+            self._means[0] = 0
+            # Rounding can leave nothing of a nearly constant column's variance.
+            self.entries -= np.minimum(self._means**2 * totals, (1 - 1e-10) * self.entries)
+        self.entries += hessian.ridge + 1e-300
+        self.entries[0] = totals
+        # Under a ridge alone, the coefficients of several scores sum to zero all the way.
+        self._sums_to_zero = hessian.n_scores > 1 and not objective.options.lasso
+
+    def serves_again(self, size: float) -> bool:
+        """It only steers, so it is kept for a few steps that change the objective little."""
+        self._uses += 1
+        return self._uses <= _MOST_USES and abs(self._size - size) <= _OUTDATED * size
+
+    def preconditioner(self, free: NDArray[np.bool_]) -> Callable[[Array], Array]:
+        steps, means, n_scores = free / self.entries, self._means, free.shape[1]
+        centring = np.eye(n_scores) - 1 / n_scores if self._sums_to_zero else None
+
+        def solve(gradient: Array) -> Array:
+            gradient = gradient if centring is None else gradient @ centring
+            move = gradient - means * gradient[0]
+            move *= steps
+            move[0] -= np.einsum("jk,jk->k", means, move)
+            return move if centring is None else move @ centring
+
+        return solve

@@ -1,0 +1,108 @@
+"""The iteration: choose the rows that may move, take a Newton step in them, and check the gap."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from numerics.solvers.newton import Array, ConvergenceError, Point
+from numerics.solvers.newton.line_search import ROUNDING, search
+from numerics.solvers.proximal.linear_system import System
+from numerics.solvers.proximal.penalty import Penalty
+from numerics.solvers.proximal.problem import Indices, Objective
+from numerics.solvers.proximal.quadratic import newton_target
+from numerics.solvers.proximal.stopping import StoppingRule
+
+_MOST_STEPS = 5000
+# With no ridge, collinear columns leave flat directions. A little damping bounds the first steps.
+_FIRST_DAMPING = 1e-4
+# About how many products with the Hessian the first step takes.
+_FIRST_PRODUCTS = 4
+# The working rows may be this many times those that are not zero, and so many more.
+_GROWTH, _FIRST_ROWS = 3, 100
+# A row whose slope is this share of the threshold may soon pass it.
+_NEAR = 0.8
+
+
+@dataclass(frozen=True)
+class Step:
+    """Where a step led, and the objective there with its whole penalty."""
+
+    x: Array
+    value: float
+    converged: bool
+
+
+def minimise(objective: Objective, point: Point, penalty: Penalty, tol: float) -> Iterator[Step]:
+    """Yield each iterate. The last has converged, or else `ConvergenceError` is raised."""
+    if not point.is_finite:
+        raise ConvergenceError("The objective is not finite at the start. Rescale the data.")
+    rows, rule = np.zeros(1, np.intp), StoppingRule(objective, penalty, tol, point)
+    damping, products = _FIRST_DAMPING * bool(penalty.lasso), _FIRST_PRODUCTS
+    for _ in range(_MOST_STEPS):
+        rows = _working_rows(point, penalty.lasso, rows)
+        chosen = slice(None) if len(rows) == len(point.x) else rows
+        system, target = System(objective.hessian(point, rows), damping, products), point.x.copy()
+        target[chosen] = newton_target(
+            system, point.x[chosen], point.gradient[chosen], penalty, rule.forcing
+        )
+        point, fall = _search(objective, point, target, penalty, rule.size)
+        converged = rule.is_met(point, fall, chosen, system.hessian.diagonal)
+        yield Step(point.x, point.value + penalty.value(point.x), converged)
+        if converged:
+            return
+        damping, products = damping / 4, max(products, system.products)
+    raise ConvergenceError(f"Newton's method had not converged after {_MOST_STEPS} steps.")
+
+
+def _working_rows(point: Point, lasso: float, last: Indices) -> Indices:
+    """The rows in use, and the steepest of the others. The last ones, if they will do."""
+    if not lasso and len(last) == len(point.x):
+        return last
+    steepness, is_in_use = np.abs(point.gradient).max(axis=1), point.x.any(axis=1)
+    steepness[is_in_use] = steepness[0] = np.inf
+    rows = np.flatnonzero(steepness > _NEAR * lasso)
+    most = _GROWTH * np.count_nonzero(is_in_use) + _FIRST_ROWS
+    if lasso and len(rows) > most:
+        rows = np.sort(rows[np.argpartition(-steepness[rows], most)[:most]])
+    elif not lasso and 2 * len(rows) > len(steepness):
+        return np.arange(len(steepness))  # Leaving out so few would not pay for the copy.
+    steepness[last] = 0
+    return rows if steepness.max() > lasso or 2 * len(rows) < len(last) else last
+
+
+def _search(
+    objective: Objective, start: Point, target: Array, penalty: Penalty, size: float
+) -> tuple[Point, float]:
+    """A point on the line to the target, and how much lower it is."""
+    line = _Line(objective, penalty, start, target - start.x)
+    found = origin = line.with_penalty(start, line.step)
+    slope, noise = np.vdot(origin.gradient, line.step), ROUNDING * size
+    if abs(slope) <= noise:
+        # Rounding hides the gain, but the gap can still need the step.
+        found = line.evaluate(target)
+        found = found if found.value <= origin.value + ROUNDING * abs(origin.value) else origin
+    if found is origin and -math.inf < slope < 0:
+        found = search(line, origin, line.step, prefer_full=True, rough=False)
+    point = line.last if line.last.x is found.x else objective.evaluate(found.x)
+    return point, origin.value - found.value
+
+
+class _Line:
+    """The objective with its L1 part, along one line, where it is smooth but for a few kinks."""
+
+    def __init__(self, objective: Objective, penalty: Penalty, start: Point, step: Array) -> None:
+        self.objective, self.penalty, self.step = objective, penalty, step
+        self.convex, self.last = objective.convex, start
+
+    def evaluate(self, x: Array) -> Point:
+        self.last = self.objective.evaluate(x)
+        return self.with_penalty(self.last, -self.step)
+
+    def with_penalty(self, point: Point, side: Array) -> Point:
+        """An unknown that is zero takes the slope on this side of its kink."""
+        if not self.penalty.lasso:
+            return point
+        slope = self.penalty.slope(point.gradient, np.sign(np.where(point.x, point.x, side)))
+        return Point(point.x, point.value + self.penalty.value(point.x), slope)

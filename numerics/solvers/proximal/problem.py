@@ -1,0 +1,50 @@
+"""What the solver asks of a problem.
+
+The unknowns are a matrix. Its row 0 holds the intercepts, which are not penalised.
+"""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from numerics.solvers.newton import Array, Point
+
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
+
+
+class Hessian(Protocol):
+    """The objective's Hessian in some rows of the unknowns, row 0 among them."""
+
+    #: The curvature of each unknown when the intercepts follow it. All are positive.
+    diagonal: Array
+    #: What `matrix` costs, in calls of `times`. Infinite if it would be too large.
+    price: float
+
+    def times(self, direction: Array) -> Array: ...
+
+    def matrix(self) -> Array:
+        """All of it, in the order of the flattened unknowns."""
+
+    def preconditioner(self, free: Mask) -> Callable[[Array], Array]:
+        """A cheap solve with something like it, which moves only the `free` unknowns."""
+
+
+class Objective(Protocol):
+    """All that is smooth: the loss, and the ridge."""
+
+    convex: bool
+
+    def evaluate(self, x: Array) -> Point:
+        """Only rows that the last `hessian` covered may differ from those of its point."""
+
+    def hessian(self, point: Point, rows: Indices) -> Hessian:
+        """The Hessian at the last point that was evaluated."""
+
+    def size(self, point: Point) -> float:
+        """How far the value is above that of a perfect fit."""
+
+    def rounding(self, point: Point) -> Array:
+        """How large an error each entry of the gradient may have."""

@@ -1,0 +1,81 @@
+"""One Newton step: towards the minimum of a quadratic model plus the L1 penalty.
+
+The soft threshold says which unknowns leave zero, and with which sign. While the signs hold, the
+model is smooth, and a linear system gives its minimum. An unknown that would change sign stops at
+exactly zero, and the others are solved for again.
+"""
+
+import numpy as np
+
+from numerics.solvers.newton import Array
+from numerics.solvers.proximal.linear_system import System
+from numerics.solvers.proximal.penalty import Penalty
+from numerics.solvers.proximal.problem import Mask
+
+_MOST_SOLVES = 30
+
+
+def newton_target(
+    system: System, x: Array, gradient: Array, penalty: Penalty, forcing: float
+) -> Array:
+    """Lower the model from x, until only the share `forcing` of its slope is left."""
+    diagonal = system.hessian.diagonal
+    if not penalty.lasso:
+        return x + system.solve(gradient, forcing)[0]
+    signs = np.sign(np.where(x, x, penalty.best_alone(x, gradient, diagonal)))
+    signs[0] = 0
+    slope = penalty.slope(gradient, signs)
+    left = np.vdot(slope, slope / diagonal)
+    enough = forcing**2 * left
+    for _ in range(_MOST_SOLVES):
+        if left <= enough * (not system.is_factorised):
+            break
+        move, product = system.solve(slope, np.sqrt(enough / left), (x, signs))
+        crosses = (x + move) * signs < 0
+        if not crosses.any():
+            return x + move
+        move, product = _part_of(move, product, system, x, crosses, slope, penalty.lasso)
+        x, gradient = x + move, gradient + product
+        signs = np.where(crosses, np.sign(x), signs)
+        slope = penalty.slope(gradient, signs)
+        left = np.vdot(slope, slope / diagonal)
+    return x
+
+
+def _part_of(
+    move: Array,
+    product: Array,
+    system: System,
+    x: Array,
+    crosses: Mask,
+    slope: Array,
+    lasso: float,
+) -> tuple[Array, Array]:
+    """A part of a move that lowers the model, with the Hessian times that part.
+
+    Stopping each unknown at zero drops many at once, but bends the move. Where that loses too
+    much, as it does among collinear columns, the move stays straight and signs may change.
+    """
+    zeros = np.where(crosses, -x / move, np.inf)
+    parabola = float(np.vdot(move, slope)), float(np.vdot(move, product))
+    best, lowest = _straight_minimum(*parabola, zeros[crosses], 2 * lasso * abs(move[crosses]))
+    share, least = 1.0, max(best, zeros.min(where=x != 0, initial=1), 1e-12)
+    while True:
+        stopped = np.where(zeros <= share, -x, share * move)
+        stopped_product = system.times(stopped)
+        if np.vdot(stopped, slope + stopped_product / 2) < lowest:
+            return stopped, stopped_product
+        if share <= least:
+            return np.where(zeros == best, -x, best * move), best * product
+        share = max(share / 3, least)
+
+
+def _straight_minimum(
+    slope: float, curvature: float, kinks: Array, jumps: Array
+) -> tuple[float, float]:
+    """The lowest point in [0, 1] of a parabola whose slope rises by `jumps` at the `kinks`."""
+    order = np.argsort(kinks)
+    kinks, jumps = kinks[order], jumps[order]
+    level_points = -(slope + np.append(0, jumps.cumsum())) / max(curvature, 1e-300)
+    best = np.minimum(level_points, np.append(kinks, 1)).max(initial=0)
+    return best, best * (slope + curvature * best / 2) + jumps @ np.maximum(best - kinks, 0)

@@ -1,0 +1,63 @@
+"""When to stop, and how exact the next step should be."""
+
+import math
+
+import numpy as np
+
+from numerics.solvers.newton import Array, ConvergenceError, Point
+from numerics.solvers.newton.line_search import ROUNDING
+from numerics.solvers.proximal.penalty import Penalty
+from numerics.solvers.proximal.problem import Indices, Objective
+
+_MOST_STALLS = 8
+_LOOSEST_FORCING = 0.3
+
+
+class StoppingRule:
+    """A fit ends when a duality gap says that at most `tol²` of the objective is left to gain.
+
+    The lasso's gap is only about the root of what is left. So it may be as large as `10 * tol`,
+    if the last step's gain, scaled by the square of the gap's shrinkage, is within `tol²`.
+    The gaps hold the intercepts fixed, so no unknown may promise more than `tol²` alone either.
+    """
+
+    def __init__(self, objective: Objective, penalty: Penalty, tol: float, start: Point) -> None:
+        self._objective, self._penalty, self._tol = objective, penalty, tol
+        #: What gains are measured against.
+        self.size = objective.size(start)
+        #: The share of its model's slope that the next step may leave.
+        self.forcing = _LOOSEST_FORCING
+        self._least_excess = self._steepest = math.inf
+        self._lasso_gap, self._stalls = 0.0, 0
+
+    def is_met(self, point: Point, fall: float, rows: Indices | slice, diagonal: Array) -> bool:
+        """Judge the point to which a step in these rows fell. Raise if the steps have stalled."""
+        smooth = self._objective.size(point)
+        self.size = size = smooth + self._penalty.value(point.x) + 1e-300
+        residual = self._penalty.residual(point.x, point.gradient)
+        promised = float(np.vdot(residual[rows], residual[rows] / diagonal)) / (2 * size)
+        by_lasso = self._left_by_lasso(self._penalty.lasso_gap(point, smooth) / size, fall / size)
+        left = min(self._penalty.ridge_gap(residual) / size, by_lasso)
+        excess = max(promised, left) / self._tol**2
+        if excess <= 1:
+            return True
+        # Steps get more exact as the end nears, but no more so than is needed to reach it.
+        self.forcing = min(max(promised**0.25, 0.5 / math.sqrt(excess)), _LOOSEST_FORCING)
+
+        steepest = float(np.abs(residual).max())
+        is_nearer = excess < self._least_excess / 2 or steepest < self._steepest / 2
+        self._stalls = 0 if is_nearer or fall > ROUNDING * size else self._stalls + 1
+        self._least_excess, self._steepest = min(self._least_excess, excess), steepest
+        if self._stalls > _MOST_STALLS:
+            raise ConvergenceError(
+                "Newton's method stalled short of a minimum, which may lie on the edge of where "
+                "the objective is defined, or beyond the precision of float64."
+            )
+        return self._stalls > 1 and bool((abs(residual) <= self._objective.rounding(point)).all())
+
+    def _left_by_lasso(self, gap: float, fall: float) -> float:
+        before, self._lasso_gap = self._lasso_gap, gap
+        if not 0 < gap < before:
+            return gap
+        shrinkage = (gap / before) ** 2
+        return min(gap, max((gap / 10) ** 2, fall * shrinkage / (1 - shrinkage + 1e-16)))
