@@ -1,14 +1,13 @@
 """Keeping the rows of a kernel matrix that are likely to be used again."""
 
 import operator
-from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 
 from numerics.codegen import bind
 from numerics.codegen.passes import each
-from numerics.solvers.smo.gram import TILE_ENTRIES, Gram, Source
+from numerics.solvers.smo.gram import Gram, Source
 from numerics.solvers.smo.kernel_function import KernelFunction, Tile, finite
 from numerics.solvers.smo.kernel_gram import (
     TILE_ROWS,
@@ -37,7 +36,6 @@ class CachedGram(KernelGram):
 
     def release(self) -> None:
         self.store: Tile = np.empty((0, len(self)), self.dtype)
-        self.workspace = np.empty(0)
         self.slot_of = np.full(len(self), -1)
         self.point_in = np.full(self.capacity, -1)
         self.filled, self.is_expected = 0, np.zeros(len(self), bool)
@@ -48,19 +46,7 @@ class CachedGram(KernelGram):
 
     def lookup(self, points: Indices) -> Source:
         # A working set reads most of its rows, so one matrix product beats them one by one.
-        if not self.is_narrow:
-            return Gram.lookup(self, points)
-        # With few columns, computing an entry again is quicker than copying its mirror image.
-        size, chosen = len(points), self.points.take(points)
-        if self.workspace.size < size**2:
-            self.workspace = np.empty(size**2)  # New memory is slow to touch for the first time.
-        matrix = self.workspace[: size**2].reshape(size, size)
-
-        def fill(top: slice) -> None:
-            matrix[top] = finite(self.rows(chosen.take(top)).tile(chosen))
-
-        _share([partial(fill, top) for top in tiles(size, TILE_ENTRIES // size)], 4 * size**2)
-        return Source(matrix, np.arange(size), matrix.diagonal())
+        return Gram.lookup(self, points)
 
     def product(self, points: Indices, coefficients: Array) -> Array:
         if len(points) > self.capacity:
@@ -93,7 +79,9 @@ class CachedGram(KernelGram):
         lanes = tiles(len(slots), -(-len(slots) // _LANES))
         jobs = [partial(read, lane, part) for lane, part in enumerate(lanes)]
         jobs += [partial(compute, part) for part in column_tiles(len(self), len(new), 0) if strips]
-        _share(jobs, (len(slots) + 4 * len(new)) * len(self))
+        # Computing an entry takes about as long as reading four.
+        is_long = (len(slots) + 4 * len(new)) * len(self) > WORTH_A_THREAD
+        for_each(operator.call, jobs, len(jobs) if is_long else 1)
         return finite(totals.sum(axis=0))
 
     def _make_room(self, points: Indices) -> None:
@@ -115,11 +103,6 @@ class CachedGram(KernelGram):
     def expect(self, points: Indices) -> None:
         self.is_expected[:] = False
         self.is_expected[points] = True
-
-
-def _share(jobs: Sequence[Callable[[], None]], entries_read: int) -> None:
-    """Run the jobs, on threads if that repays waking them. Computing an entry counts as 4 reads."""
-    for_each(operator.call, jobs, len(jobs) if entries_read > WORTH_A_THREAD else 1)
 
 
 def add_rows(store: Tile, slots: Indices, factors: Tile, total: Tile) -> None:

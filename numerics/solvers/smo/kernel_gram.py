@@ -79,7 +79,6 @@ class KernelGram(Gram):
             X if issparse(X) else np.ascontiguousarray(X),
             dtype,
         )
-        self.is_narrow = is_narrow(X)
         if centre is not None:
             self.centre = centre
 
@@ -123,7 +122,7 @@ class KernelGram(Gram):
         return Source(self.X, points, self.diagonal()[points], self.kernel)
 
     def cheap_rows(self, length: int) -> int:
-        is_cheap = self.kernel.formula.compilable and self.is_narrow
+        is_cheap = self.kernel.formula.compilable and is_narrow(self.X)
         return super().cheap_rows(length) if is_cheap else 0
 
     def rows(self, points: Points) -> Rows:

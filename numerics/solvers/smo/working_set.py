@@ -22,8 +22,6 @@ def choose(iterate: Iterate, group: slice, previous: Indices) -> Indices:
         return np.arange(group.start, group.stop)
     free = iterate.free()
     wanted = min(max(size // 8, len(free), SMALLEST), LARGEST)
-    if len(free) > 1.5 * LARGEST:
-        wanted = 2 * LARGEST  # The rounds that they need fall steeply with the share in each.
     rising, falling = iterate.slopes(group)
     worst = rising.argmin(), falling.argmax()
     kept = previous[(group.start <= previous) & (previous < group.stop)] - group.start
