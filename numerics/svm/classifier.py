@@ -11,10 +11,7 @@ from sklearn.base import ClassifierMixin
 
 from numerics.base import all_or_nothing
 from numerics.codegen import Stated
-from numerics.solvers.smo.matrices import (
-    Matrix,
-    dense,
-)
+from numerics.solvers.smo.matrices import Matrix, dense
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm import docstrings
 from numerics.svm.machine import KernelMachine, OwnPrimal, Statement

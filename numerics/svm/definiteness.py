@@ -7,9 +7,7 @@ from scipy.linalg import lapack
 
 from numerics.solvers.smo import Gram
 from numerics.solvers.smo.gram import TILE_ENTRIES
-from numerics.solvers.smo.matrices import (
-    Matrix,
-)
+from numerics.solvers.smo.matrices import Matrix
 from numerics.solvers.smo.problem import Indices
 from numerics.threads import for_each, tiles
 from numerics.validation import check_finite

@@ -9,9 +9,7 @@ import numpy as np
 
 from numerics.codegen import Formula, Stated, generate
 from numerics.solvers.smo import BoxProblem, KernelGram
-from numerics.solvers.smo.matrices import (
-    Matrix,
-)
+from numerics.solvers.smo.matrices import Matrix
 from numerics.svm.declarations import check_declaration, declared_data
 from numerics.svm.kernels import Kernel
 from numerics.validation import Array

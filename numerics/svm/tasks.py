@@ -8,9 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import issparse, vstack
 
-from numerics.solvers.smo.matrices import (
-    Matrix,
-)
+from numerics.solvers.smo.matrices import Matrix
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import tiles
 

@@ -24,13 +24,7 @@ from numerics.solvers.smo import (
 )
 from numerics.solvers.smo.kernel_function import finite
 from numerics.solvers.smo.kernel_gram import SMALL_JOB, gram_matrix, is_narrow
-from numerics.solvers.smo.matrices import (
-    Matrix,
-    centre_of,
-    centred,
-    dense_if_cheap,
-    with_constant,
-)
+from numerics.solvers.smo.matrices import Matrix, centre_of, centred, dense_if_cheap, with_constant
 from numerics.solvers.smo.problem import Array, Indices, totals
 from numerics.svm.definiteness import check_symmetric, is_semidefinite
 from numerics.svm.dual import DualProblem, KernelDual

@@ -9,15 +9,8 @@ from numerics.codegen import bind
 from numerics.codegen.passes import each
 from numerics.solvers.smo.gram import Gram, Source
 from numerics.solvers.smo.kernel_function import KernelFunction, Tile, finite
-from numerics.solvers.smo.kernel_gram import (
-    TILE_ROWS,
-    WORTH_A_THREAD,
-    KernelGram,
-    column_tiles,
-)
-from numerics.solvers.smo.matrices import (
-    Matrix,
-)
+from numerics.solvers.smo.kernel_gram import TILE_ROWS, WORTH_A_THREAD, KernelGram, column_tiles
+from numerics.solvers.smo.matrices import Matrix
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import for_each, tiles
 

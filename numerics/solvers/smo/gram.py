@@ -8,13 +8,7 @@ from scipy.linalg import blas, lapack
 from scipy.sparse import csr_array, issparse
 
 from numerics.solvers.smo.kernel_function import KernelFunction
-from numerics.solvers.smo.matrices import (
-    Matrix,
-    dense,
-    products,
-    squared_lengths,
-    used_columns,
-)
+from numerics.solvers.smo.matrices import Matrix, dense, products, squared_lengths, used_columns
 from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices, PrecisionError
 
 TILE_ENTRIES = 2**17

@@ -8,11 +8,7 @@ from scipy.sparse import issparse
 
 from numerics.solvers.smo.gram import TILE_ENTRIES, Gram, Source
 from numerics.solvers.smo.kernel_function import KernelFunction, Tile, finite
-from numerics.solvers.smo.matrices import (
-    Matrix,
-    centre_of,
-    squared_lengths,
-)
+from numerics.solvers.smo.matrices import Matrix, centre_of, squared_lengths
 from numerics.solvers.smo.points import Points, Rows, lay_out
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import for_each, stop_if_cancelled, tiles

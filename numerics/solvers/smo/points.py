@@ -8,12 +8,7 @@ from scipy.spatial.distance import cdist
 
 from numerics.solvers.smo.gram import TILE_ENTRIES
 from numerics.solvers.smo.kernel_function import KernelFunction, Tile
-from numerics.solvers.smo.matrices import (
-    Matrix,
-    centred,
-    products,
-    squared_lengths,
-)
+from numerics.solvers.smo.matrices import Matrix, centred, products, squared_lengths
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.threads import tiles
 
