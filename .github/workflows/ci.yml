@@ -13,7 +13,7 @@ jobs:
     runs-on: ubuntu-latest
     # Debian, from whose plain packages `.ci/run` installs Chromium, Firefox, KaTeX and pdfLaTeX.
     container: python:3.11-bookworm
-    timeout-minutes: 45
+    timeout-minutes: 60
     permissions:
       contents: read
       pages: read
