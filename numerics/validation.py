@@ -214,13 +214,15 @@ def encode_classes(
     classes, codes = _unique(y)
     if len(classes) < 2:
         raise ValueError(f"y has only one class, {classes.item()!r}. At least two are needed.")
-    totals = np.bincount(codes, weights, len(classes))
     factors = np.ones(len(classes))
+    if class_weight is None:
+        return classes, codes, factors
+    totals = np.bincount(codes, weights, len(classes))
     if isinstance(class_weight, dict):
         for label, weight in class_weight.items():
             check_number(f"class_weight[{label!r}]", weight, at_least=0)
         factors = compute_class_weight(class_weight, classes=classes, y=classes)
-    elif class_weight is not None:
+    else:
         check_option("class_weight", class_weight, ("balanced", None))
         present = totals > 0
         factors[present] = totals[present].mean() / totals[present]
@@ -231,11 +233,11 @@ def encode_classes(
 
 def _unique(y: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
     # Small whole numbers, the usual labels, can be counted instead of sorted.
-    if y.dtype.kind in "biuf" and -len(y) <= (low := int(y.min())) and y.max() <= len(y):
+    if y.dtype.kind in "biuf" and -len(y) <= (low := int(y.min())) and (high := y.max()) <= len(y):
         whole = y.astype(np.intp, copy=False)
         if y.dtype.kind != "f" or np.array_equal(whole, y):
             offsets = whole - low if low else whole
-            present = np.bincount(offsets) > 0
+            present = np.ones(2, bool) if high == low + 1 else np.bincount(offsets) > 0
             codes = offsets if present.all() else (present.cumsum() - 1)[offsets]
             return (np.flatnonzero(present) + low).astype(y.dtype), codes
     if y.dtype.kind not in "OU":

@@ -1,5 +1,6 @@
 """The loss and its gradient in one compiled pass, which reads each entry of X from memory once."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -7,9 +8,9 @@ import numpy as np
 from numpy.lib.stride_tricks import as_strided
 from numpy.typing import NDArray
 
-from numerics.codegen import Generated, bind, slot
+from numerics.codegen import Function, Generated, Loop, bind, slot
 from numerics.regression.formulas import Products
-from numerics.validation import Array
+from numerics.validation import Array, Features
 
 #: From a block of X, what to take from each column, the targets, the weights and the coefficients,
 #: to the loss and its gradient.
@@ -21,18 +22,43 @@ BlockGradient = Callable[
 _TILE = 32
 # Down a column, memory is quick only in long runs, so those tiles fill a larger cache.
 _COLUMN_TILE_ENTRIES, _SHORTEST_RUN = 60_000, 1024
+# About the seconds that a whole fit gains over NumPy.
+_SAVED_A_FIT, _SAVED_A_ROW, _SAVED_AN_ENTRY = 1e-4, 2e-8, 1e-9
 
 score_summand = slot("score_summand")
 gradient_summand = slot("gradient_summand")
 loss_and_slope = slot("loss_and_slope")
 
 
-def compiled_gradient(loss: Generated) -> BlockGradient:
-    formulas = Products(loss.facts["chapter"]).formulas | loss
-    slots = "score_summand", "gradient_summand", "loss_and_slope"
-    scalars: dict[str, Any] = {name: formulas[name].scalar() for name in slots}
-    by_rows = bind(_by_rows, reorder_sums=True, **scalars).compiled
-    by_columns = bind(_by_columns, reorder_sums=True, **scalars).compiled
+def earned_gradient(loss: Generated, products: Products, X: Features) -> BlockGradient | None:
+    """The compiled pass, once the time that it would have saved has paid for starting Numba."""
+    if not (isinstance(X, np.ndarray) and loss["loss_and_slope"].compilable):
+        return None
+    saving = _SAVED_A_FIT + _SAVED_A_ROW * len(X) + _SAVED_AN_ENTRY * X.size
+    loop = _loops(loss, products)[_is_by_columns(X)]
+    return compiled_gradient(loss, products) if loop.has_earned(saving) else None
+
+
+def _loops(loss: Generated, products: Products) -> tuple[Loop, Loop]:
+    summands = products.formulas["score_summand"], products.formulas["gradient_summand"]
+    return _bound(loss["loss_and_slope"], *summands)
+
+
+@functools.lru_cache(maxsize=16)
+def _bound(*formulas: Function) -> tuple[Loop, Loop]:
+    slots = "loss_and_slope", "score_summand", "gradient_summand"
+    scalars: dict[str, Any] = {name: f.scalar() for name, f in zip(slots, formulas, strict=True)}
+    return bind(_by_rows, reorder_sums=True, **scalars), bind(
+        _by_columns, reorder_sums=True, **scalars
+    )
+
+
+def _is_by_columns(X: NDArray[Any]) -> bool:
+    return X.flags.aligned and X.strides[0] == X.itemsize < X.strides[1]
+
+
+def compiled_gradient(loss: Generated, products: Products) -> BlockGradient:
+    by_rows, by_columns = _loops(loss, products)
 
     def on_block(
         X: NDArray[Any], shift: Array | None, y: Array, weights: Array | None, beta: Array
@@ -40,13 +66,13 @@ def compiled_gradient(loss: Generated) -> BlockGradient:
         gradient = np.zeros(beta.shape)
         data = map(_read_only, (y, np.empty(0) if weights is None else weights))
         rest = *data, beta.ravel(), gradient.ravel()
-        if X.flags.aligned and X.strides[0] == X.itemsize < X.strides[1]:
+        if _is_by_columns(X):
             # Numba vectorises only contiguous arrays, which some rows of such an X are not.
             stride = X.strides[1] // X.itemsize
             memory = as_strided(X, (stride * (X.shape[1] - 1) + len(X),), (X.itemsize,))
             shift = np.zeros(X.shape[1]) if shift is None else shift
-            return by_columns(_read_only(memory), stride, shift, *rest), gradient
-        return by_rows(_read_only(X), shift, *rest), gradient
+            return by_columns.compiled(_read_only(memory), stride, shift, *rest), gradient
+        return by_rows.compiled(_read_only(X), shift, *rest), gradient
 
     return on_block
 

@@ -13,7 +13,7 @@ from numerics.regression.rows import Rows, Selection, map_blocks
 from numerics.validation import Array
 
 # Up to this many entries, X is simply copied and read in full.
-_SMALL = 50_000
+_SMALL = 20_000
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 _NARROW = 32
 _PROBE_ROWS = 101
@@ -64,11 +64,9 @@ class Design:
     def spread(self) -> Array:
         return np.divide(1, self.stretch, out=np.zeros(self.rows.width), where=self.stretch > 0)
 
-    def block(
-        self, rows: Selection, dtype: type = np.float64, *, keep: bool = False
-    ) -> NDArray[Any]:
-        """Some rows of the matrix, which are kept if asked, or if X is. Do not write to them."""
-        if not isinstance(rows, slice) or (self.rows.held is None and not keep):
+    def block(self, rows: Selection, dtype: type = np.float64) -> NDArray[Any]:
+        """Some rows of the matrix, which are kept if X is. Do not write to them."""
+        if not isinstance(rows, slice) or self.rows.held is None:
             return self._standardise(self.rows[rows], dtype)
         key = rows.start, rows.stop, rows.step, dtype
         if key not in self._blocks:

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 
 from numerics.codegen import start_fit
 from numerics.extremes import beyond_float64, find_extremes, middle
-from numerics.regression.compiled_gradient import BlockGradient, compiled_gradient
+from numerics.regression.compiled_gradient import earned_gradient
 from numerics.regression.design import Design, aligned, standardise
 from numerics.regression.diagnosis import is_too_wide, refuse_too_wide
 from numerics.regression.feasibility import InfeasibleError, feasible_start
 from numerics.regression.hessian_costs import ROWS_PER_COLUMN
 from numerics.regression.leverage import LEAST_CONDITIONING, ExtremeValueError, fit_with_extremes
-from numerics.regression.losses import RowLoss, ScalarLoss
+from numerics.regression.losses import RowLoss
 from numerics.regression.objective import LinearObjective
 from numerics.regression.rows import Rows
 from numerics.regression.supervision import Fit, Options, SupervisedRun
@@ -35,7 +35,6 @@ _ONE_BLOCK = 100_000
 _SMALL_HESSIAN = 7e5
 # So low a limit on iterations is best spent on exact steps.
 _FEW_ITERATIONS = 20
-_WORTH_COMPILING = 300_000
 _WARM_UP_STEPS = 30
 # Whitening mixes the columns, and an entry more extreme than this would drown the rest of its row.
 _TOO_FAR_TO_MIX = 1e11
@@ -142,9 +141,11 @@ class _Job:
             self.y,
             self.weights,
             plain=plain,
-            compiled=_compiled_if_worthwhile(X, self.loss),
             suspect_extremes=search,
         )
+        # Compiling pays only for a loss that need not be compiled again in each process.
+        if self.loss.built_in and n_scores == 1:
+            objective.compiled = earned_gradient(self.loss.formulas, objective.products, X)
         x = np.zeros(objective.shape) if start is None else design.from_original(start)
         if start is None and not plain:
             x[0] = design.unit * hint
@@ -155,9 +156,7 @@ class _Job:
     ) -> tuple[Fit, LinearObjective]:
         """A `leverage.Solver`: plain Newton, to nearly full precision."""
         design = self._design(X, in_full=True)
-        objective = LinearObjective(
-            design, self.loss, self.y, self.weights, plain=True, compiled=None
-        )
+        objective = LinearObjective(design, self.loss, self.y, self.weights, plain=True)
         run = SupervisedRun(objective, self.options, _goal(self.options, is_small=True))
         run.has_optimum, run.columns_checked = size > 0, size > _TOO_FAR_TO_MIX
         x = np.zeros(objective.shape) if start is None else design.from_original(start)
@@ -184,7 +183,7 @@ class _Job:
         heavy = heavy[np.argsort(-np.abs(self.y[heavy] - middle(self.y)))]
         rows = Rows(objective.design.rows.X, self.kept)
         design = aligned(rows, heavy, intercept=options.fit_intercept, ridge=options.ridge)
-        turned = LinearObjective(design, self.loss, self.y, self.weights, plain=True, compiled=None)
+        turned = LinearObjective(design, self.loss, self.y, self.weights, plain=True)
         run = SupervisedRun(turned, options, _goal(options, is_small=True))
         run.columns_checked = True
         if fit := _resolved(run, design.from_original(objective.design.to_original(x))):
@@ -217,15 +216,6 @@ def _goal(options: Options, is_small: bool) -> Goal:
     loosest = _TOL_IF_SMALL if is_small else 1
     tol = max(min(options.tol, loosest if options.ridge else _TOL_IF_UNPENALISED), _LEAST_TOL)
     return Goal(decrease=tol**2, movement=10 * tol, confirm=not options.ridge)
-
-
-def _compiled_if_worthwhile(X: Features, loss: RowLoss) -> BlockGradient | None:
-    """Compiling pays on large data, for a loss that need not be compiled again in each process."""
-    if isinstance(loss, ScalarLoss) and loss.built_in and X.size >= _WORTH_COMPILING:
-        return (
-            compiled_gradient(loss.formulas) if loss.formulas["loss_and_slope"].compilable else None
-        )
-    return None
 
 
 def _sample_size(n_rows: int, width: int) -> int:

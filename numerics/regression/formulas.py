@@ -14,7 +14,7 @@ _THEOREM = "engine.pointwise"
 _PRODUCTS = "X", "beta", "z", "u", "w", "gradient", "hessian"
 _PENALTY = "X", "u", "w", "L", "beta", "strength", "J", "ridge_gradient", "ridge_hessian"
 _LOGISTIC_ROWS = "y", "z", "L", "u", "w", "probability", "log_odds"
-_LASSO = "penalty", "soft", "step", "slope", "share", "gap_term", "gap", "ridge_gap"
+_LASSO_RULES = "penalty", "soft", "step", "slope", "share", "gap_term", "gap", "ridge_gap"
 _SOFTMAX_PRODUCTS = "X", "B", "Z", "U", "w", "gradient", "hessian"
 _SOFTMAX_ROWS = (
     "safe_probability",
@@ -31,6 +31,8 @@ def _stated(chapter: str, names: tuple[str, ...]) -> tuple[Stated, ...]:
     return tuple(Stated(chapter, name) for name in names)
 
 
+_LOGISTIC, _SOFTMAX = _stated("logistic", _LOGISTIC_ROWS), _stated("softmax", _SOFTMAX_ROWS)
+_LASSO = _stated("lasso", _LASSO_RULES)
 # For each chapter, what its products with X and its penalty are made from.
 _SOURCES = {
     _THEOREM: _stated(_THEOREM, _PRODUCTS + _PENALTY),
@@ -61,8 +63,8 @@ class Products(Scores):
     """All of one chapter's products with X, and its ridge."""
 
     def __init__(self, chapter: str = _THEOREM) -> None:
-        super().__init__(chapter)
         self.formulas = formulas = generate(_linear, *_SOURCES[chapter])
+        self._times = formulas["scores"].bare
         self._gradient = formulas["gradient"].bare
         self.hessian = formulas["hessian"].bare
         self.hessian_diagonal = formulas["hessian_diagonal"].bare
@@ -74,15 +76,15 @@ class Products(Scores):
 
 
 def logistic_formulas() -> Generated:
-    return generate(_logistic, *_stated("logistic", _LOGISTIC_ROWS))
+    return generate(_logistic, *_LOGISTIC)
 
 
 def softmax_formulas() -> Generated:
-    return generate(_softmax, *_stated("softmax", _SOFTMAX_ROWS))
+    return generate(_softmax, *_SOFTMAX)
 
 
 def lasso_formulas() -> Generated:
-    return generate(_lasso, *_stated("lasso", _LASSO))
+    return generate(_lasso, *_LASSO)
 
 
 def squared_formulas() -> Generated:
@@ -99,7 +101,8 @@ def _scores(X: Any, beta: Any, z: Any) -> dict[str, Formula]:
 
 
 def _linear(*stated: Any) -> dict[str, Formula]:
-    return _products(*stated[: len(_PRODUCTS)]) | _penalty(*stated[len(_PRODUCTS) :])
+    products = _scores(*stated[:3]) | _products(*stated[: len(_PRODUCTS)])
+    return products | _penalty(*stated[len(_PRODUCTS) :])
 
 
 def _products(
@@ -193,7 +196,8 @@ def _by_weights(log_odds: Any) -> Formula:
     own, other = sympy.symbols("own other", positive=True)
     share = scalar("share")
     score = to_sympy(substitute(log_odds.start, {sigma(log_odds.result): share}))
-    score = sympy.simplify(score.subs(to_sympy(share), own / (own + other)))
+    score = score.subs(to_sympy(share), own / (own + other))
+    score = score.replace(sympy.log, lambda odds: sympy.log(sympy.cancel(odds)))
     return Formula({"own": own, "other": other}, sympy.expand_log(score))
 
 
@@ -218,7 +222,7 @@ def _softmax(*derivations: Any) -> dict[str, Any]:
 def _lasso(*stated: Any) -> dict[str, Formula]:
     return {
         name: Formula({f"argument_{k}": each for k, each in enumerate(rule.variables)}, rule.expr)
-        for name, rule in zip(_LASSO, stated, strict=True)
+        for name, rule in zip(_LASSO_RULES, stated, strict=True)
     }
 
 

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
     from numerics.regression.objective import LinearObjective
 
 #: A sample estimates a p-by-p matrix usefully from about this many times p rows.
-ROWS_PER_COLUMN = 20
+ROWS_PER_COLUMN = 10
 # Beyond this many coefficients, a Hessian is formed only if nothing else will do.
 _LARGEST_HESSIAN = 6000
-_PRODUCTS_PER_READ = 18
-_PYTHON_PER_STEP = 300_000
+_PRODUCTS_PER_READ = 9
+_PYTHON_PER_STEP = 100_000
 # If the first matrix costs more evaluations than this, its diagonal is tried before it.
 _DEAR_START = 8
 # Renewing a crude estimate gains little, and forgets the steps that have corrected it.

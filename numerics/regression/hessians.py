@@ -101,7 +101,7 @@ def _total(
     is_lopsided: list[bool] = []
 
     def on_block(rows: slice) -> Array:
-        block = source.design.block(rows, dtype, keep=source.rough)
+        block = source.design.block(rows, dtype)
         z = source.products.times(block, coefficients)
         w: Array = source.weigh(rows, curvatures(source.y[rows], z)).astype(dtype, copy=False)
         sums = np.array(product(block, w), float)
@@ -110,7 +110,6 @@ def _total(
             is_lopsided.append(not np.abs(sums).max() <= _LOPSIDED * np.abs(w).sum())
         return sums
 
-    # The blocks of an evaluation where possible, since their float32 form may have been kept.
     work = source.row_work * (1 + shape[0] // _PAIRS_PER_PASS)
     total = sum_blocks(on_block, len(source.y), work, shape[0] * shape[1] * shape[2])
     if any(is_lopsided):

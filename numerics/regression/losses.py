@@ -74,10 +74,9 @@ class ScalarLoss:
         return self.formulas["loss_and_slope"](y[:, None], z)
 
     def curvatures(self, y: Array, z: Array) -> Array:
-        curvatures = self.formulas["curvature"](y[:, None], z)
+        curvatures = self.formulas["curvature"].bare(y[:, None], z)
         # As at the tip of |y - z|^1.5. The line search makes up for the row that is left out.
-        curvatures[~np.isfinite(curvatures)] = 0
-        return curvatures
+        return np.where(np.isfinite(curvatures), curvatures, np.zeros(z.shape))
 
     own_curvatures = curvatures
 
@@ -102,11 +101,11 @@ class SoftmaxLoss:
     n_scores: int
     convex = built_in = True
 
-    def _one_hot(self, y: NDArray[np.intp], dtype: Any = float) -> Array:
-        return (np.arange(self.n_scores)[:, None] == y).T.astype(dtype)
+    def _one_hot(self, y: NDArray[np.intp]) -> Array:
+        return (np.arange(self.n_scores)[:, None] == y).T.astype(float)
 
     def evaluate(self, y: NDArray[np.intp], z: Array) -> tuple[Array, Array]:
-        values, slopes = self.formulas["loss_and_slope"](self._one_hot(y, z.dtype), z)
+        values, slopes = self.formulas["loss_and_slope"](self._one_hot(y), z)
         return values[:, None], slopes
 
     def own_curvatures(self, y: NDArray[np.intp], z: Array) -> Array:

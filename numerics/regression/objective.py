@@ -1,7 +1,7 @@
 """The function that is minimised: the weighted losses of the rows, plus the ridge."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -19,8 +19,6 @@ from numerics.validation import Array
 
 # One score's loss takes about as long as reading this many entries of X.
 _LOSS_WORK = 6
-# The sizes between which a float32 copy of the data saves time, and is small enough to keep.
-_ROUGH_FROM, _ROUGH_TO = 100_000, 25_000_000
 # A fit that needs this many evaluations can spare a pass to look for what holds it up.
 _SUSPECT_EVALUATIONS = 100
 
@@ -39,18 +37,16 @@ class LinearObjective:
         weights: Array | None,
         *,
         plain: bool,
-        compiled: BlockGradient | None,
         suspect_extremes: Callable[[], None] = lambda: None,
     ) -> None:
         self.design, self.loss, self.y, self.weights = design, loss, y, weights
-        self.plain, self.compiled, self.convex = plain, compiled, loss.convex
+        self.plain, self.convex = plain, loss.convex
+        #: Machine code that takes the place of NumPy in an evaluation.
+        self.compiled: BlockGradient | None = None
         self.suspect_extremes, self.evaluations = suspect_extremes, 0
         self.products = Products(loss.formulas.facts["chapter"])
         self.shape = design.shape[1], loss.n_scores
         self.row_work = design.shape[1] + _LOSS_WORK * loss.n_scores
-        # With several scores arithmetic is the bottleneck, and float32 halves it.
-        suits = _ROUGH_FROM < len(y) * self.row_work < _ROUGH_TO
-        self.rough = loss.n_scores > 1 and not plain and suits
 
     def on(self, design: Design) -> "LinearObjective":
         """The same objective in other coordinates."""
@@ -59,11 +55,11 @@ class LinearObjective:
     def _like(
         self, design: Design, y: NDArray[Any], weights: Array | None, *, plain: bool
     ) -> "LinearObjective":
-        shared: dict[str, Any] = {
-            "compiled": self.compiled,
-            "suspect_extremes": self.suspect_extremes,
-        }
-        return LinearObjective(design, self.loss, y, weights, plain=plain, **shared)
+        like = LinearObjective(
+            design, self.loss, y, weights, plain=plain, suspect_extremes=self.suspect_extremes
+        )
+        like.compiled = self.compiled
+        return like
 
     @cached_property
     def _sample(self) -> "LinearObjective | None":
@@ -81,48 +77,32 @@ class LinearObjective:
     def weigh(self, rows: Selection, terms: NDArray[Any]) -> NDArray[Any]:
         if self.weights is None:
             return terms
-        return terms * self.weights[rows, None].astype(terms.dtype, copy=False)
+        return terms * self.weights[rows, None]
 
     def evaluate(self, x: Array) -> Point:
         self.evaluations += 1
         if self.evaluations == _SUSPECT_EVALUATIONS:
             self.suspect_extremes()
-        if self.rough:
-            value, gradient = self._add_up(self._roughly, x.astype(np.float32))
-        else:
-            value, gradient = self._add_up(self._exactly, self.design.unscale(x))
-            gradient = self.design.scale_gradient(gradient)
+        coefficients = self.design.unscale(x)
+        on_block = partial(self._on_block, coefficients)
+        (value, gradient), *others = map_blocks(on_block, len(self.y), self.row_work)
+        for other_value, other_gradient in others:
+            value, gradient = value + other_value, gradient + other_gradient
+        gradient = self.design.scale_gradient(gradient)
         ridge, ridge_slope = self.products.ridge(self.design.penalty[:, None], x)
         return Point(x, float(value + ridge.sum()), gradient + ridge_slope)
 
-    def sharpen(self) -> bool:
-        was_rough, self.rough = self.rough, False
-        return was_rough
-
-    def _add_up(self, on_block: Callable[..., Any], x: NDArray[Any]) -> tuple[float, Array]:
-        parts = map_blocks(lambda rows: on_block(rows, x), len(self.y), self.row_work)
-        values, gradients = zip(*parts, strict=True)
-        return sum(values), sum(gradients[1:], gradients[0])
-
-    def _exactly(self, rows: slice, coefficients: Array) -> tuple[float, Array]:
+    def _on_block(self, coefficients: Array, rows: slice) -> tuple[float, Array]:
         if self.compiled:
             weights = None if self.weights is None else self.weights[rows]
             stored, shift = self.design.rows.unconverted(rows)
             return self.compiled(stored, shift, self.y[rows], weights, coefficients)
         block, gradient = self.design.rows[rows], np.empty(self.shape)
-        value, u = self._loss(rows, self.products.scores(block, coefficients))
+        values, slopes = self.loss.evaluate(self.y[rows], self.products.scores(block, coefficients))
+        u = self.weigh(rows, slopes)
         gradient[:1] = self.products.gradient(np.ones((len(u), 1)), u)
         gradient[1:] = self.products.gradient(block, u)
-        return value, gradient
-
-    def _roughly(self, rows: slice, x: NDArray[np.float32]) -> tuple[float, Array]:
-        block = self.design.block(rows, np.float32, keep=True)
-        value, u = self._loss(rows, self.products.times(block, x))
-        return value, self.products.gradient(block, u).astype(float)
-
-    def _loss(self, rows: slice, z: NDArray[Any]) -> tuple[float, NDArray[Any]]:
-        values, slopes = self.loss.evaluate(self.y[rows], z)
-        return self.weigh(rows, values).sum(dtype=float), self.weigh(rows, slopes)
+        return self.weigh(rows, values).sum(), gradient
 
     @cached_property
     def _estimates(self) -> list[Estimate]:
@@ -162,11 +142,11 @@ class LinearObjective:
     def movement(self, x: Array, step: Array, exact: bool) -> float:
         """The largest change in any score, beside the size of that score and of a typical one."""
         source = self if exact else self.sample
-        both = source.design.unscale(x), source.design.unscale(step)
+        both = source.design.unscale(np.concatenate([x, step], axis=1))
 
         def on_block(rows: slice) -> float:
-            block = source.design.rows[rows]
-            z, change = (self.products.scores(block, each) for each in both)
+            scores = self.products.scores(source.design.rows[rows], both)
+            z, change = scores[:, : x.shape[1]], scores[:, x.shape[1] :]
             if z.shape[1] > 1:
                 # Of several scores only the differences count, so measure from the best one.
                 best = np.arange(len(z)), z.argmax(axis=1), None

@@ -15,7 +15,7 @@ Selection = slice | NDArray[np.intp]
 
 # A block is read from memory once and from the cache after that, and dwarfs Python's overhead.
 _BLOCK_ENTRIES = 700_000
-_WORTH_SHARING = 600_000
+_WORTH_SHARING = 1_200_000
 
 
 @dataclass(frozen=True)

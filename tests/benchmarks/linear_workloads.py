@@ -10,7 +10,7 @@ from sklearn import datasets, linear_model
 
 from numerics.linear import LinearModel
 from numerics.logistic import LogisticRegression
-from tests.benchmarks.harness import StartUp, Workload
+from tests.benchmarks.harness import Workload
 
 # On large data, a first-order peer that needs more than this has long lost to newton-cholesky.
 PEER_ITERATIONS = 100
@@ -112,9 +112,9 @@ def classifier(group, name, data, *, lbfgs_suits=True, newton_suits=True, peers=
     )
 
 
-def logistic(n, p, kind="", features=gaussian, intercept=0.3, **options):
+def logistic(n, p, kind="", features=gaussian, intercept=0.3, group="logistic", **options):
     return classifier(
-        "logistic",
+        group,
         f"{n:,} x {p}{kind}",
         partial(binary, n, p, features, intercept),
         lbfgs_suits=features in (gaussian, data_frame),
@@ -154,11 +154,17 @@ def poisson(n, p, kind="", features=gaussian):
     )
 
 
-IRIS_FIT = """
-from sklearn.datasets import load_iris
-from {} import LogisticRegression
-LogisticRegression(max_iter=200).fit(*load_iris(return_X_y=True))
-"""
+# The solver was tuned on none of these.
+UNSEEN = [
+    (1_200, 12),
+    (4_000, 45),
+    (15_000, 8),
+    (30_000, 70),
+    (120_000, 35),
+    (6_000, 320),
+    (7_000, 25, ", correlated and unscaled", correlated_unscaled),
+    (40_000, 60, ", DataFrame", data_frame),
+]
 
 WORKLOADS = [
     logistic(10_000, 50, time_predict=True),
@@ -181,9 +187,5 @@ WORKLOADS = [
     poisson(200_000, 20),
     poisson(50_000, 200),
     poisson(100_000, 50, ", correlated and unscaled", correlated_unscaled),
-    StartUp(
-        "import, and fit LogisticRegression to iris",
-        IRIS_FIT.format("numerics.logistic"),
-        IRIS_FIT.format("sklearn.linear_model"),
-    ),
+    *(logistic(*each, group="logistic, unseen shapes") for each in UNSEEN),
 ]

@@ -147,10 +147,19 @@ def test_a_bad_or_unsupported_parameter_is_refused_by_name(name, value):
         LogisticRegression(**{name: value}).fit(X, y)
 
 
-def test_a_small_fit_in_a_second_process_needs_neither_sympy_nor_numba():
+@pytest.mark.parametrize(
+    "fit",
+    [
+        "LogisticRegression().fit([[0], [1], [2]], [0, 1, 2])",
+        "LogisticRegression().fit(X, X[:, 0] > X[:, 1])",
+        "LogisticRegression(l1_ratio=1).fit(csr_array(X), X[:, 0] > X[:, 1])",
+    ],
+)
+def test_one_fit_in_a_second_process_needs_neither_sympy_nor_numba(fit):
     script = (
-        "import sys; from numerics.logistic import LogisticRegression;"
-        "LogisticRegression().fit([[0], [1], [2]], [0, 1, 2]);"
+        "import sys, numpy; from scipy.sparse import csr_array;"
+        "from numerics.logistic import LogisticRegression;"
+        f"X = numpy.random.default_rng(0).normal(size=(10_000, 50)); {fit};"
         "print(sorted({'sympy', 'numba'} & set(sys.modules)))"
     )
     runs = (subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2))

@@ -27,7 +27,7 @@ class Goal:
     """A step is the last if it lowers the objective, and moves, by at most these shares.
 
     With `confirm`, it must also come from the best Hessian that the objective has. Without
-    `precise`, rough evaluations and an old Hessian will do.
+    `precise`, an old Hessian will do.
     """
 
     decrease: float
@@ -66,9 +66,6 @@ def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate
     model = _next_model(objective, point, level=0, before=None)
     proposal, before, stalls = _propose(objective, point, model, goal), math.inf, 0
     for _ in range(_MOST_STEPS):
-        if goal.precise and (stalls or proposal.excess <= 1) and objective.sharpen():
-            point, stalls = objective.evaluate(point.x), 0
-            proposal = _propose(objective, point, model, goal)
         if _is_last(objective, point, model, proposal, goal, stalled=stalls > 0):
             # The last step is not checked, so it is taken only if it is short and well aimed.
             share = 1 if proposal.excess <= 1 and not model.curvature.crude else 0
@@ -86,7 +83,8 @@ def minimise(objective: Objective, point: Point, goal: Goal) -> Iterator[Iterate
                 "Newton's method stalled short of a minimum, which may lie at a kink, on the edge "
                 "of where the objective is defined, or beyond the precision of float64."
             )
-        model.learn(point, after)
+        if objective.costs[-1]:  # Plain Newton forms a new Hessian anyway.
+            model.learn(point, after)
         point, before = after, proposal.decrease
         model, proposal = _advance(objective, point, model, goal, stalled=stalls > 0)
     raise ConvergenceError(f"Newton's method had not converged after {_MOST_STEPS} steps.")

@@ -63,9 +63,6 @@ class Objective(Differentiable, Protocol):
     def costs(self) -> Sequence[float]:
         """The price of each estimate, in evaluations. `[0]` alone asks for plain Newton."""
 
-    def sharpen(self) -> bool:
-        """Evaluate at full precision from now on, and say whether that is a change."""
-
     def curvature(self, point: Point, level: int) -> Curvature | None:
         """The estimate at one level. None if it turns out useless."""
 

@@ -8,7 +8,7 @@ from scipy.special import expit, log_softmax, softmax
 from numerics.logistic import LogisticRegression
 from numerics.regression.compiled_gradient import compiled_gradient
 from numerics.regression.design import standardise
-from numerics.regression.formulas import logistic_formulas, softmax_formulas
+from numerics.regression.formulas import Products, logistic_formulas, softmax_formulas
 from numerics.regression.losses import ScalarLoss, SoftmaxLoss
 from numerics.regression.objective import LinearObjective
 from numerics.regression.rows import Rows
@@ -44,7 +44,7 @@ def test_the_gradient_and_hessian_match_finite_differences(classes):
     loss = ScalarLoss(logistic_formulas()) if classes == 2 else SoftmaxLoss(softmax_formulas(), 4)
     design = standardise(Rows(X + 5), intercept=True, ridge=0.3, sample_size=30)
     targets, weights = 2.0 * y - 1 if classes == 2 else y, np.linspace(0.5, 2, 30)
-    objective = LinearObjective(design, loss, targets, weights, plain=True, compiled=None)
+    objective = LinearObjective(design, loss, targets, weights, plain=True)
     x, v = np.random.default_rng(1).standard_normal((2, *objective.shape))
     if classes > 2:
         v -= v.mean(axis=1, keepdims=True)
@@ -65,7 +65,7 @@ def test_the_compiled_gradient_counts_each_row_once(order, n, p, weighted):
     ]
     X = stored - shift
     beta, weights = np.linspace(-1, 1, p + 1), np.arange(1.0, n + 1) if weighted else np.ones(n)
-    compiled = compiled_gradient(logistic_formulas())
+    compiled = compiled_gradient(logistic_formulas(), Products("logistic"))
     value, gradient = compiled(
         stored, shift, 2.0 * t - 1, weights if weighted else None, beta[:, None]
     )

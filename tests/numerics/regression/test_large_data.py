@@ -1,4 +1,4 @@
-"""The fast path: samples, cheap Hessians, float32 steps and threads."""
+"""The fast path: samples, cheap Hessians and threads."""
 
 import signal
 import threading
@@ -7,6 +7,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from numerics.codegen import Loop
 from numerics.logistic import LogisticRegression
 from tests.numerics.regression.references import classified, relative_gap
 
@@ -90,14 +91,27 @@ def test_one_bad_entry_is_found_without_a_pass_of_its_own(shape, bad):
             call()
 
 
-def test_threads_do_not_change_the_result():
+@pytest.mark.parametrize("kind", [correlated_and_unscaled, rare_columns, by_columns])
+def test_a_fit_is_the_same_before_and_after_it_has_earned_machine_code(monkeypatch, kind):
+    X, y = kind(*classified(70_000, 15))
+    fits = []
+    for is_earned in False, True:
+        monkeypatch.setattr(Loop, "has_earned", lambda *_, answer=is_earned: answer)
+        fits.append(LogisticRegression().fit(X, y).coef_)
+    assert not np.array_equal(*fits)
+    np.testing.assert_allclose(*fits, rtol=1e-8)
+
+
+def test_threads_do_not_change_the_result(monkeypatch):
+    monkeypatch.setattr(Loop, "has_earned", lambda *_: False)
     X, y = classified(60_000, 30)
     first, second = (LogisticRegression().fit(X, y).coef_ for _ in range(2))
     np.testing.assert_array_equal(first, second)
 
 
 @pytest.mark.parametrize("C", [1, np.inf])
-def test_a_fit_needs_less_than_half_of_the_size_of_its_data(C):
+def test_a_fit_needs_less_than_half_of_the_size_of_its_data(monkeypatch, C):
+    monkeypatch.setattr(Loop, "has_earned", lambda *_: False)  # Compiling takes memory too.
     X, y = classified(300_000, 50)
     LogisticRegression().fit(X[:10_000], y[:10_000])
     tracemalloc.start()

@@ -11,7 +11,7 @@ from derivations.engine import pointwise
 from numerics.linear import LinearModel
 from numerics.logistic import LogisticRegression
 from numerics.regression.compiled_gradient import compiled_gradient
-from numerics.regression.formulas import logistic_formulas
+from numerics.regression.formulas import Products, logistic_formulas
 from numerics.solvers.newton import ConvergenceError
 from tests.numerics.regression.references import classified, with_ones
 
@@ -65,9 +65,11 @@ def test_the_stated_loss_decides_the_optimum(rewrite):
 def test_the_compiled_loop_adds_up_the_stated_gradient(rewrite):
     X, t = classified(100, 5)
     arguments = X, None, 2.0 * t - 1, None, np.linspace(-1, 1, 6)[:, None]
-    before = compiled_gradient(logistic_formulas())(*arguments)[1]
+    before = compiled_gradient(logistic_formulas(), Products("logistic"))(*arguments)[1]
     rewrite("logistic", *SEVEN_TIMES)
-    np.testing.assert_allclose(compiled_gradient(logistic_formulas())(*arguments)[1], 7 * before)
+    np.testing.assert_allclose(
+        compiled_gradient(logistic_formulas(), Products("logistic"))(*arguments)[1], 7 * before
+    )
 
 
 @pytest.mark.parametrize("shape", [(5000, 15), (300, 500)], ids=["sampled", "diagonal"])
@@ -112,7 +114,7 @@ def course_of_a_fit(l1_ratio):
     ("old", "new", "l1_ratio"),
     [
         ("_lambda * sympy.Abs(_b)", "2 * _lambda * sympy.Abs(_b)", 1),
-        ("sympy.Max(0, _v - _tau)", "sympy.Max(0, _v - 2 * _tau)", 1),
+        ("sympy.Max(0, _v - _tau)", "sympy.Max(0, _v - _tau / 2)", 1),
         ("soft(_b - _g / _a,", "soft(_b - _g / _a / 2,", 1),
         ("_g + _lambda * _sign", "_g + _lambda * _sign / 2", 1),
         ("_lambda / sympy.Max(_lambda, _m)", "_lambda / sympy.Max(2 * _lambda, _m)", 1),

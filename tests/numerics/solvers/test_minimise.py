@@ -23,9 +23,6 @@ class Function:
     def evaluate(self, x):
         return Point(x, float(np.sum(self.value(x))), self.gradient(x))
 
-    def sharpen(self):
-        return False
-
     def curvature(self, point, level):
         return Cholesky(np.atleast_2d(self.hessian(point.x)), point, exact=True)
 
