@@ -13,15 +13,15 @@ from typing import Any
 import numpy as np
 
 # Temporary arrays of this length stay in the processor's cache, and in the allocator's.
-_AT_ONCE = 12_000
+AT_ONCE = 12_000
 _SIGN = -(2**63)
 
 
 def each(size: int) -> Sequence[Any]:
     """Subscripts that cover range(size)."""
-    if size <= _AT_ONCE:
+    if size <= AT_ONCE:
         return (slice(size),)
-    return [slice(first, min(first + _AT_ONCE, size)) for first in range(0, size, _AT_ONCE)]
+    return [slice(first, min(first + AT_ONCE, size)) for first in range(0, size, AT_ONCE)]
 
 
 def leader(so_far: tuple[Any, int], scores: Any, v: Any, mask: int) -> tuple[Any, int]:

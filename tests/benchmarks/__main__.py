@@ -1,6 +1,7 @@
 """Run the benchmarks: `python -m tests.benchmarks [WORD]...`, with the `benchmarks` extra.
 
-Runs the workloads whose group and name hold every WORD, from each `*_workloads.py` here.
+Runs the groups that the words name, from each `*_workloads.py` here. If they name none, it runs
+the workloads whose group and name hold every word.
 """
 
 import os
@@ -19,10 +20,15 @@ PACKAGES = ("numpy", "scipy", "numba", "scikit-learn", "scikit-learn-intelex", "
 
 
 def workloads(words):
-    for path in sorted(Path(__file__).parent.glob("*_workloads.py")):
-        for workload in import_module(f"{__package__}.{path.stem}").WORKLOADS:
-            if all(word.lower() in f"{workload.group} {workload.name}".lower() for word in words):
-                yield workload
+    paths = sorted(Path(__file__).parent.glob("*_workloads.py"))
+    found = [
+        each for path in paths for each in import_module(f"{__package__}.{path.stem}").WORKLOADS
+    ]
+    return [each for each in found if each.group in words] or [
+        each
+        for each in found
+        if all(word.lower() in f"{each.group} {each.name}".lower() for word in words)
+    ]
 
 
 def table(rows):

@@ -27,7 +27,7 @@ LINEAR, KERNEL = ("sklearn.linear_model", "numerics.logistic"), ("sklearn.svm", 
 
 @dataclass
 class OneFit:
-    """Each round runs scikit-learn's script, then ours with an empty cache, then ours again."""
+    """Each round runs scikit-learn's script, and ours with an empty cache and a used one."""
 
     estimator: str
     shape: str
@@ -44,13 +44,14 @@ class OneFit:
         with tempfile.TemporaryDirectory() as folder:
             for name, array in zip("Xy", self.data(), strict=True):
                 np.save(Path(folder, name), array)
+            run = partial(self._seconds, folder)
             rounds = [
-                [self._seconds(module, folder, f"cache{k}") for module in (theirs, ours, ours)]
+                [run(theirs, "none"), run(ours, f"cache{k}"), run(ours, "cache0")]
                 for k in range(ROUNDS)
             ]
         yield ProcessRow(self.group, self.name, *map(median, zip(*rounds, strict=True)))
 
-    def _seconds(self, module, folder, cache):
+    def _seconds(self, folder, module, cache):
         script = SCRIPT.format(module=module, name=self.estimator, options=self.options)
         environment = os.environ | {"CHALKPROOF_CACHE_DIR": cache}
         # pip compiles an installed package to bytecode. In a clone, the first run does.

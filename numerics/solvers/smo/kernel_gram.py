@@ -6,11 +6,13 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import issparse
 
+from numerics.codegen.passes import AT_ONCE
 from numerics.solvers.smo.gram import TILE_ENTRIES, Gram, Source
 from numerics.solvers.smo.kernel_function import KernelFunction, Tile, finite
 from numerics.solvers.smo.matrices import Matrix, centre_of, squared_lengths
 from numerics.solvers.smo.points import Points, Rows, lay_out
 from numerics.solvers.smo.problem import Array, Indices
+from numerics.solvers.smo.steps import measure
 from numerics.threads import for_each, stop_if_cancelled, tiles
 
 TILE_ROWS = 256
@@ -120,6 +122,23 @@ class KernelGram(Gram):
     def cheap_rows(self, length: int) -> int:
         is_cheap = self.kernel.formula.compilable and is_narrow(self.X)
         return super().cheap_rows(length) if is_cheap else 0
+
+    @cached_property
+    def as_in_the_loop(self) -> Array:
+        """The whole matrix, with the very bits that the inner loop gives it row by row."""
+        size, width = self.X.shape
+        columns = np.zeros((-(-width // 4) * 4, size))
+        columns[:width] = self.X.T
+        matrix, needs = np.empty((size, size)), (self.kernel.of_dot, self.kernel.of_distance)
+        for strip in tiles(size, TILE_ROWS // 2):
+            stop_if_cancelled()
+            rest, length = columns[:, strip.start :], size - strip.start
+            for few in tiles(strip.stop - strip.start, AT_ONCE // length):
+                dots, squares = np.empty((2, few.stop - few.start, length))
+                measure(rest, (few, None), needs, dots, squares)
+                matrix[strip, strip.start :][few] = self.kernel.of_tiles(dots, squares)
+            matrix[strip.stop :, strip] = matrix[strip, strip.stop :].T
+        return matrix
 
     def rows(self, points: Points) -> Rows:
         return Rows(self.kernel, points, self.near)

@@ -14,6 +14,7 @@ from numerics.solvers.smo.formulas import OF_A_STEP
 from numerics.solvers.smo.gram import DenseGram
 from numerics.solvers.smo.iterate import Iterate
 from numerics.solvers.smo.kernel_function import NO_KERNEL, KernelFunction, finite
+from numerics.solvers.smo.kernel_gram import KernelGram
 from numerics.solvers.smo.problem import FLAT, Array, Indices, PrecisionError, Settings
 from numerics.solvers.smo.steps import take_steps
 from numerics.threads import stop_if_cancelled
@@ -21,6 +22,8 @@ from numerics.threads import stop_if_cancelled
 #: Bytes for the Hessian of a working set, which even the smallest cache must allow.
 _LEAST_WORKSPACE = 2**21
 _STEPS_BETWEEN_REVIEWS = 400
+#: For each entry of a kernel matrix in NumPy. The formula costs as much as ten coordinates.
+_SECONDS_A_COORDINATE = 4e-10
 
 
 def step_whole(
@@ -64,8 +67,7 @@ def _run(
 ) -> tuple[Array, Array, Indices]:
     """The change in these variables, their new gradient, and each problem's number of steps."""
     matrix, places, own, kernel = iterate.gram.lookup(iterate.point[part])
-    matrix = matrix.view()
-    matrix.flags.writeable = False  # Or Numba would compile again for a read-only matrix.
+    matrix = _read_only(matrix)
     value, scale = iterate.value[part], iterate.scale[part]
     room = iterate.lower[part] - value, iterate.upper[part] - value
     own = scale * scale * own + iterate.diagonal[part]
@@ -80,7 +82,7 @@ def _run(
 
     beyond, bookmark = np.nextafter(tolerances, np.inf), np.zeros(2, np.intp)
     state = iterate.starts, places, table, beyond, budget, taken, bookmark, *workspace
-    _see_through(settings, (matrix, is_hessian), kernel, state, bookmark, len(taken))
+    _see_through(iterate, settings, (matrix, is_hessian), kernel, state, bookmark)
     if kernel:
         finite(gradient)
     if not change @ change < 1 / FLAT:
@@ -89,12 +91,12 @@ def _run(
 
 
 def _see_through(
+    iterate: Iterate,
     settings: Settings,
     source: tuple[Array, bool],
     kernel: KernelFunction | None,
     state: tuple[Any, ...],
     bookmark: Indices,
-    n_problems: int,
 ) -> None:
     """Interpret the steps, and hand them over to machine code as soon as that has been earned."""
     loop = _bound(*(settings.formulas[name] for name in OF_A_STEP))
@@ -105,8 +107,26 @@ def _see_through(
             return
         stop_if_cancelled()
         spent += loop.earnings.seconds - before
-        ahead = spent * (n_problems / (bookmark[0] + 1) - 1)
+        ahead = spent * (len(iterate.starts) / (bookmark[0] + 1) - 1)
+        gram = iterate.gram
+        if kernel and isinstance(gram, KernelGram) and _pays_to_store(gram, ahead, settings):
+            spent, ahead = spent / 2, ahead / 2  # About half of it went on kernel rows.
+            if not loop.has_earned(ahead=ahead):
+                source, kernel = (_read_only(gram.as_in_the_loop), False), None
     loop.compiled(*source, *(kernel.for_a_loop(True) if kernel else NO_KERNEL), *state, sys.maxsize)
+
+
+def _pays_to_store(gram: KernelGram, seconds_ahead: float, settings: Settings) -> bool:
+    """NumPy is far quicker on many rows at once, and the problems of a stack share their rows."""
+    seconds = len(gram) ** 2 * (gram.X.shape[1] + 10) * _SECONDS_A_COORDINATE
+    return seconds_ahead > 2 * seconds and 8 * len(gram) ** 2 <= settings.cache_bytes
+
+
+def _read_only(matrix: Array) -> Array:
+    """One kind of array for every call, or Numba would compile again for the other."""
+    view = matrix.view()
+    view.flags.writeable = False
+    return view
 
 
 def _changes_nothing(places: Indices, scale: Array, diagonal: Array) -> bool:

@@ -1,6 +1,7 @@
 """The inner loop: SMO steps on whole problems or on a working set. It may be compiled or not."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -146,17 +147,20 @@ def gather(stored: Array, point: Indices, row: Array) -> None:
         row[v] = stored[np.uintp(point[v])]
 
 
-def measure(columns: Array, u: int, needs: tuple[bool, bool], dots: Array, squares: Array) -> None:
-    """The dot products and squared distances from point u, four coordinates to a pass."""
-    for v in each(squares.size):
-        dots[v] = squares[v] = 0.0
+def measure(columns: Array, u: Any, needs: tuple[bool, bool], dots: Array, squares: Array) -> None:
+    """The dot products and squared distances from point u, four coordinates to a pass.
+
+    In NumPy, u may also pick a column of points, each of which gets a row of results.
+    """
+    for v in each(squares.shape[-1]):
+        dots[..., v] = squares[..., v] = 0.0
     for first in range(0, len(columns), 4):
         a, b, c, d = columns[first], columns[first + 1], columns[first + 2], columns[first + 3]
         au, bu, cu, du = a[u], b[u], c[u], d[u]
         if needs[0]:
-            for v in each(squares.size):
-                dots[v] += (a[v] * au + b[v] * bu) + (c[v] * cu + d[v] * du)
+            for v in each(squares.shape[-1]):
+                dots[..., v] += (a[v] * au + b[v] * bu) + (c[v] * cu + d[v] * du)
         if needs[1]:
-            for v in each(squares.size):
+            for v in each(squares.shape[-1]):
                 av, bv, cv, dv = a[v] - au, b[v] - bu, c[v] - cu, d[v] - du
-                squares[v] += (av * av + bv * bv) + (cv * cv + dv * dv)
+                squares[..., v] += (av * av + bv * bv) + (cv * cv + dv * dv)

@@ -24,6 +24,7 @@ CASES = {
     "features": (SVR(kernel="linear"), 450, 4),
     "float32 and a row cache": (SVC(cache_size=2), 2200, 5),
     "a stack": (SVC(), 300, 8),
+    "a stack of dot products": (SVC(kernel="poly"), 300, 7),
     "wide": (OneClassSVM(), 600, 40),
 }
 
@@ -33,8 +34,9 @@ CASES = {
 def test_the_same_bits(case, monkeypatch):
     model, rows, columns = CASES[case]
     X, y = make_classification(rows, columns, flip_y=0.05, random_state=0)
-    y, results = y + 2 * (X[:, 0] > 0) * (case == "a stack"), []
+    y, results = y + 2 * (X[:, 0] > 0) * ("stack" in case), []
     monkeypatch.setattr(pairs, "_STEPS_BETWEEN_REVIEWS", 7)
+    monkeypatch.setattr(pairs, "_SECONDS_A_COORDINATE", 0)
     for refusals in (0, 3, np.inf):  # Compiled, handed over in the middle, and interpreted.
         answers = map(float(refusals).__le__, itertools.count())
         monkeypatch.setattr(Loop, "has_earned", lambda *_, answers=answers, **__: next(answers))
