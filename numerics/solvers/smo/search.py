@@ -18,7 +18,7 @@ _LEAST_PATIENCE, _MOST_PATIENCE = 1 / 64, 4
 #: A working set is solved until its violation is this share of the whole problem's.
 _INNER_SHARE = 0.15
 #: Successive over-relaxation: a working set goes past its own optimum, as the rest will follow.
-_RELAXATION = 1.35
+_RELAXATION, _FEWEST_TO_RELAX = 1.35, 64
 #: Up to this many points, the whole matrix is stored, and nothing shrinks.
 _SMALL = 1024
 _SHRINK_EVERY, _SHRINK_TO = 4, 0.65
@@ -101,12 +101,7 @@ class Search:
                 chosen = working_set.choose(iterate, group, chosen)
                 is_part = len(chosen) < len(iterate.value)
                 tolerance = max(0.9 * goal, _INNER_SHARE * violation * is_part)
-                overshoots = (
-                    is_part
-                    and gained
-                    and not self.settings.stepwise
-                    and isinstance(iterate.gram, CachedGram)
-                )
+                overshoots = is_part and gained and self.gains_by_relaxation(iterate)
                 self.take_steps(iterate, chosen, tolerance, _RELAXATION if overshoots else 1)
             elif self.in_float32:
                 self.in_float32 = False  # A direct solve would magnify float32's errors.
@@ -117,6 +112,11 @@ class Search:
             idle = 0 if gained or violation < 0.9 * best else idle + 1
             best, rounds = min(best, violation), rounds + 1
             self.report(iterate)
+
+    def gains_by_relaxation(self, iterate: Iterate) -> bool:
+        """Only free variables follow a working set. With few of them, it would just overshoot."""
+        in_stage = isinstance(iterate.gram, CachedGram) and not self.settings.stepwise
+        return in_stage and len(iterate.free()) >= _FEWEST_TO_RELAX
 
     def worth_keeping(self, iterate: Iterate) -> Indices | None:
         """The unsettled variables, if they are few enough to be worth emptying the cache."""
