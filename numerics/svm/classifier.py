@@ -11,7 +11,7 @@ from sklearn.base import ClassifierMixin
 
 from numerics.base import all_or_nothing
 from numerics.codegen import Stated
-from numerics.solvers.smo.matrices import Matrix, dense
+from numerics.solvers.smo.matrices import Matrix
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm import docstrings
 from numerics.svm.machine import KernelMachine, OwnPrimal, Statement
@@ -21,6 +21,7 @@ from numerics.validation import (
     check_option,
     check_targets,
     check_weights,
+    dense,
     encode_classes,
 )
 

@@ -13,9 +13,9 @@ from numerics.codegen import Formula, Generated, Stated, generate
 from numerics.codegen.recipes import Recipe
 from numerics.solvers.smo import KernelFunction
 from numerics.solvers.smo.gram import TILE_ENTRIES
-from numerics.solvers.smo.matrices import Matrix, dense, squared_lengths
+from numerics.solvers.smo.matrices import Matrix, squared_lengths
 from numerics.threads import tiles
-from numerics.validation import Array
+from numerics.validation import Array, dense
 
 if TYPE_CHECKING:
     import sympy

@@ -8,16 +8,10 @@ from scipy.sparse import csr_array, issparse
 
 from numerics.extremes import FAR_OUT, Extremes, find_extremes, middle
 from numerics.solvers.smo import BoxProblem, PrecisionError
-from numerics.solvers.smo.matrices import (
-    Matrix,
-    centre_of,
-    centred,
-    dense,
-    squared_lengths,
-    used_columns,
-)
+from numerics.solvers.smo.matrices import Matrix, centre_of, centred, squared_lengths, used_columns
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm.kernels import Kernel
+from numerics.validation import dense
 
 #: From features to the multipliers, and the weight of each feature.
 Solver = Callable[[Array], tuple[Array, Array]]

@@ -20,7 +20,7 @@ from numerics.codegen import Stated, start_fit
 from numerics.solvers.smo import Progress, Settings
 from numerics.solvers.smo.kernel_function import finite
 from numerics.solvers.smo.kernel_gram import expander
-from numerics.solvers.smo.matrices import Matrix, dense, dense_if_cheap, products
+from numerics.solvers.smo.matrices import Matrix, dense_if_cheap, products
 from numerics.solvers.smo.problem import Array, Indices
 from numerics.svm import kernels
 from numerics.svm.definiteness import warn_indefinite
@@ -34,6 +34,7 @@ from numerics.validation import (
     check_option,
     check_samples,
     check_sparse,
+    dense,
     is_sparse,
 )
 

@@ -1,7 +1,5 @@
 """Time our estimators beside their peers, at equal accuracy."""
 
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -153,24 +151,3 @@ class Workload:
             ):
                 break
         return model, None
-
-
-@dataclass
-class StartUp:
-    """Two scripts, each timed in a new process."""
-
-    name: str
-    ours: str
-    scikit_learn: str
-    group: str = "start-up"
-
-    def measure(self):
-        def time_script(script):
-            def run():
-                subprocess.run([sys.executable, "-c", script], check=True)
-
-            run()
-            return seconds(run, budget=3)
-
-        peers = {"scikit-learn": time_script(self.scikit_learn)}
-        yield Row(self.group, self.name, time_script(self.ours), peers)

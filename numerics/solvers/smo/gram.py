@@ -8,8 +8,9 @@ from scipy.linalg import blas, lapack
 from scipy.sparse import csr_array, issparse
 
 from numerics.solvers.smo.kernel_function import KernelFunction
-from numerics.solvers.smo.matrices import Matrix, dense, products, squared_lengths, used_columns
+from numerics.solvers.smo.matrices import Matrix, products, squared_lengths, used_columns
 from numerics.solvers.smo.problem import EPSILON, FLAT, Array, Indices, PrecisionError
+from numerics.validation import dense
 
 TILE_ENTRIES = 2**17
 #: These are enough for an easy problem, and add little to a hard one.

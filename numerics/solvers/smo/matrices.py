@@ -7,16 +7,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, hstack, issparse
 
 from numerics.extremes import middle
+from numerics.validation import dense
 
 #: If sparse, it holds no position twice.
 Matrix: TypeAlias = NDArray[Any] | csr_array
 
 #: With this share of its entries stored, BLAS on the dense form is quicker, and memory no concern.
 _WELL_FILLED = 1 / 8
-
-
-def dense(X: Matrix) -> NDArray[Any]:
-    return X if isinstance(X, np.ndarray) else X.toarray()
 
 
 def dense_if_cheap(X: Matrix, free_entries: float = 0) -> Matrix:
