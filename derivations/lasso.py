@@ -41,7 +41,7 @@ step = sympy.Lambda((_b, _g, _a, _lambda), soft(_b - _g / _a, _lambda / _a))
 slope = sympy.Lambda((_g, _lambda, _sign), _g + _lambda * _sign)
 share = sympy.Lambda((_lambda, _m), _lambda / sympy.Max(_lambda, _m))
 gap_term = sympy.Lambda((_b, _g, _lambda), penalty(_lambda, _b) + _g * _b)
-gap = sympy.Lambda((_s, _loss, _terms), (1 - _s) * _loss + _terms)
+gap = sympy.Lambda((_s, _loss, _terms), _loss - _s * _loss + _terms)
 ridge_gap = sympy.Lambda((_g, _rho), _g**2 / (2 * _rho))
 
 n, p = sizes("n p")
@@ -70,7 +70,7 @@ soft_threshold = Derivation(
     equals(f(S(v, tau)), "S is v − c, where neither inequality loses anything"),
 )
 
-b, d, a = scalar("b"), scalar("d"), scalar("a", POSITIVE)
+b, d, a = scalar("b"), scalar("delta"), scalar("a", POSITIVE)
 moved = define("b_+", apply(step, b, d, a, strength))
 aim, reach = b - d / a, strength / a
 
@@ -79,7 +79,7 @@ one_coefficient = Derivation(
     d * (t - b) + half * a * (t - b) ** 2 + apply(penalty, strength, t),
     equals(
         a * (half * (t - aim) ** 2 + apply(penalty, reach, t)) - d**2 / (2 * a),
-        "complete the square; the bracket is f, with v = b − d/a and τ = λ/a",
+        "complete the square; the bracket is f, with v = b − δ/a and τ = λ/a",
     ),
 )
 

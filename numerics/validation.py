@@ -91,9 +91,11 @@ def check_sparse(
     formats: tuple[str, ...] = ("csr",),
     canonical: bool = True,
     finite: bool = True,
+    dtype: type | None = np.float64,
 ) -> Sparse:
-    """`check_features` for sparse X: return a sparse array of float64, in one of the `formats`.
+    """`check_features` for sparse X: return a sparse array in one of the `formats`.
 
+    Its entries are of `dtype`, or with None of the type that they came in.
     With `canonical`, its indices are sorted and it holds no position twice. Products with X need
     neither, and sorting costs a copy. The result may share the caller's memory: never write to it.
     """
@@ -111,7 +113,7 @@ def check_sparse(
     if (canonical or matrix.dtype.itemsize < 4) and not matrix.has_canonical_format:
         matrix = matrix.copy()
         matrix.sum_duplicates()
-    matrix.data = np.ascontiguousarray(matrix.data, np.float64)
+    matrix.data = np.ascontiguousarray(matrix.data, dtype)
     if finite:
         check_finite(matrix)
     return matrix

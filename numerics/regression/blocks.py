@@ -17,7 +17,7 @@ from numerics.validation import Array, Features, Sparse
 Result = TypeVar("Result")
 Block = Array | Compressed
 
-_BLOCK_ENTRIES, _WORTH_SHARING = 1_500_000, 200_000
+_BLOCK_ENTRIES, _WORTH_SHARING = 1_500_000, 600_000
 # A product with a dense entry takes about a third as long as one with a sparse entry.
 _DENSE_PER_SPARSE = 3
 _PROBE_ROWS = 16
@@ -76,8 +76,13 @@ class Blocks:
         return self.changed(lambda block: block.take(chosen, axis=1))
 
 
-def in_blocks(X: Features, n_scores: int, *, centred: bool) -> tuple[Blocks, Array]:
-    """X in blocks, and what was taken from each column. Sparse rows share the memory of X."""
+def in_blocks(
+    X: Features, n_scores: int, *, centred: bool, by_columns: bool
+) -> tuple[Blocks, Array]:
+    """X in blocks, and what was taken from each column.
+
+    Sparse blocks share what memory they can with X. Ask for them `by_columns` to take many subsets.
+    """
     n_rows, width = X.shape
     entries = X.size / (_DENSE_PER_SPARSE if isinstance(X, np.ndarray) else 1)
     # Each block gives a whole gradient, so wide data has few.
@@ -89,7 +94,8 @@ def in_blocks(X: Features, n_scores: int, *, centred: bool) -> tuple[Blocks, Arr
         return Blocks(rows, [np.subtract(X[each], shift) for each in rows], n_scores), shift
     if centred and (shift := _large_offsets(X)).any():
         X = X - csr_array(np.ones((n_rows, 1))) @ csr_array(shift[None])
-    return Blocks(rows, [Compressed.rows_of(X, each) for each in rows], n_scores), shift
+    views = Blocks(rows, [Compressed.rows_of(X, each) for each in rows], n_scores)
+    return views.changed(lambda block: block.prepared(by_columns)), shift
 
 
 def _large_offsets(X: Sparse) -> Array:
@@ -98,7 +104,7 @@ def _large_offsets(X: Sparse) -> Array:
     probe = X[np.arange(0, X.shape[0], 1 + X.shape[0] // _PROBE_ROWS)].tocsr()
     columns, counts = np.unique(probe.indices, return_counts=True)
     if (full := columns[counts >= 0.8 * probe.shape[0]]).size:
-        values = probe[:, full].toarray()
+        values = probe[:, full].toarray().astype(float)
         centre = middle(values)
         spread = np.sort(np.abs(values - centre), axis=0)[3 * len(values) // 4]
         # An indicator that is mostly 1 is no further from zero than it is wide.

@@ -28,9 +28,10 @@ class Compressed:
         stored, shape = slice(pointers[0], pointers[-1]), (len(pointers) - 1, X.shape[1])
         return _around("csr", shape, X.data[stored], X.indices[stored], pointers - pointers[0])
 
-    def by_columns(self) -> "Compressed":
-        """The same matrix, stored so that `take` costs only what it copies."""
-        return Compressed(self.matrix.tocsc())
+    def prepared(self, by_columns: bool) -> "Compressed":
+        """The same in float64. Stored `by_columns`, `take` costs only what it copies."""
+        stored = Compressed(self.matrix.tocsc()) if by_columns else self
+        return stored._with(stored.matrix.data.astype(np.float64, copy=False))
 
     def take(self, columns: NDArray[np.intp], axis: int) -> "Compressed":
         assert axis == 1

@@ -55,10 +55,12 @@ class LinearEstimator(Estimator):
 
     def _read(self, X: ArrayLike, *, reset: bool) -> Features:
         if type(X) is not np.ndarray and is_sparse(X):
-            formats = "csr", "csc"
-            return check_sparse(
-                self, X, reset=reset, formats=formats, canonical=False, finite=False
-            )
+            as_given: dict[str, Any] = {
+                "formats": ("csr", "csc"),
+                "canonical": False,
+                "dtype": None,
+            }
+            return check_sparse(self, X, reset=reset, finite=False, **as_given)
         return check_features(self, X, reset=reset, dtype=_READ_AS_GIVEN, finite=False)
 
     def _options(self, C: float, l1_ratio: float) -> Options:

@@ -97,7 +97,9 @@ class _Walls:
         centre = self.extremes.centre
         nearer = centre + (limit / self.sizes)[:, None] * (rows - centre)
         stays = restored | (self.sizes <= limit)
-        copy = self.X.astype(float) if isinstance(self.X, np.ndarray) else self.X.tolil()
+        copy = (
+            self.X.astype(float) if isinstance(self.X, np.ndarray) else self.X.astype(float).tolil()
+        )
         copy[self.extremes.rows] = np.where(stays[:, None], rows, nearer)
         return copy if isinstance(copy, np.ndarray) else copy.tocsr()
 

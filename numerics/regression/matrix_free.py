@@ -46,7 +46,7 @@ class MatrixFreeObjective:
 
     def gradient(self, block: Block, u: Array) -> Array:
         """Xᵀu, after a row for the intercept."""
-        intercept = u.sum(axis=0, keepdims=True) * self.options.fit_intercept
+        intercept = u.sum(axis=0, keepdims=True) if self.options.fit_intercept else 0 * u[:1]
         return np.concatenate([intercept, self.products.gradient(block, u)])
 
     def evaluate(self, x: Array) -> Point:
@@ -69,7 +69,12 @@ class MatrixFreeObjective:
 
     def hessian(self, point: Point, rows: NDArray[np.intp]) -> "_Hessian":
         if not np.array_equal(rows, self._rows):
-            self.working, self._rows, self._diagonal = self.X.columns(rows[1:] - 1), rows, None
+            self.working, self._rows, self._diagonal = (
+                self.X,
+                rows,
+                None,
+            )  # Free the old copy first.
+            self.working = self.X.columns(rows[1:] - 1)
         size, least = self.size(point), None
         if not self.loss.built_in:
             bends = self.slopes**2 * (self.total_weight / (size + 1e-300))
@@ -184,7 +189,7 @@ class _Diagonal:
             return hessian.X.total(on_block)
 
         self.entries = sums_of(2)
-        self._means, totals = np.zeros_like(self.entries), np.ones(hessian.n_scores)
+        self._means, totals = None, np.ones(hessian.n_scores)
         if objective.options.fit_intercept:
             totals = self.entries[0] + 1e-300
             self._means = sums_of(1) / totals
@@ -207,9 +212,13 @@ class _Diagonal:
 
         def solve(gradient: Array) -> Array:
             gradient = gradient if centring is None else gradient @ centring
-            move = gradient - means * gradient[0]
-            move *= steps
-            move[0] -= np.einsum("jk,jk->k", means, move)
+            if means is None:
+                move = steps * gradient
+            else:
+                move = means * -gradient[0]
+                move += gradient
+                move *= steps
+                move[0] -= np.vecdot(means.T, move.T)
             return move if centring is None else move @ centring
 
         return solve

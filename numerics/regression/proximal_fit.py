@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from numerics.extremes import beyond_float64, find_extremes
 from numerics.regression.blocks import in_blocks
-from numerics.regression.compressed import Compressed
 from numerics.regression.diagnosis import refuse_endless_intercept
 from numerics.regression.formulas import lasso_formulas
 from numerics.regression.leverage import ExtremeValueError
@@ -60,10 +59,10 @@ def fit_proximally(
         rows, y, weights = X[kept], y[kept], weights[kept]
     if options.fit_intercept and loss.convex and not loss.built_in:
         refuse_endless_intercept(loss, y)
-    blocks, shift = in_blocks(rows, loss.n_scores, centred=options.fit_intercept)
+    blocks, shift = in_blocks(
+        rows, loss.n_scores, centred=options.fit_intercept, by_columns=options.lasso > 0
+    )
     del rows
-    if options.lasso and blocks.is_sparse:
-        blocks = blocks.changed(Compressed.by_columns)
     objective = MatrixFreeObjective(blocks, loss, y, weights, options)
 
     def shifted(coefficients: Array, sign: int) -> Array:

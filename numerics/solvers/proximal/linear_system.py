@@ -1,7 +1,9 @@
 """Solving with a Hessian: by conjugate gradients, until forming the matrix is the cheaper way."""
 
+from typing import SupportsFloat
+
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from numerics.solvers.newton import Array
 from numerics.solvers.proximal.problem import Hessian, Mask
@@ -57,16 +59,16 @@ class System:
     ) -> tuple[Array, Array]:
         precondition = self.hessian.preconditioner(free)
         move, reached = np.zeros(slope.shape), slope.copy()
-        direction = precondition(slope)
+        direction = precondition(reached)
         left = np.vdot(slope, direction)
         enough = forcing**2 * left
         for count in range(int(min(_MOST_PRODUCTS, self.hessian.price + 1))):
             product = self.times(direction)
             if not (curvature := np.vdot(direction, product)) > 0:
                 break
-            move -= left / curvature * direction
-            reached -= left / curvature * product
-            steepest = precondition(reached)
+            _add_multiple(move, -left / curvature, direction)
+            _add_multiple(reached, -left / curvature, product)
+            steepest = np.ascontiguousarray(precondition(reached))
             before, left = left, np.vdot(reached, steepest)
             if left <= enough:
                 break
@@ -75,10 +77,16 @@ class System:
                 beyond = np.minimum((orthant[0] + move) * orthant[1], 0)
                 if 3 * np.vdot(beyond, beyond * self.hessian.diagonal) > left:
                     break
-            direction *= left / before
-            direction += steepest
+            direction = _add_multiple(steepest, left / before, direction)
         reached -= slope
         return move, reached
+
+
+def _add_multiple(total: Array, factor: SupportsFloat, term: Array) -> Array:
+    """Add in place. On wide data, NumPy's two passes rival a product with X."""
+    assert total.flags.c_contiguous
+    blas.daxpy(term.ravel(), total.ravel(), a=factor)
+    return total
 
 
 def _solve_semidefinite(matrix: Array, diagonal: Array, right: Array) -> Array:

@@ -10,7 +10,7 @@ from numerics.solvers.newton import Array, ConvergenceError, Point
 from numerics.solvers.newton.line_search import ROUNDING, search
 from numerics.solvers.proximal.linear_system import System
 from numerics.solvers.proximal.penalty import Penalty
-from numerics.solvers.proximal.problem import Indices, Objective
+from numerics.solvers.proximal.problem import Indices, Objective, Selection
 from numerics.solvers.proximal.quadratic import newton_target
 from numerics.solvers.proximal.stopping import StoppingRule
 
@@ -43,16 +43,16 @@ def minimise(objective: Objective, point: Point, penalty: Penalty, tol: float) -
     for _ in range(_MOST_STEPS):
         rows = _working_rows(point, penalty.lasso, rows)
         chosen = slice(None) if len(rows) == len(point.x) else rows
-        system, target = System(objective.hessian(point, rows), damping, products), point.x.copy()
-        target[chosen] = newton_target(
-            system, point.x[chosen], point.gradient[chosen], penalty, rule.forcing
-        )
-        point, fall = _search(objective, point, target, penalty, rule.size)
+        system = System(objective.hessian(point, rows), damping, products)
+        x, gradient = point.x[chosen], point.gradient[chosen]
+        target = newton_target(system, x, gradient, penalty, rule.forcing)
+        point, fall = _search(objective, point, chosen, target, penalty, rule.size)
         converged = rule.is_met(point, fall, chosen, system.hessian.diagonal)
-        yield Step(point.x, point.value + penalty.value(point.x), converged)
+        yield Step(point.x, point.value + penalty.value(point.x[chosen]), converged)
         if converged:
             return
         damping, products = damping / 4, max(products, system.products)
+        del system, x, gradient, target  # The next Hessian may copy other columns.
     raise ConvergenceError(f"Newton's method had not converged after {_MOST_STEPS} steps.")
 
 
@@ -73,36 +73,49 @@ def _working_rows(point: Point, lasso: float, last: Indices) -> Indices:
 
 
 def _search(
-    objective: Objective, start: Point, target: Array, penalty: Penalty, size: float
+    objective: Objective,
+    start: Point,
+    rows: Selection,
+    target: Array,
+    penalty: Penalty,
+    size: float,
 ) -> tuple[Point, float]:
-    """A point on the line to the target, and how much lower it is."""
-    line = _Line(objective, penalty, start, target - start.x)
+    """A point on the line that takes these rows to the target, and how much lower it is."""
+    line = _Line(objective, penalty, start, rows, target - start.x[rows])
     found = origin = line.with_penalty(start, line.step)
-    slope, noise = np.vdot(origin.gradient, line.step), ROUNDING * size
-    if abs(slope) <= noise:
+    slope = np.vdot(origin.gradient, line.step)
+    if abs(slope) <= ROUNDING * size:
         # Rounding hides the gain, but the gap can still need the step.
         found = line.evaluate(target)
         found = found if found.value <= origin.value + ROUNDING * abs(origin.value) else origin
     if found is origin and -math.inf < slope < 0:
         found = search(line, origin, line.step, prefer_full=True, rough=False)
-    point = line.last if line.last.x is found.x else objective.evaluate(found.x)
-    return point, origin.value - found.value
+    if found is not line.last:
+        line.evaluate(found.x)
+    return line.whole, origin.value - found.value
 
 
 class _Line:
-    """The objective with its L1 part, along one line, where it is smooth but for a few kinks."""
+    """The objective with its L1 part, as a function of some rows that move along one line."""
 
-    def __init__(self, objective: Objective, penalty: Penalty, start: Point, step: Array) -> None:
-        self.objective, self.penalty, self.step = objective, penalty, step
-        self.convex, self.last = objective.convex, start
+    def __init__(
+        self, objective: Objective, penalty: Penalty, start: Point, rows: Selection, step: Array
+    ) -> None:
+        self.objective, self.penalty, self.rows, self.step = objective, penalty, rows, step
+        self.convex = objective.convex
+        #: The last point that was evaluated: as the objective gave it, and as the search saw it.
+        self.whole = self.last = start
 
     def evaluate(self, x: Array) -> Point:
-        self.last = self.objective.evaluate(x)
-        return self.with_penalty(self.last, -self.step)
+        everything = np.zeros(self.whole.x.shape)
+        everything[self.rows] = x
+        self.whole = self.objective.evaluate(everything)
+        self.last = self.with_penalty(self.whole, -self.step)
+        return self.last
 
     def with_penalty(self, point: Point, side: Array) -> Point:
         """An unknown that is zero takes the slope on this side of its kink."""
-        if not self.penalty.lasso:
-            return point
-        slope = self.penalty.slope(point.gradient, np.sign(np.where(point.x, point.x, side)))
-        return Point(point.x, point.value + self.penalty.value(point.x), slope)
+        x, gradient = point.x[self.rows], point.gradient[self.rows]
+        if self.penalty.lasso:
+            gradient = self.penalty.slope(gradient, np.sign(np.where(x, x, side)))
+        return Point(x, point.value + self.penalty.value(x), gradient)

@@ -13,6 +13,7 @@ from numerics.solvers.newton import Array, Point
 
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
+Selection = Indices | slice
 
 
 class Hessian(Protocol):

@@ -7,7 +7,7 @@ import numpy as np
 from numerics.solvers.newton import Array, ConvergenceError, Point
 from numerics.solvers.newton.line_search import ROUNDING
 from numerics.solvers.proximal.penalty import Penalty
-from numerics.solvers.proximal.problem import Indices, Objective
+from numerics.solvers.proximal.problem import Objective, Selection
 
 _MOST_STALLS = 8
 _LOOSEST_FORCING = 0.3
@@ -30,10 +30,10 @@ class StoppingRule:
         self._least_excess = self._steepest = math.inf
         self._lasso_gap, self._stalls = 0.0, 0
 
-    def is_met(self, point: Point, fall: float, rows: Indices | slice, diagonal: Array) -> bool:
+    def is_met(self, point: Point, fall: float, rows: Selection, diagonal: Array) -> bool:
         """Judge the point to which a step in these rows fell. Raise if the steps have stalled."""
         smooth = self._objective.size(point)
-        self.size = size = smooth + self._penalty.value(point.x) + 1e-300
+        self.size = size = smooth + self._penalty.value(point.x[rows]) + 1e-300
         residual = self._penalty.residual(point.x, point.gradient)
         promised = float(np.vdot(residual[rows], residual[rows] / diagonal)) / (2 * size)
         by_lasso = self._left_by_lasso(self._penalty.lasso_gap(point, smooth) / size, fall / size)

@@ -119,7 +119,7 @@ def course_of_a_fit(l1_ratio):
         ("_g + _lambda * _sign", "_g + _lambda * _sign / 2", 1),
         ("_lambda / sympy.Max(_lambda, _m)", "_lambda / sympy.Max(2 * _lambda, _m)", 1),
         ("_b) + _g * _b", "_b) - _g * _b", 1),
-        ("(1 - _s) * _loss", "(2 - _s) * _loss", 1),
+        ("_loss - _s * _loss", "_loss - _s * _loss / 2", 1),
         ("_g**2 / (2 * _rho)", "10**6 * _g**2 / _rho", 0),
     ],
 )

@@ -40,6 +40,8 @@ FORMS = [
     sparse.lil_array,
     with_long_indices,
     lambda X: X.astype(np.float32),
+    lambda X: (4 * X).astype(np.int8),
+    lambda X: X.astype(bool),
 ]
 
 
