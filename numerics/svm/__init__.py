@@ -1,5 +1,9 @@
 """Kernel machines. Each is a primal problem, whose derived dual goes to one SMO solver."""
 
+# First, because SciPy and scikit-learn take up to a quarter longer to import from deep inside other
+# imports: CPython then keeps mapping and unmapping a piece of its stack.
+import sklearn.base  # noqa: F401
+
 from numerics.solvers.smo import PrecisionError, Progress
 from numerics.svm.classifier import SVC, KernelClassifier
 from numerics.svm.definiteness import IndefiniteKernelWarning

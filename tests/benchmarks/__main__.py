@@ -1,6 +1,6 @@
 """Run the benchmarks: `python -m tests.benchmarks [WORD]...`, with the `benchmarks` extra.
 
-Runs the groups that the words name, from each `*_workloads.py` here. If they name none, it runs
+Runs the groups that the words name, from each `*_workloads.py` here. Given other words, it runs
 the workloads whose group and name hold every word.
 """
 
@@ -24,7 +24,9 @@ def workloads(words):
     found = [
         each for path in paths for each in import_module(f"{__package__}.{path.stem}").WORKLOADS
     ]
-    return [each for each in found if each.group in words] or [
+    if words and set(words) <= {each.group for each in found}:
+        return [each for each in found if each.group in words]
+    return [
         each
         for each in found
         if all(word.lower() in f"{each.group} {each.name}".lower() for word in words)
