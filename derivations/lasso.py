@@ -168,7 +168,7 @@ with_a_ridge = Derivation(
 )
 
 exercise_bias = Exercise(
-    "A least-squares coefficient is above the threshold by r. What does the lasso leave of it?",
+    "A number is above the threshold τ by r. What does the soft threshold leave of it?",
     S(tau + r, tau),
     equals(r, "only r: a coefficient that is kept is still shrunk by all of τ"),
 )

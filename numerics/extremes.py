@@ -33,7 +33,10 @@ class Extremes:
     centre: Array
 
     def describe(
-        self, X: Features, names: NDArray[Any] | None = None, among: Any = slice(None)
+        self,
+        X: Features,
+        names: NDArray[Any] | None = None,
+        among: NDArray[np.bool_] | slice = slice(None),
     ) -> str:
         """Name the furthest entry, among some of the `rows`."""
         sizes = self.sizes[among]
@@ -42,7 +45,7 @@ class Extremes:
         return f"X has {X[row, column]:g} in row {row}, {name_columns([int(column)], names)}"
 
 
-def middle(X: NDArray[Any]) -> Any:
+def middle(X: NDArray[Any]) -> NDArray[Any]:
     """A central value of each column. It is one of the data, so an offset comes off exactly."""
     sample = X[:: 1 + len(X) // 32]
     return np.sort(sample, axis=0)[len(sample) // 2]

@@ -133,6 +133,14 @@ class LinearModel(RegressorMixin, LinearEstimator):
 
         y reaches the loss as it is: labels are not recoded. A `sample_weight` of k counts a row k
         times.
+
+        Examples
+        --------
+        >>> from derivations.poisson import loss
+        >>> from numerics.linear import LinearModel
+        >>> model = LinearModel(loss, C=float("inf")).fit([[0], [1], [2]], [1, 3, 9])
+        >>> model.coef_.round(3).tolist()  # log 3
+        [1.099]
         """
         features = self._read(X, reset=True)
         options = self._options(self.C, self.l1_ratio)
@@ -156,7 +164,17 @@ class LinearModel(RegressorMixin, LinearEstimator):
         return self
 
     def predict(self, X: ArrayLike) -> Array:
-        """The score z of each row. For a loss with a link, apply its inverse yourself."""
+        """The score z of each row. For a loss with a link, apply its inverse yourself.
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> from derivations.poisson import loss
+        >>> from numerics.linear import LinearModel
+        >>> model = LinearModel(loss, C=float("inf")).fit([[0], [1], [2]], [1, 3, 9])
+        >>> np.exp(model.predict([[3]])).round(3).tolist()
+        [27.0]
+        """
         return self._from_scores(X, np.ravel)
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
@@ -165,6 +183,8 @@ class LinearModel(RegressorMixin, LinearEstimator):
         It is 1 if each row has its lowest loss, 0 for the best constant score, and negative for a
         model that is worse than that. The squared loss gives R², and Poisson's gives D².
 
+        Examples
+        --------
         >>> from sympy import Lambda, exp, symbols
         >>> from numerics.linear import LinearModel
         >>> y, z = symbols("y z")

@@ -145,7 +145,15 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
 
     @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        """Find the coefficients, and return the model. A weight of k counts a row k times."""
+        """Find the coefficients, and return the model. A weight of k counts a row k times.
+
+        Examples
+        --------
+        >>> from numerics.logistic import LogisticRegression
+        >>> model = LogisticRegression().fit([[0], [0]], ["no", "yes"], sample_weight=[1, 3])
+        >>> model.predict_proba([[0]]).round(2).tolist()
+        [[0.25, 0.75]]
+        """
         features = self._read(X, reset=True)
         weights = check_weights(sample_weight, features.shape[0])
         labels = check_targets(y, features.shape[0])
@@ -169,20 +177,52 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         return self._coefficients()
 
     def decision_function(self, X: ArrayLike) -> Array:
-        """The log-odds of the second class or, for more classes, a score for each."""
+        """The log-odds of the second class or, for more classes, a score for each.
+
+        Examples
+        --------
+        >>> from numerics.logistic import LogisticRegression
+        >>> model = LogisticRegression().fit([[-1], [1]], ["no", "yes"])
+        >>> model.decision_function([[-1], [2]]).round(2).tolist()
+        [-0.67, 1.35]
+        """
         return self._from_scores(X, lambda z: z[:, 0] if z.shape[1] == 1 else z)
 
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """The likeliest class of each row."""
+        """The likeliest class of each row.
+
+        Examples
+        --------
+        >>> from numerics.logistic import LogisticRegression
+        >>> model = LogisticRegression().fit([[-1], [1]], ["no", "yes"])
+        >>> model.predict([[-1], [2]]).tolist()
+        ['no', 'yes']
+        """
         positions = self._from_scores(X, _likeliest)
         return self.classes_.take(positions)
 
     def predict_proba(self, X: ArrayLike) -> Array:
-        """The probability of each class for each row, in the order of `classes_`."""
+        """The probability of each class for each row, in the order of `classes_`.
+
+        Examples
+        --------
+        >>> from numerics.logistic import LogisticRegression
+        >>> model = LogisticRegression().fit([[-1], [1]], ["no", "yes"])
+        >>> model.predict_proba([[2]]).round(2).tolist()
+        [[0.21, 0.79]]
+        """
         return self._per_class(X, "probabilities")
 
     def predict_log_proba(self, X: ArrayLike) -> Array:
-        """The logarithm of `predict_proba`, which stays finite where a probability underflows."""
+        """The logarithm of `predict_proba`, which stays finite where a probability underflows.
+
+        Examples
+        --------
+        >>> from numerics.logistic import LogisticRegression
+        >>> model = LogisticRegression().fit([[-1], [1]], ["no", "yes"])
+        >>> round(model.predict_log_proba([[2000]])[0, 0])
+        -1350
+        """
         return self._per_class(X, "log_probabilities")
 
     def _per_class(self, X: ArrayLike, formula: str) -> Array:
@@ -198,13 +238,28 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         return self._from_scores(X, lambda z: shares(logarithms(z)[1]))
 
     def sparsify(self) -> Self:
-        """Store `coef_` as a CSR matrix, and return the model. It predicts as before."""
+        """Store `coef_` as a CSR matrix, and return the model. It predicts as before.
+
+        Examples
+        --------
+        >>> from numerics.logistic import LogisticRegression
+        >>> LogisticRegression().fit([[-1, 0], [1, 0]], [0, 1]).sparsify().coef_.nnz
+        1
+        """
         self._check_fitted()
         self.coef_ = csr_matrix(self.coef_)
         return self
 
     def densify(self) -> Self:
-        """Store `coef_` as an array again, and return the model."""
+        """Store `coef_` as an array again, and return the model.
+
+        Examples
+        --------
+        >>> from numerics.logistic import LogisticRegression
+        >>> model = LogisticRegression().fit([[-1], [1]], ["no", "yes"])
+        >>> model.sparsify().densify().coef_.round(2).tolist()
+        [[0.67]]
+        """
         self._check_fitted()
         self.coef_ = dense(self.coef_)
         return self
@@ -216,6 +271,8 @@ class LogisticRegression(ClassifierMixin, LinearEstimator):
         "sampling" weights, with one observation to a row. By default whole numbers are counts,
         and any others are sampling weights. Those and class weights get a sandwich covariance.
 
+        Examples
+        --------
         >>> from numerics.logistic import LogisticRegression
         >>> model = LogisticRegression(penalty=None).fit([[0], [0], [1], [1]], [0, 1] * 2, [8] * 4)
         >>> model.inference().standard_errors.round(2).tolist()

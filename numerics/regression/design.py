@@ -49,7 +49,7 @@ class Design:
     is_suspect: bool = False
     #: Whether those are all the rows, so that no other can hold one.
     is_scaled_by_all: bool = False
-    _blocks: dict[Any, NDArray[Any]] = field(default_factory=dict, init=False)
+    _blocks: dict[tuple[object, ...], NDArray[Any]] = field(default_factory=dict, init=False)
 
     @property
     def shape(self) -> tuple[int, int]:

@@ -4,11 +4,22 @@
 those of the general theorem, as its chapter does. SymPy is imported only when a recipe has to run.
 """
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from numerics.codegen import Formula, Generated, Stated, generate
+
+if TYPE_CHECKING:
+    import sympy
+    from numpy.typing import NDArray
+
+    from derivations.engine import Derivation, Term
+    from numerics.regression.compressed import Compressed
+
+    Block = NDArray[Any] | Compressed
 
 _THEOREM = "engine.pointwise"
 _PRODUCTS = "X", "beta", "z", "u", "w", "gradient", "hessian"
@@ -48,11 +59,11 @@ class Scores:
     def __init__(self, chapter: str = _THEOREM) -> None:
         self._times = generate(_scores, *_SOURCES[chapter][:3])["scores"].bare
 
-    def times(self, X: Any, coefficients: Any) -> Any:
+    def times(self, X: Block, coefficients: NDArray[Any]) -> NDArray[Any]:
         # By columns, so that sums over a row's scores run along memory.
         return np.asfortranarray(self._times(X, coefficients))
 
-    def scores(self, X: Any, coefficients: Any) -> Any:
+    def scores(self, X: Block, coefficients: NDArray[Any]) -> NDArray[Any]:
         """The same, where X lacks the intercept's column."""
         scores = self.times(X, coefficients[1:])
         scores += coefficients[0]
@@ -71,7 +82,7 @@ class Products(Scores):
         self.ridge = formulas["ridge"].bare
         self.ridge_curvature = formulas["ridge_curvature"].bare
 
-    def gradient(self, X: Any, u: Any) -> Any:
+    def gradient(self, X: Block, u: NDArray[Any]) -> NDArray[Any]:
         return self._gradient(X, u) if u.shape[1] > 1 else self._gradient(X, u[:, 0])[:, None]
 
 
@@ -91,12 +102,12 @@ def squared_formulas() -> Generated:
     return generate(_custom, Stated("ridge", "loss"))
 
 
-def custom_formulas(loss: Any) -> Generated:
+def custom_formulas(loss: sympy.Lambda) -> Generated:
     """The formulas of a `sympy.Lambda`, and those that say whether Newton's method suits it."""
     return generate(_custom, loss)
 
 
-def _scores(X: Any, beta: Any, z: Any) -> dict[str, Formula]:
+def _scores(X: Term, beta: Term, z: Term) -> dict[str, Formula]:
     return {"scores": Formula({"X": X, "beta": beta}, z)}
 
 
@@ -106,7 +117,7 @@ def _linear(*stated: Any) -> dict[str, Formula]:
 
 
 def _products(
-    X: Any, beta: Any, z: Any, u: Any, w: Any, gradient: Any, hessian: Any
+    X: Term, beta: Term, z: Term, u: Term, w: Term, gradient: Derivation, hessian: Derivation
 ) -> dict[str, Formula]:
     import sympy
 
@@ -114,7 +125,7 @@ def _products(
     from derivations.engine.losses.entrywise import for_one_entry
     from derivations.engine.notation.scope import free_indices
 
-    def axes(derivation: Any) -> list[Any]:
+    def axes(derivation: Derivation) -> list[Any]:
         """A chapter states a result whole, or else by an entry whose indices are its axes."""
         return free_indices(derivation.start)
 
@@ -136,7 +147,7 @@ def _products(
     }
 
 
-def _narrow_factor_first(term: Any) -> Any:
+def _narrow_factor_first(term: Term) -> Term:
     """Each product AB as (BᵀAᵀ)ᵀ. BLAS is faster with the factor of few columns on the left."""
     from derivations.engine.notation.terms import MatrixProduct, Named, Transpose
 
@@ -146,7 +157,15 @@ def _narrow_factor_first(term: Any) -> Any:
 
 
 def _penalty(
-    X: Any, u: Any, w: Any, L: Any, beta: Any, strength: Any, J: Any, gradient: Any, hessian: Any
+    X: Term,
+    u: Term,
+    w: Term,
+    L: Term,
+    beta: Term,
+    strength: Term,
+    J: Term,
+    gradient: Derivation,
+    hessian: Derivation,
 ) -> dict[str, Formula]:
     """What is left of the penalised objective and its derivatives when there is no data."""
     import sympy
@@ -161,13 +180,15 @@ def _penalty(
     return {"ridge": Formula(given, (value, slope)), "ridge_curvature": Formula(given, curvature)}
 
 
-def _pointwise(y: Any, z: Any, value: Any, slope: Any, curvature: Any) -> dict[str, Formula]:
+def _pointwise(
+    y: sympy.Symbol, z: sympy.Symbol, value: sympy.Expr, slope: sympy.Expr, curvature: sympy.Expr
+) -> dict[str, Formula]:
     row = {"y": y, "z": z}
     return {"loss_and_slope": Formula(row, (value, slope)), "curvature": Formula(row, curvature)}
 
 
 def _logistic(
-    labels: Any, scores: Any, L: Any, u: Any, w: Any, probability: Any, log_odds: Any
+    labels: Term, scores: Term, L: Term, u: Term, w: Term, probability: Any, log_odds: Derivation
 ) -> dict[str, Any]:
     import sympy
 
@@ -186,7 +207,7 @@ def _logistic(
     }
 
 
-def _by_weights(log_odds: Any) -> Formula:
+def _by_weights(log_odds: Derivation) -> Formula:
     """The score at which a class has its share of the weight of itself and one other class."""
     import sympy
 
@@ -201,7 +222,7 @@ def _by_weights(log_odds: Any) -> Formula:
     return Formula({"own": own, "other": other}, sympy.expand_log(score))
 
 
-def _softmax(*derivations: Any) -> dict[str, Any]:
+def _softmax(*derivations: Derivation) -> dict[str, Any]:
     from derivations.engine import define
     from derivations.softmax import D, P, T, Z, i, k, m
 
@@ -219,14 +240,14 @@ def _softmax(*derivations: Any) -> dict[str, Any]:
     }
 
 
-def _lasso(*stated: Any) -> dict[str, Formula]:
+def _lasso(*stated: sympy.Lambda) -> dict[str, Formula]:
     return {
         name: Formula({f"argument_{k}": each for k, each in enumerate(rule.variables)}, rule.expr)
         for name, rule in zip(_LASSO_RULES, stated, strict=True)
     }
 
 
-def _custom(stated: Any) -> dict[str, Any]:
+def _custom(stated: sympy.Lambda) -> dict[str, Any]:
     import sympy
 
     from derivations.engine.losses import Loss

@@ -11,7 +11,7 @@ from numerics.extremes import is_ordinary
 from numerics.regression.blocks import Block, Blocks
 from numerics.regression.formulas import Products
 from numerics.regression.hessians import pair_numbers, pairs
-from numerics.regression.losses import RowLoss, attainable_gain
+from numerics.regression.losses import RowHessians, RowLoss, attainable_gain
 from numerics.regression.supervision import Options
 from numerics.solvers.newton import Point
 from numerics.validation import Array
@@ -122,7 +122,7 @@ class _Hessian:
         self.ridge = float(objective.products.ridge_curvature(objective.options.ridge, 0.0))
         self.price, self.is_small = self._price(), self.X.entries < _PYTHON_PER_PRODUCT
 
-        def on_block(number: int) -> Any:
+        def on_block(number: int) -> RowHessians:
             rows = self.X.rows[number]
             weights = None if objective.weights is None else objective.weights[rows, None]
             floor = None if least is None else least[rows]

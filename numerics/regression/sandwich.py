@@ -1,6 +1,6 @@
 """The covariance H⁻¹MH⁻¹ of an estimate whose rows' weights are not counts."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,9 @@ from numerics.regression.interrupts import interruptibly
 from numerics.regression.losses import RowLoss
 from numerics.regression.rows import sum_blocks
 from numerics.validation import Array
+
+if TYPE_CHECKING:
+    from derivations.engine import Derivation, Term
 
 _STATED = tuple(Stated("engine.sandwich", name) for name in ("meat", "m", "covariance"))
 
@@ -49,7 +52,7 @@ def sandwich_root(
     return root @ (directions * np.sqrt(variances.clip(0)))
 
 
-def _recipe(meat: Any, m: Any, covariance: Any) -> dict[str, Formula]:
+def _recipe(meat: "Derivation", m: "Term", covariance: "Derivation") -> dict[str, Formula]:
     from derivations.engine.sandwich import M, R, X, c, f, j, k, u, v
 
     return {
