@@ -15,8 +15,8 @@ from numerics.solvers.proximal.quadratic import newton_target
 from numerics.solvers.proximal.stopping import StoppingRule
 
 _MOST_STEPS = 5000
-# With no ridge, collinear columns leave flat directions. A little damping bounds the first steps.
-_FIRST_DAMPING = 1e-4
+# With no ridge, collinear columns leave flat directions. A little damping bounds the steps.
+_FIRST_DAMPING, _LEAST_DAMPING = 1e-4, 1e-11
 # About how many products with the Hessian the first step takes.
 _FIRST_PRODUCTS = 4
 # The working rows may be this many times those that are not zero, and so many more.
@@ -51,7 +51,8 @@ def minimise(objective: Objective, point: Point, penalty: Penalty, tol: float) -
         yield Step(point.x, point.value + penalty.value(point.x[chosen]), converged)
         if converged:
             return
-        damping, products = damping / 4, max(products, system.products)
+        damping = max(damping / 4, min(damping, _LEAST_DAMPING))
+        products = max(products, system.products)
         del system, x, gradient, target  # The next Hessian may copy other columns.
     raise ConvergenceError(f"Newton's method had not converged after {_MOST_STEPS} steps.")
 

@@ -47,7 +47,9 @@ class StoppingRule:
         steepest = float(np.abs(residual).max())
         is_nearer = excess < self._least_excess / 2 or steepest < self._steepest / 2
         self._stalls = 0 if is_nearer or fall > ROUNDING * size else self._stalls + 1
-        self._least_excess, self._steepest = min(self._least_excess, excess), steepest
+        if is_nearer:
+            self._least_excess = min(self._least_excess, excess)
+        self._steepest = steepest
         if self._stalls > _MOST_STALLS:
             raise ConvergenceError(
                 "Newton's method stalled short of a minimum, which may lie on the edge of where "

@@ -77,6 +77,15 @@ def test_a_users_loss_meets_the_conditions(loss, slope, scale, form):
     assert kkt_violation(model, X, slope(y, model.predict(X))[:, None]) < 2e-3
 
 
+def test_a_flat_loss_with_a_faint_penalty_keeps_no_more_columns_than_rows():
+    X, y = classified(40, 120)
+    hinge, signs = sympy.Lambda((t, z), sympy.Max(0, 1 - t * z) ** 2), 2.0 * y - 1
+    model = LinearModel(hinge, C=1e4, l1_ratio=1).fit(X, signs)
+    slopes = -2 * signs * np.maximum(0, 1 - signs * model.predict(X))
+    assert np.count_nonzero(model.coef_) <= 40
+    assert kkt_violation(model, X, slopes[:, None]) < 1e-3
+
+
 def test_a_loss_that_is_not_convex_ignores_outliers_and_noise_columns():
     X, _ = classified(100, 5)
     y = 3 * X[:, 0] + 50 * (np.arange(100) < 10)
