@@ -49,7 +49,7 @@ def blas_threads_taken() -> Iterator[int]:
         with _lock:
             counts = {each.filepath: each.num_threads for each in _blas().lib_controllers}
             if not _holders:
-                _threads = min(counts.values(), default=os.cpu_count() or 1)
+                _threads = min(counts.values()) if counts else os.cpu_count() or 1
             _holders += 1
             held.callback(_leave)
             if unheld := [path for path, count in counts.items() if count > 1]:

@@ -71,7 +71,7 @@ WORKLOADS = [
     simulated("LogisticRegression", 5_000, 40, 6),
     simulated("SVC", 500, 10),
     simulated("SVC", 2_500, 25),
-    simulated("SVC", 9_000, 30),
+    simulated("SVC", 6_000, 30),
     OneFit("SVC", "digits", digits),
     simulated("SVC", 2_500, 15, 6),
     simulated("SVC", 2_000, 15, options="kernel='linear'"),
