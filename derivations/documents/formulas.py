@@ -27,16 +27,28 @@ from derivations.engine.notation.terms import ONE, Array, Term
 
 
 class ReadError(ValueError):
-    """A file cannot be read, or a formula cannot be read without a guess."""
+    """A file cannot be read, or a formula cannot be read without a guess. It is a `ValueError`.
+
+    Examples
+    --------
+    >>> from derivations.documents import read
+    >>> read("absent.tex")
+    Traceback (most recent call last):
+    derivations.documents.formulas.ReadError: absent.tex: there is no such file
+    """
 
 
 def read(path: str | PathLike[str]) -> Mapping[str, Term]:
     r"""The terms of a LaTeX, Markdown or notebook file, by equation label and by defined name.
 
+    It takes the files that `chalkproof check` takes, with their macros, declarations and comments.
     A label gives its equation's last side. A formula is read when it is looked up, and raises a
-    `ReadError` that says what to declare if its meaning would have to be guessed.
+    `ReadError` that says what to write if its meaning would have to be guessed.
 
+    Examples
+    --------
     >>> import pathlib, tempfile
+    >>> from derivations.documents import read
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     path = pathlib.Path(folder, "notes.md")
     ...     _ = path.write_text(r"For $w \in \mathbb{R}^p$, let $$L = w^\top w \label{size}$$")

@@ -8,4 +8,5 @@ MACRO_EXPANSIONS = 1_000
 NESTING = 40
 DIGITS = 100
 CLAIM_SECONDS = 5.0
+EVALUATIONS = 60_000  # of parts of one reading, so that a verdict does not depend on the clock
 EDITS = 700  # tried on one claim that fails

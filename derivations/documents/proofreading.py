@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from derivations.documents import limits
 from derivations.documents.errors import FAULT, reason
 from derivations.documents.findings import Finding, Note, Verdict, unchecked
 from derivations.documents.scope.givens import Scope
@@ -22,16 +20,32 @@ def proofread(
     found = outline(passages(pieces))
     findings: list[Finding] = []
     failed: set[int] = set()
+    last: tuple[Step, Finding] | None = None  # the step before, if it was refuted
     for done, step in enumerate(found.steps, 1):
-        finding = _finding(step, Scope(found.givens, step.passage.place), failed)
+        scope = Scope(found.givens, step.passage.place)
+        finding = _finding(step, scope, failed)
+        is_refuted = finding.judgement.verdict == Verdict.REFUTED
+        if last and is_refuted and _is_one_slip(last, (step, finding), scope):
+            finding = replace(finding, judgement=unchecked("its left side is refuted above"))
         verdict = finding.judgement.verdict
-        if verdict == Verdict.REFUTED:
+        last = (step, finding) if verdict == Verdict.REFUTED else None
+        if last:
             failed.add(step.passage.place.position)
         if verdict == Verdict.REFUTED or not step.optional or FAULT in finding.judgement.detail:
             findings.append(finding)
         if progress:
             progress(done, len(found.steps))
     return findings, found.notes
+
+
+def _is_one_slip(first: tuple[Step, Finding], second: tuple[Step, Finding], scope: Scope) -> bool:
+    """A wrong side spoils both of its links. They have one fix, or the sides round it agree."""
+    (before, earlier), (step, finding) = first, second
+    if before.right is not step.left:
+        return False
+    fix = finding.judgement.fix
+    is_alike = fix is not None and fix == earlier.judgement.fix
+    return is_alike or _finding(replace(step, left=before.left), scope, ()).judgement.holds
 
 
 def _finding(step: Step, scope: Scope, failed: Collection[int]) -> Finding:
@@ -47,9 +61,7 @@ def _finding(step: Step, scope: Scope, failed: Collection[int]) -> Finding:
         )
     try:
         with np.errstate(all="raise", under="ignore"):
-            ruling = judge.ruling(
-                Trial(step, scope, failed, time.thread_time() + limits.CLAIM_SECONDS)
-            )
+            ruling = judge.ruling(Trial(step, scope, failed))
     except Exception as error:  # one formula must not cost the author the rest of the report
         ruling = Ruling(unchecked(reason(error)))
     judgement = replace(ruling.judgement, rule=ruling.judgement.rule or step.rule)

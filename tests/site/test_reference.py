@@ -35,13 +35,9 @@ PUBLIC = {
     "numerics.svm": None,
     "numerics.testing": None,
 }
-AWAITED = {
-    "derivations.documents",
-}
 NAMES = [
     (module, name)
     for module, names in PUBLIC.items()
-    if module not in AWAITED
     for name in names or import_module(module).__all__
 ]
 
@@ -90,7 +86,6 @@ def test_each_public_name_is_in_the_reference_once():
         if block["kind"] == "api"
         for module, *names in [block["arguments"].split()]
         for name in names
-        if module not in AWAITED
     ]
     assert sorted(listed) == sorted(NAMES)
 

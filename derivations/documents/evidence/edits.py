@@ -7,14 +7,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from derivations.documents.findings import Fix
-from derivations.documents.readings.builder import binding
+from derivations.documents.readings.binders import binding
 from derivations.documents.sources.tokens import Token
 from derivations.documents.trees.spelling import spell
 from derivations.documents.trees.tree import (
     Tree,
+    bare,
     is_capital,
     is_index_letter,
+    is_negligible,
     is_symbol,
+    is_word,
     letter,
     name,
     node,
@@ -25,7 +28,7 @@ from derivations.documents.trees.tree import (
 )
 
 # Kinds of edit. Authors drop whole factors and rename things on purpose, so those are weaker signs.
-SIGN, DIGIT, POWER, FACTOR, ARRAY, INDEX, SCALE, NAME, RENAME = range(9)
+SIGN, ORDER, DIGIT, POWER, FACTOR, ARRAY, INDEX, SCALE, NAME, RENAME = range(10)
 _ONE, _TWO = number(1), number(2)
 
 
@@ -93,6 +96,7 @@ def edits(side: Tree, others: Sequence[Tree], most: int) -> list[Edit]:
         most,
         inverses,
         list(ends.values()),
+        any(whole.has("deriv") for whole in (side, *others)),
     )
     found = list(_within(side, names, is_term=True, is_top=True))
     repeated = Counter(tree.key for tree in side.walk())
@@ -110,6 +114,7 @@ class _Names:
     most: int
     inverses: list[Tree]
     counts: list[Tree]
+    has_derivative: bool
 
 
 def _operands(tree: Tree) -> Iterator[Tree]:
@@ -121,6 +126,8 @@ def _operands(tree: Tree) -> Iterator[Tree]:
 
 
 def _within(tree: Tree, names: _Names, *, is_term: bool, is_top: bool) -> Iterator[Edit]:
+    if is_negligible(tree):
+        return
     found = list(_of_node(tree, names))
     if is_term and tree.kind not in ("add", "none", "dots", "rel", "row"):
         found += _of_term(tree, names, is_top=is_top)
@@ -137,7 +144,7 @@ def _within(tree: Tree, names: _Names, *, is_term: bool, is_top: bool) -> Iterat
             tree.kind == "deriv" and position
         ):
             continue
-        if is_script and part.kind != "add":
+        if is_script and not part.has("add"):
             continue
         holds_terms = tree.kind in (
             "add",
@@ -151,6 +158,7 @@ def _within(tree: Tree, names: _Names, *, is_term: bool, is_top: bool) -> Iterat
             "rel",
         )
         holds_terms = holds_terms or (tree.kind == "pow" and position == 1 and part.kind != "num")
+        holds_terms = holds_terms and not (tree.kind == "call" and is_symbol(part))
         stays_top = is_top and tree.kind in ("big", "int", "neg")
         for kind, new in _sized(part, names) if is_top and tree.kind == "add" else ():
             yield Edit(
@@ -184,7 +192,19 @@ def _of_term(term: Tree, names: _Names, *, is_top: bool) -> Iterator[tuple[int, 
     for kind, new in scaled:
         yield max(kind, SCALE * is_top), node("neg", new) if is_negative else new
     if is_top:
-        yield SCALE, product(_TWO, size) if is_negative else node("neg", product(_TWO, size))
+        for _, new in scaled[:2]:
+            yield SCALE, new if is_negative else node("neg", new)
+
+
+def _without(factor: Tree, rest: Tree) -> Iterator[tuple[int, Tree]]:
+    """The rest of a product, unless the factor is a whole formula, which is often known to be 1."""
+    factor = bare(factor)
+    if not factor.names:
+        yield FACTOR, rest
+    elif (is_symbol(factor) and not is_word(root(factor))) or (
+        factor.kind in ("div", "pow") and len(factor.names) == 1
+    ):
+        yield NAME, rest
 
 
 def _of_node(tree: Tree, names: _Names) -> Iterator[tuple[int, Tree]]:
@@ -195,8 +215,13 @@ def _of_node(tree: Tree, names: _Names) -> Iterator[tuple[int, Tree]]:
         yield from ((DIGIT, number(one)) for one in sorted(near - {value, 0, -1}))
     elif kind == "index" and parts[-1].text in ("1", "2") and is_symbol(tree):
         yield FACTOR, tree.having((*parts[:-1], number(3 - int(parts[-1].text))))
+    elif kind == "add" and [part.kind == "neg" for part in parts] == [False, True]:
+        yield ORDER, tree.having((parts[1].parts[0], node("neg", parts[0])))
     if names.most <= DIGIT:
         return
+    if kind == "call" and parts[0].kind == "name" and len(parts) == 2 and names.has_derivative:
+        text = parts[0].text
+        yield POWER, tree.having((name(text[:-1] if text[-1] == "'" else f"{text}'"), parts[1]))
     if kind == "pow":
         yield POWER if not parts[1].names else NAME, parts[0]
     elif kind == "root":
@@ -205,21 +230,19 @@ def _of_node(tree: Tree, names: _Names) -> Iterator[tuple[int, Tree]]:
         yield ARRAY, parts[0]
     elif kind == "div":
         yield POWER, tree.having(parts[::-1])
-        yield FACTOR if parts[1].kind == "num" else NAME, Tree("group", "( )", parts[:1])
+        yield from _without(parts[1], Tree("group", "( )", parts[:1]))
     elif kind == "mul":
         for at, factor in enumerate(parts):
             for inverse in names.inverses if factor.has("T") else ():
                 yield NAME, product(*parts[: at + 1], inverse, *parts[at + 1 :])
-            if not factor.has("big", "int", "mean"):  # such a factor is often 1
-                yield (
-                    FACTOR if factor.kind == "num" else NAME,
-                    product(*parts[:at], *parts[at + 1 :]),
-                )
+            if at and bare(factor).kind == "call":
+                yield POWER, node("div", product(*parts[:at], *parts[at + 1 :]), bare(factor))
+            yield from _without(factor, product(*parts[:at], *parts[at + 1 :]))
     elif kind == "big" and parts[1].kind != "none" and parts[1].text != r"\infty":
         high = parts[1]
         for step in (node("neg", _ONE), _ONE):
             yield INDEX, tree.having((parts[0], node("add", *terms(high), step), parts[2]))
-    if is_symbol(tree) or kind in ("group", "norm", "abs", "call", "index"):
+    if is_symbol(tree) or kind in ("group", "norm", "abs", "call", "index", "fn"):
         yield POWER, node("pow", tree, _TWO)
         if is_capital(root(tree)) or kind == "group":
             yield POWER, node("pow", tree, node("neg", _ONE))
@@ -227,9 +250,9 @@ def _of_node(tree: Tree, names: _Names) -> Iterator[tuple[int, Tree]]:
     if kind == "index":
         for at, script in enumerate(parts[1:], 1):
             others = names.indices if is_index_letter(script.text) else []
-            for text in (one for one in others if one != script.text):
+            for text in (one for one in others if one != script.text and is_index_letter(one)):
                 yield INDEX, tree.having((*parts[:at], name(text), *parts[at + 1 :]))
     if is_symbol(tree) and names.most == RENAME:
         for other in names.symbols:
-            if letter(root(other)) != letter(root(tree)) or other.kind != tree.kind:
+            if letter(root(other)).lower() != letter(root(tree)).lower():
                 yield RENAME, other

@@ -11,7 +11,7 @@ from operator import add, mul
 from typing import Any
 
 from derivations.documents.readings import terms as core
-from derivations.documents.readings.choices import Reading
+from derivations.documents.readings.reading import Reading
 from derivations.documents.scope.givens import Declaration, Fact
 from derivations.documents.trees.tree import SCALAR, Shape, Tree
 from derivations.engine.algebra.prover import prove
@@ -21,6 +21,7 @@ from derivations.engine.notation import terms as t
 from derivations.engine.notation.claims import check_claim_shapes
 from derivations.engine.notation.domains import POSITIVE, SIZE, Domain, finite, labels
 from derivations.engine.notation.elementary import FUNCTIONS
+from derivations.engine.notation.measures import Integral
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError
 from derivations.engine.verdicts import Outcome
 
@@ -97,6 +98,11 @@ class Translator:
             return self._variable(term)
         if kind == "table":
             return t.Table(tuple(tuple(map(self, row.parts)) for row in term.parts))
+        if kind == "int" and term.parts[2:]:
+            variable, body, low, high = term.parts
+            lower = None if low.key == r"neg:(const:\infty())" else self(low)
+            upper = None if high.key == r"const:\infty()" else self(high)
+            return Integral(self(body), self(variable), lower, upper)
         if kind == "deriv" and any(
             one.kind == "named" and one.parts[1:] for one in term.parts[1].walk()
         ):
@@ -146,21 +152,22 @@ class Translator:
     def _variable(self, term: Tree) -> t.Term:
         builder, text = self.reading.builder, term.text
         declared = builder.variables.get(text) or builder.scope.declaration(text)
+        sizes = builder.limits.union(*(one.sizes for one in builder.variables.values()))
         is_size = not term.parts and (
-            text in builder.limits or text[0] in "?|" or text not in builder.variables
+            text in sizes or text[0] in "?|" or text not in builder.variables
         )
         domain = SIZE if is_size and "#" not in text else self._domain(declared)
         dimensions = t.SCALAR if term.shape == SCALAR else self._dimensions(term.shape)
-        sizes = [builder.open_size(f"f{n}{text}") for n in range(len(term.parts))]
-        if term.parts and all(one.kind == "num" for one in term.parts) and sizes[0][:2] == "?f":
+        extents = [builder.open_size(f"f{n}{text}") for n in range(len(term.parts))]
+        if term.parts and all(one.kind == "num" for one in term.parts) and extents[0][:2] == "?f":
             label = ",".join(one.text for one in term.parts)
             return t.Variable(f"{self._name(text)}_{{{label}}}", dimensions, domain)
         if term.parts:
-            sizes += [size for size in term.shape if size != "1"]
-            if len(sizes) > 2 or term.shape[1] != "1":
+            extents += [size for size in term.shape if size != "1"]
+            if len(extents) > 2 or term.shape[1] != "1":
                 raise UnsupportedError("an array with more than two subscripts")
             whole = t.Variable(
-                self._name(text), self._dimensions((sizes[0], [*sizes, "1"][1])), domain
+                self._name(text), self._dimensions((extents[0], [*extents, "1"][1])), domain
             )
             return t.Subscript(whole, tuple(map(self, term.parts)))
         kinds = [s for s in ("definite", "semidefinite", "symmetric") if s in declared.traits]

@@ -3,34 +3,40 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from derivations.documents.evidence.trial import Ruling, Trial
 from derivations.documents.findings import Judgement, unchecked
-from derivations.documents.readings.choices import (
-    Reading,
-    build,
-    variants,
-)
+from derivations.documents.readings.choices import variants
+from derivations.documents.readings.reading import Reading, build
 from derivations.documents.readings.terms import ONE
 from derivations.documents.scope import prose
 from derivations.documents.trees.tree import (
     SCALAR,
     Tree,
     bare,
+    is_symbol,
+    node,
 )
+
+NOT_CLAIMS = {
+    "update": ("it updates a name", "skip"),
+    "condition": ("it is a condition", "assume"),
+    "redefinition": ("it defines a name anew", "define"),
+}
+INEXACT = unchecked("it is said to be inexact")
 
 
 def in_words(trial: Trial) -> Judgement | None:
     passage = trial.step.passage
     words = f"{passage.before} {prose.SENTENCE_END.split(passage.after)[0][:80]}"
-    if passage.statement and passage.statement.oddity:
-        return unchecked(passage.statement.oddity)
-    if _has_a_differential(trial.step.left.tree) and _has_a_differential(trial.step.right.tree):
+    whole = node("seq", trial.step.left.tree, trial.step.right.tree)
+    if _has_a_differential(trial, whole):
         return unchecked("it may be about differentials")
     if prose.LOOSENS.is_in(words) or (
         trial.step.role != "link" and prose.APPROXIMATES.is_in(words)
     ):
-        return unchecked("it is said to be inexact")
+        return INEXACT
     if trial.step.role == "restatement" and prose.VARIES.is_in(passage.sentence):
         return unchecked("it may be a variant of what was defined", "define")
     return None
@@ -86,7 +92,12 @@ def _rests_on_a_total(trial: Trial, reading: Reading) -> bool:
     return False
 
 
-def _has_a_differential(side: Tree) -> bool:
-    """Whether d stands before something, outside any integral."""
-    heads = (part for one in side.walk() if one.kind in ("mul", "call") for part in one.parts[:-1])
-    return any(bare(part).key == "d" for part in heads)
+def _has_a_differential(trial: Trial, side: Tree) -> bool:
+    """Whether d stands before a bracket or a defined name. In dx it may as well be a factor."""
+    pairs = (
+        pair for one in side.walk() if one.kind in ("mul", "call") for pair in pairwise(one.parts)
+    )
+    operands = (
+        rest.parts[0] if rest.kind == "T" else rest for head, rest in pairs if bare(head).key == "d"
+    )
+    return any(not is_symbol(one) or trial.scope.meanings(one.key) for one in operands)

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 from derivations.documents import limits
 from derivations.documents.evidence.excuses import tacit
+from derivations.documents.evidence.floats import UNDEFINED, largest
+from derivations.documents.evidence.points import GENTLE, LARGE, MIXED, SIGNED
 from derivations.documents.evidence.screening import Screen
-from derivations.documents.evidence.trial import Ruling, Trial, is_declared
+from derivations.documents.evidence.trial import Ruling, Trial, is_declared, is_known
 from derivations.documents.findings import Judgement, Verdict
-from derivations.documents.readings.choices import (
-    Reading,
-    build,
-    letters,
-)
+from derivations.documents.readings.meanings import letters
+from derivations.documents.readings.reading import Reading, build
 from derivations.documents.scope import prose
 from derivations.documents.scope.passages import Passage
 from derivations.documents.trees import vocabulary as v
@@ -29,7 +28,12 @@ def closed(trial: Trial, first: Reading) -> Ruling | None:
     if not any(screen.reading is first for screen, _ in trial.failures):
         return None
     traits = {trait for one in first.builder.variables.values() for trait in one.traits}
-    if traits & {"special", "dependent", "complex"} or trial.over or trial.reused(first):
+    if (
+        traits & {"special", "dependent", "complex"}
+        or trial.over
+        or trial.reused(first)
+        or trial.may_be_complex
+    ):
         return None
     counts = {one.lower() for one in first.builder.integers}
     sides = (letters(tree, trial.scope, first.builder.meanings) - counts for tree in first.trees)
@@ -48,7 +52,7 @@ def closed(trial: Trial, first: Reading) -> Ruling | None:
             Judgement(Verdict.REFUTED, outcome.detail, "", outcome.counterexample, rule=rule)
         )
     screen, frame = trial.failures[0]
-    if rule in ("its reverse holds", "it follows from definitions") and not trial.facts(first):
+    if rules[rule] in _ENOUGH_IN_FLOATS and not trial.facts(first):
         return Ruling(Judgement(Verdict.REFUTED, "", "", screen.counterexample(frame), rule=rule))
     return None
 
@@ -79,7 +83,9 @@ class _Claim:
     @property
     def is_derivative(self) -> bool:
         left = self.reading.trees[0]
-        is_written = bare(left).kind == "deriv" or root(left).endswith("'")
+        is_written = (
+            bare(left).kind == "deriv" or root(left).endswith("'") or root(left) in ("J", "H")
+        )
         return is_written and self.reading.terms[0].has("deriv")
 
     @property
@@ -104,7 +110,7 @@ class _Claim:
 def _is_a_bound(claim: _Claim) -> bool:
     """Its variables are declared and on both sides, and nothing is assumed of them."""
     is_plain = not any(term.has("unknown") for term in claim.reading.terms)
-    is_free = claim.left == claim.right and not claim.trial.facts(claim.reading)
+    is_free = claim.right in (claim.left, set()) and not claim.trial.facts(claim.reading)
     return is_plain and is_free and is_declared(claim.reading)
 
 
@@ -112,8 +118,50 @@ def _is_for_all(claim: _Claim) -> bool:
     return _is_a_bound(claim) and claim.is_known and prose.FOR_ALL.is_in(claim.passage.sentence)
 
 
+def _is_a_lemma(claim: _Claim) -> bool:
+    """A theorem states it, and it fails for small and for large positive numbers alike."""
+    reading, screen = claim.reading, claim.screen
+    is_stated = claim.passage.place.kind == "theorem" and claim.left == claim.right
+    if (
+        not (is_stated and is_known(reading))
+        or reading.builder.guesses
+        or claim.trial.facts(reading)
+    ):
+        return False
+    frames = (screen.frame(seed, style) for seed in range(3) for style in (GENTLE, LARGE, MIXED))
+    return all(screen.agrees(frame, *reading.terms) is False for frame in frames)
+
+
+def _is_no_condition(claim: _Claim) -> bool:
+    """Its sides differ by the same amount whatever the values are, so no values satisfy it."""
+    reading = claim.reading
+    if (
+        not claim.left
+        or claim.left != claim.right
+        or reading.builder.used
+        or reading.terms[0].shape != SCALAR
+    ):
+        return False
+    frames = [claim.screen.frame(0, style) for style in (GENTLE, LARGE, SIGNED)]
+    try:
+        gaps = [frame(reading.terms[0]) - frame(reading.terms[1]) for frame in frames if frame]
+    except UNDEFINED:
+        return False
+    is_read = not any(term.has("unknown", "chance", "mean", "int") for term in reading.terms)
+    return is_read and largest(gaps[0]) > 0 and all(largest(gap - gaps[0]) < 1e-9 for gap in gaps)
+
+
+def _is_an_instance(claim: _Claim) -> bool:
+    """A function that has just been defined is evaluated at some other argument."""
+    left, used = claim.reading.trees[0], claim.reading.builder.used.values()
+    is_applied = left.kind == "call" and all(one.head.key != left.key for one in used)
+    is_fresh = bool(used) and claim.is_defined_in("sentence") and claim.left == claim.right
+    return is_applied and is_fresh and claim.is_known and is_known(claim.reading)
+
+
 def _is_reversed(claim: _Claim) -> bool:
-    is_meant = _is_a_bound(claim) and claim.is_concluded
+    is_meant = _is_a_bound(claim) and (claim.is_concluded or claim.trial.step.role == "link")
+    is_meant = is_meant and (bool(claim.right) or claim.reading.trees[1].text == "0")
     return is_meant and claim.screen.outcome(*claim.reading.terms[::-1], signed=24) is True
 
 
@@ -134,6 +182,8 @@ def _is_a_derivative(claim: _Claim) -> bool:
 def _is_about_arrays(claim: _Claim) -> bool:
     trial, reading = claim.trial, claim.reading
     if claim.left != claim.right or not claim.has_arrays or not claim.is_known:
+        return False
+    if not all(one.is_near for one in reading.builder.variables.values() if one.shape):
         return False
     if reading.builder.used:
         return is_declared(reading) or trial.step.role == "restatement"
@@ -157,11 +207,19 @@ def _multiplies_out(claim: _Claim) -> bool:
     return is_expansion and is_polynomial and is_meant and is_plain and claim.is_known
 
 
-_INEQUALITIES = {"it is said to hold for all": _is_for_all, "its reverse holds": _is_reversed}
+_INEQUALITIES = {
+    "it is said to hold for all": _is_for_all,
+    "its reverse holds": _is_reversed,
+    "a theorem states it": _is_a_lemma,
+}
 _EQUATIONS = {
     "it follows from definitions": _is_a_constant_slope,
     "it is a derivative of what is written out": _is_a_derivative,
     "its arrays are all declared or defined": _is_about_arrays,
     "it is concluded of what is declared": _is_a_conclusion,
     "it multiplies out": _multiplies_out,
+    "it applies a definition": _is_an_instance,
+    "no values satisfy it": _is_no_condition,
 }
+#: The others refute only if the engine can confirm the counterexample.
+_ENOUGH_IN_FLOATS = (_is_reversed, _is_a_constant_slope, _is_a_derivative, _is_no_condition)

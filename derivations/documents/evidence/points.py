@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import count
 from typing import Any, TypeAlias
 
 from derivations.documents.scope.givens import Declaration
@@ -35,6 +36,8 @@ class Point:
     dependents: frozenset[str] = frozenset()
     conventions: frozenset[str] = frozenset()
     atoms: dict[Atom, float] = field(default_factory=dict)  # all that were read, or were set
+    totals: dict[object, float] = field(default_factory=dict)  # that densities are divided by
+    work: Iterator[int] = field(default_factory=count)  # shared by the points of one reading
 
     def size(self, text: str) -> int:
         total = 0

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from derivations.documents.evidence.floats import UNDEFINED, Frame, Value, largest
+from derivations.documents.evidence.atoms import TooLong, Value
+from derivations.documents.evidence.floats import UNDEFINED, Frame, largest
 from derivations.documents.evidence.points import GENTLE, LARGE, MIXED, SIGNED, Point
 from derivations.documents.findings import Counterexample
-from derivations.documents.readings.choices import Reading
+from derivations.documents.readings.reading import Reading
 from derivations.documents.trees.tree import Tree, is_capital, letter
 
 _STYLES = [GENTLE, GENTLE, GENTLE, LARGE, MIXED, MIXED, LARGE, MIXED, GENTLE, MIXED, MIXED, MIXED]
@@ -30,10 +31,10 @@ class Screen:
     """
 
     reading: Reading
-    deadline: float
     relation: str = "="
     over: Sequence[str] = ()
-    facts: Sequence[tuple[Tree, Tree]] = ()
+    facts: Sequence[Sequence[Tree]] = ()
+    limit: str = ""  # that kept a side from being evaluated
     _frames: dict[tuple[int, int], Frame | None] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -74,13 +75,13 @@ class Screen:
 
     def frame(self, seed: int, style: int) -> Frame | None:
         if (seed, style) not in self._frames:
-            point = replace(self._point, seed=seed, style=style, atoms={})
+            point = replace(self._point, seed=seed, style=style, atoms={}, totals={})
             self._frames[seed, style] = self._solved(point) if self.facts else self._frame(point)
         return self._frames[seed, style]
 
     def _frame(self, point: Point) -> Frame:
         drivers = self._drivers if point.dependents else ()
-        return Frame(point, self.tolerance / 100, self.deadline, drivers=drivers)
+        return Frame(point, self.tolerance / 100, drivers=drivers)
 
     def _solved(self, point: Point) -> Frame | None:
         """Newton's method, with the smallest step that meets the facts."""
@@ -135,7 +136,8 @@ class Screen:
             return bool(np.all(gap > slack if slack >= 0 and scale else gap >= slack)) and bool(
                 scale or self.relation not in ("<", ">")
             )
-        except UNDEFINED:
+        except UNDEFINED as error:
+            self.limit = str(error) if isinstance(error, TooLong) else self.limit
             return None
 
     def _vary_alike(self, frame: Frame, left: Tree, right: Tree) -> bool | None:
@@ -161,10 +163,16 @@ class Screen:
             """The values under each usual rising map, scaled to run from 0 to 1."""
             sign, maps = np.sign(values), [values]
             if abs(sign.sum()) == len(values) and self.relation == "rising":
-                maps += [sign * np.log(np.abs(values)), sign * values**2, -1 / values]
+                is_length = any(side.has("norm") or "fn:sqrt" in side.key for side in (left, right))
+                maps += [
+                    sign * np.log(np.abs(values)),
+                    -1 / values,
+                    *[sign * values**2] * is_length,
+                ]
             return [(one - one.min()) / np.ptp(one) for one in maps]
 
-        return any(is_level(a - b, 1) for a in risen(ours) for b in risen(theirs))
+        pairs = (risen(ours), risen(theirs))
+        return any(is_level(a[0] - mapped, 1) for a, b in (pairs, pairs[::-1]) for mapped in b)
 
     def trials(self, left: Tree, right: Tree, *, signed: int = 0) -> Iterator[tuple[Frame, bool]]:
         """Whether the sides agree, at gentle points where they have values; then at signed ones."""
@@ -188,6 +196,14 @@ class Screen:
                 return frame
             count += 1
         return True if count >= ENOUGH - bool(self.facts) else None
+
+    def confirms(self, left: Tree, right: Tree) -> bool:
+        """Whether they also agree at other sizes. Among many edits, one may fit three points."""
+        frames = (
+            self.frame(seed, GENTLE if seed % 3 else MIXED) for seed in range(ENOUGH, 3 * ENOUGH)
+        )
+        outcomes = [self.agrees(frame, left, right) for frame in frames]
+        return False not in outcomes and (outcomes.count(True) > 1 or bool(self.facts))
 
     def vanishes(self, *sides: Tree) -> bool:
         frames = [frame for frame, _ in self.trials(sides[0], sides[-1])]

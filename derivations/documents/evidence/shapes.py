@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from derivations.documents.evidence.trial import Ruling, Trial, is_declared
 from derivations.documents.findings import Judgement, Verdict, unchecked
-from derivations.documents.readings.choices import (
-    Reading,
-    build,
-    definitions,
-)
+from derivations.documents.readings.meanings import definitions
+from derivations.documents.readings.reading import Reading, build
 from derivations.documents.readings.terms import Misfit
 from derivations.documents.scope.declarations import member_of
 from derivations.documents.scope.steps import CONVENTIONS
@@ -22,13 +19,20 @@ def misfit(trial: Trial, first: Reading) -> Ruling | None:
     builder = first.builder
     if not isinstance(first.error, Misfit) or builder.guesses or builder.wanted:
         return None
+    if not trial.step.passage.displayed and trial.step.role == "equation":
+        return None  # in passing, a name is often used in a sense of its own
     if str(first.error).startswith("the left side") and trial.step.role != "link":
         return None  # the name on the left may be a new one
-    if "index:" in str(first.error):
-        return None  # a size with a subscript differs from one member of a family to the next
+    sizes = {size for shape in first.error.shapes for size in shape} - {"1"}
+    is_mixed = len({size.isdigit() for size in sizes}) > 1
+    if is_mixed or any("index:" in size or "+" in size for size in sizes):
+        return None  # d may be 9, p + 1 may count an intercept, and n_k differs with k
     shapes = [one for one in builder.variables.values() if one.shape]
     if not is_declared(first) or not all(one.is_near for one in shapes):
         return None
+    for meaning in builder.used.values():
+        if not meaning.is_near(trial.scope.place) or build([meaning.body], trial.scope, {}).error:
+            return None  # the fault, if it is one, is not in this formula
     for convention in CONVENTIONS:
         if not build(first.trees, trial.scope, builder.meanings, conventions=[convention]).error:
             return Ruling(unchecked(f"its shapes fit with {convention}", f"assume {convention}"))

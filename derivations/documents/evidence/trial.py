@@ -10,11 +10,8 @@ from derivations.documents import limits
 from derivations.documents.evidence.floats import Frame
 from derivations.documents.evidence.screening import Screen
 from derivations.documents.findings import Judgement
-from derivations.documents.readings.choices import (
-    Reading,
-    build,
-    definitions,
-)
+from derivations.documents.readings.meanings import definitions
+from derivations.documents.readings.reading import Reading, build
 from derivations.documents.scope.givens import Fact, Meaning, Scope, slot
 from derivations.documents.scope.steps import Step
 from derivations.documents.trees import vocabulary as v
@@ -24,6 +21,9 @@ from derivations.documents.trees.tree import (
 
 if TYPE_CHECKING:
     from derivations.documents.evidence.exact import Exact
+
+
+_PLAIN_NUMBERS = frozenset("abcstuvxyz")
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,22 @@ class Trial:
     step: Step
     scope: Scope
     failed: Collection[int]
-    deadline: float
     relation: str = "="
     over: Sequence[str] = ()
     failures: list[tuple[Screen, Frame]] = field(default_factory=list)
+    limit: str = ""  # that kept a reading from being evaluated
     budget: int = limits.EDITS
 
+    @property
+    def may_be_complex(self) -> bool:
+        """Whether an i or a j in it counts nothing, and so may be the imaginary unit."""
+        sides = (self.step.left.tree, self.step.right.tree)
+        return any(side.names & {"i", "j"} for side in sides) and not any(
+            s.has("index", "big") for s in sides
+        )
+
     def screen(self, reading: Reading, facts: Sequence[tuple[Tree, Tree]] = ()) -> Screen:
-        return Screen(reading, self.deadline, self.relation, self.over, facts)
+        return Screen(reading, self.relation, self.over, facts)
 
     def tried(self, reading: Reading) -> Reading | None:
         """The reading, if the step holds in it. A failure is kept."""
@@ -55,10 +63,13 @@ class Trial:
         screen, sides = self.screen(reading), reading.terms
         is_coarse = self.relation in v.ORDERS or "labels" in reading.doubt  # so it may hold by luck
         outcome = screen.outcome(*sides, signed=24 * is_coarse)
+        self.limit = self.limit or screen.limit
         if isinstance(outcome, Frame):
             self.failures.append((screen, outcome))
         if outcome is not True:
             return None
+        if not reading.doubt and _equates_real_numbers(reading):
+            return None  # two numbers that are drawn at random are never equal
         is_zero = any(not tree.names for tree in reading.trees)
         is_suspect = bool(reading.doubt or reading.builder.used) or "deriv:" in sides[0].key
         is_suspect &= self.step.role != "claim" and (bool(self.failures) or not is_zero)
@@ -66,7 +77,10 @@ class Trial:
             return None  # what makes both sides 0 would excuse any factor
         if screen.has_dependents:
             reading.builder.guesses["what depends on what"] = None
-        if reading.doubt or self.over or screen.outcome(*sides, signed=4) is True:
+        is_signed = any(
+            one.lower is None for text, one in reading.builder.variables.items() if "#" not in text
+        )
+        if reading.doubt or self.over or not is_signed or screen.outcome(*sides, signed=4) is True:
             return reading
         names = ", ".join(sorted(reading.builder.variables.keys() & reading.trees[0].names))
         remedy = f"declare {names} > 0" if names else "skip"
@@ -96,6 +110,13 @@ class Trial:
             if len(places - {self.scope.place}) > 1
         ]
 
+    def is_in_section(self, meaning: Meaning) -> bool:
+        """Whether this section states it, or states it again."""
+        alike = (
+            m for m in self.scope.meanings(slot(meaning.head)) if m.body.key == meaning.body.key
+        )
+        return any(one.place.section == self.scope.place.section for one in (meaning, *alike))
+
     def given(self, first: Reading) -> tuple[Exact | None, list[Fact]]:
         """The step for the engine, with all that the text asserts."""
         facts = [
@@ -108,6 +129,31 @@ class Trial:
         if any("is a function" not in guess for guess in reading.builder.guesses):
             return None, facts
         return self.exact(reading, facts), facts
+
+
+def _equates_real_numbers(reading: Reading) -> bool:
+    builder = reading.builder
+    equations = (
+        one
+        for side in reading.terms
+        if "rel:=" in side.key
+        for one in side.walk()
+        if one.key.startswith("rel:=")
+    )
+    names = {one.text for equation in equations for one in equation.walk() if one.kind == "var"}
+    return any(
+        text not in builder.integers and not builder.variables[text].is_stated
+        for text in names & builder.variables.keys()
+    )
+
+
+def is_known(reading: Reading) -> bool:
+    """Whether nothing in it is guessed or undefined, and what is undeclared is a plain number."""
+    builder = reading.builder
+    if builder.guesses or any(one.has("chance", "unknown") for one in reading.terms):
+        return is_declared(reading)
+    unstated = (text for text, one in builder.variables.items() if not one.is_stated)
+    return all(text in builder.integers or text in _PLAIN_NUMBERS for text in unstated)
 
 
 def is_declared(reading: Reading) -> bool:

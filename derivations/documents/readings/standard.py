@@ -10,7 +10,14 @@ from derivations.documents.trees.tree import SCALAR, Tree, letter
 
 _LOG_TWO_PI = term("fn", term("mul", TWO, term("const", text=r"\pi")), text="log")
 # A single letter may be the author's own, so reading it as the usual function is a guess.
-GUESSED = {r"\sigma": "that σ is the sigmoid", "B": "that B is the beta function"}
+GUESSED = {
+    r"\sigma": "that σ is the sigmoid",
+    r"\Phi": "that Φ is the normal distribution function",
+    **dict.fromkeys(
+        [r"\mathrm{Gam}", r"\mathrm{Gamma}"], "that a gamma law has a rate, not a scale"
+    ),
+    "B": "that B is the beta function",
+}
 
 
 def standard(sizes: Sizes, text: str, marks: str, values: Sequence[Tree]) -> Tree | None:
@@ -21,7 +28,8 @@ def standard(sizes: Sizes, text: str, marks: str, values: Sequence[Tree]) -> Tre
 
     if "'" in text or "^" in text:
         return None
-    match letter(text).lower() if text != r"\Gamma" else text, marks, values:
+    is_scalar = all(value.shape == SCALAR for value in values)
+    match letter(text).lower() if text not in (r"\Gamma", r"\Phi") else text, marks, values:
         case "sigmoid" | "sigm" | "expit" | r"\sigma", _, [x] if letter(text) != r"\Sigma":
             below = sizes.entrywise("add", ONE, apply("exp", sizes.entrywise("neg", x)))
             return sizes.entrywise("div", ONE, below)
@@ -29,11 +37,26 @@ def standard(sizes: Sizes, text: str, marks: str, values: Sequence[Tree]) -> Tre
             return apply("max", x, t.ZERO)
         case "softmax", _, [x] if t.is_vector(x):
             return sizes.entrywise("div", apply("exp", x), _total(sizes, apply("exp", x)))
+        case r"\Phi", "( )", [x] if is_scalar:
+            scaled = term("div", x, apply("sqrt", TWO))
+            return term("div", term("add", ONE, apply("erf", scaled)), TWO)
         case r"\Gamma", _, [x]:
             return apply("gamma", x)
-        case "b" | "beta", "(, )", [a, b] if text != "b" and a.shape == b.shape == SCALAR:
-            above = term("mul", apply("gamma", a), apply("gamma", b))
-            return term("div", above, apply("gamma", term("add", a, b)))
+        case "b" | "beta", "(, )", [a, b] if text != "b" and is_scalar:
+            return _beta(a, b)
+        case "ber" | "bern" | "bernoulli", "(; )" | "(| )", [x, p] if is_scalar:
+            return _trials(x, _less(ONE, x), p)
+        case "bin" | "binom" | "binomial", "(;, )" | "(|, )", [k, n, p] if is_scalar:
+            return term("mul", apply("binom", n, k), _trials(k, _less(n, k), p))
+        case "beta" | "bet", "(;, )" | "(|, )", [x, a, b] if is_scalar:
+            return term("div", _trials(_less(a, ONE), _less(b, ONE), x), _beta(a, b))
+        case "poi" | "poiss" | "poisson", "(; )" | "(| )", [k, rate] if is_scalar:
+            above = term("mul", term("pow", rate, k), apply("exp", term("neg", rate)))
+            return term("div", above, apply("gamma", term("add", k, ONE)))
+        case "gam" | "gamma", "(;, )" | "(|, )", [x, a, rate] if is_scalar:
+            powers = (term("pow", rate, a), term("pow", x, _less(a, ONE)))
+            decay = apply("exp", term("neg", term("mul", rate, x)))
+            return term("div", term("mul", *powers, decay), apply("gamma", a))
         case "n", "(;, )" | "(|, )", [x, mean, spread] if _is_spread_of(sizes, x, spread):
             constant = term("mul", t.size(x.shape[0]), _LOG_TWO_PI)
             distance = _distance(sizes, x, mean, spread)
@@ -54,6 +77,19 @@ def divergence(sizes: Sizes, law: str, ours: list[Tree], theirs: list[Tree]) -> 
             logs = sizes.entrywise("fn", sizes.entrywise("div", p, q), text="log")
             return _total(sizes, sizes.entrywise("mul", p, logs))
     return None
+
+
+def _less(left: Tree, right: Tree) -> Tree:
+    return term("add", left, term("neg", right))
+
+
+def _trials(successes: Tree, failures: Tree, chance: Tree) -> Tree:
+    return term("mul", term("pow", chance, successes), term("pow", _less(ONE, chance), failures))
+
+
+def _beta(a: Tree, b: Tree) -> Tree:
+    gammas = [term("fn", one, text="gamma") for one in (a, b, term("add", a, b))]
+    return term("div", term("mul", *gammas[:2]), gammas[2])
 
 
 def _is_spread_of(sizes: Sizes, x: Tree, spread: Tree) -> bool:

@@ -9,7 +9,8 @@ from itertools import pairwise
 
 from derivations.documents.errors import UnreadableError
 from derivations.documents.evidence.exact import Translator
-from derivations.documents.readings.choices import Meanings, Reading, build, definitions, slots
+from derivations.documents.readings.meanings import definitions, slots
+from derivations.documents.readings.reading import Meanings, Reading, build
 from derivations.documents.scope.givens import Meaning, Scope, slot
 from derivations.documents.scope.steps import Side
 from derivations.documents.trees.spelling import spell
@@ -28,7 +29,7 @@ from derivations.engine.notation.nodes import walk
 from derivations.engine.notation.scope import free_indices
 from derivations.engine.notation.shapes import ShapeError, UnsupportedError, check_shapes
 
-_UNREAD = ("opaque", "dots", "prime", "partial", "pm")
+_UNREAD = ("opaque", "op", "dots", "prime", "partial", "pm")
 _FUNCTION_LETTERS = ("f", "g", "h", r"\sigma", r"\phi", r"\varphi", r"\psi", r"\ell", r"\rho")
 _ADVICE = {
     "which norm of a matrix is meant": r"write \|A\|_F for the Frobenius norm",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -11,11 +10,13 @@ from derivations.documents.readings.standard import GUESSED, divergence, standar
 from derivations.documents.readings.terms import Sizes, Unreadable, term
 from derivations.documents.scope.givens import Declaration, Meaning, Scope, slot
 from derivations.documents.trees.tree import (
+    NONE,
     SCALAR,
     Shape,
     Tree,
     is_bold,
     is_capital,
+    is_chance,
     is_index_letter,
     is_symbol,
     letter,
@@ -61,6 +62,7 @@ class Symbols:
     constants: Collection[str] = ()
     has_arrays: bool = False
     counts_from_zero: bool = False
+    ranges: dict[str, Tree] = field(default_factory=dict)  # that some sum gives each index
     variables: dict[str, Declaration] = field(default_factory=dict)  # of each that was read
     guesses: dict[str, None] = field(default_factory=dict)  # what was assumed without being told
     used: dict[int, Meaning] = field(default_factory=dict)
@@ -94,7 +96,8 @@ class Symbols:
 
     def index(self, text: str, last: str = "") -> Tree:
         """An index that no sum binds, or one whose range the sum does not give."""
-        last = last or self.scope.declaration(text).last or self.open_size(f"i{text}")
+        summed = self.ranges[text].key if self.ranges.get(text, NONE).kind == "name" else ""
+        last = last or self.scope.declaration(text).last or summed or self.open_size(f"i{text}")
         return term("idx", t.ONE, t.size(last), text=text)
 
     def meant(self, tree: Tree, bound: Bound) -> Tree | None:
@@ -214,6 +217,7 @@ class Symbols:
                 body = self.read(base, bound.within(over))
                 return term("array", body, *over.values(), shape=(sizes[0], [*sizes, "1"][1]))
             if whole.shape == SCALAR:
+                self.guesses["that what is not read is the same on both sides"] = None
                 return term("unknown", whole, *subscripts, text="_")
             return self.sizes.entry(whole, subscripts)
         text, about = base.text, slot(tree)
@@ -314,9 +318,8 @@ class Symbols:
         label = self.read(head, bound) if head.kind == "index" else None
         scripts = list(label.parts) if label is not None and label.kind == "var" else []
         text = label.text if label is not None and label.kind == "var" else head.key
-        if re.fullmatch(r"[pPq]|\\mathbb\{P\}", root(head)):
-            given = tree.text.index("|") if "|" in tree.text else len(values)
-            return term("chance", *values, *scripts, text=f"{given} {text.lower()[-9:]}")
+        if is_chance(tree):
+            return self._chance(tree, text, scripts, bound)
         shape = self.shape(text if self._is_function(text) else slot(tree))
         is_stated = self._is_function(text) and tree.text == "( )"
         if (
@@ -334,6 +337,29 @@ class Symbols:
     def _is_function(self, text: str) -> bool:
         return "function" in self.scope.declaration(text).traits
 
+    def _chance(self, call: Tree, law: str, scripts: Sequence[Tree], bound: Bound) -> Tree:
+        """Its text has the number of events that are not given, and the name of its law."""
+        marks, arguments = call.text.replace(";", "|"), call.parts[1:]
+        count = marks.index("|") if "|" in marks else len(arguments)
+        asked, given = (
+            [self._outcome(event, bound) for one in some for event in _jointly(one)]
+            for some in (arguments[:count], arguments[count:])
+        )
+        given += [term("event", one, text="_") for one in scripts]
+        law = law.replace(r"\mathbb{P}", "p").lower()
+        return term("chance", *asked, *given, text=f"{len(asked)} {law}")
+
+    def _outcome(self, tree: Tree, bound: Bound) -> Tree:
+        """x and X = 1 are both values of the random variable with the letter x."""
+        is_valued = tree.kind == "rel" and tree.text == "=" and is_symbol(tree.parts[0])
+        subject = tree.parts[0] if is_valued else tree
+        is_plain = is_symbol(subject) and not {subject.key, slot(subject)} & self.meanings.keys()
+        label = letter(root(subject)).lower() if is_plain or is_valued else ""
+        if is_valued:
+            scripts = [self.subscript(one, bound) for one in subject.parts[1:]]
+            return term("event", self.read(tree.parts[1], bound), *scripts, text=label)
+        return term("event", self._event(tree, bound), text=label * (not is_index_letter(label)))
+
     def _event(self, tree: Tree, bound: Bound) -> Tree:
         if tree.kind != "rel":
             return self.read(tree, bound)
@@ -349,6 +375,11 @@ class Symbols:
 
     def derivative_at(self, call: Tree, position: int, bound: Bound) -> Tree:
         raise NotImplementedError
+
+
+def _jointly(event: Tree) -> list[Tree]:
+    is_joint = event.kind == "op" and event.text == r"\cap"
+    return [one for part in event.parts for one in _jointly(part)] if is_joint else [event]
 
 
 def matched(head: Tree, tree: Tree, is_general: bool = True) -> list[tuple[Tree, Tree]] | None:

@@ -7,7 +7,8 @@ table, eye, ones          a matrix that is written out, in rows of blocks; I; a 
 add, neg, mul, div, pow, fn, rel, all, any, cases       entry by entry
 matmul, T, inv, det, tr, diag, norm
 big, int, mean, extreme, lim, deriv, at                 these bind a variable
-unknown, chance           any smooth function of its parts; a probability
+unknown                   any smooth function of its parts
+chance, event             the probability of some events, each of which is a value of a variable
 """
 
 from __future__ import annotations
@@ -26,7 +27,12 @@ class Unreadable(UnreadableError):
 
 
 class Misfit(Unreadable):
-    """Its shapes do not fit together."""
+    """The shapes of some terms do not fit together. The message has a gap for each."""
+
+    def __init__(self, message: str, *terms: Tree) -> None:
+        self.shapes = [one.shape for one in terms]
+        shown = ("a scalar" if shape == SCALAR else " × ".join(shape) for shape in self.shapes)
+        super().__init__(message.format(*shown))
 
 
 def term(kind: str, *parts: Tree, text: str = "", shape: Shape = SCALAR) -> Tree:
@@ -106,7 +112,7 @@ class Sizes:
             if self.alike(arrays[0], array):
                 continue
             if "broadcasting" not in self.conventions or not is_vector(array):
-                raise Misfit(f"shapes differ: {shown(arrays[0])}, but {shown(array)}")
+                raise Misfit("shapes differ: {}, but {}", arrays[0], array)
             rows, columns = arrays[0].shape
             if length(array) == columns:
                 wide = self.product(term("ones", shape=(rows, "1")), transposed(column(array)))
@@ -122,7 +128,7 @@ class Sizes:
         if is_alike:
             return self.entrywise("mul", left, right)
         if not self.fit(left.shape[1], right.shape[0]):
-            raise Misfit(f"cannot multiply {shown(left)} by {shown(right)}")
+            raise Misfit("cannot multiply {} by {}", left, right)
         return term("matmul", left, right, shape=(left.shape[0], right.shape[1]))
 
     def products(self, factors: Sequence[tuple[bool, Tree]]) -> Tree:
@@ -138,7 +144,7 @@ class Sizes:
             if are_columns and is_dotted and "entrywise products" not in self.conventions:
                 left = transposed(left)
             elif left.shape[1] == "1" and factor.shape[0] != "1" and factor.shape[1] != "1":
-                raise Misfit(f"cannot multiply {shown(left)} by {shown(factor)}")
+                raise Misfit("cannot multiply {} by {}", left, factor)
             done[waiting] = self.product(left, factor)
         if len(done) > 1 and len(arrays := [one for one in done if one.shape != SCALAR]) < 2:
             return Tree("mul", "", done, arrays[0].shape if arrays else SCALAR)
@@ -148,7 +154,7 @@ class Sizes:
         if matrix.shape == SCALAR:
             return term("div", ONE, matrix) if kind == "inv" else matrix
         if not self.fit(*matrix.shape):
-            raise Misfit(f"a square matrix is needed, but this is {shown(matrix)}")
+            raise Misfit("a square matrix is needed, but this is {}", matrix)
         return term(kind, matrix, shape=matrix.shape if kind == "inv" else SCALAR)
 
     def entry(self, base: Tree, subscripts: Sequence[Tree]) -> Tree:
@@ -190,7 +196,3 @@ class Sizes:
 
 def _firmness(size: str) -> int:
     return 2 if size[0] != "?" else int(size[1] == "v")
-
-
-def shown(tree: Tree) -> str:
-    return "a scalar" if tree.shape == SCALAR else " × ".join(tree.shape)

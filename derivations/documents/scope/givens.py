@@ -13,6 +13,11 @@ from derivations.documents.scope.passages import Place
 from derivations.documents.trees.tree import Shape, Tree, is_symbol
 
 RECENT = 12  # how many earlier givens about one name are looked at, so that time stays linear
+#: What could make a false claim true, so that it counts only where the text asserts it.
+RESTRICTIONS = frozenset(
+    ["lower", "upper", "values", "positive", "symmetric", "semidefinite", "definite", "orthogonal"]
+)
+_NEAR = 4  # paragraphs with formulas
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,11 @@ class Given:
             return place.block - self.place.block <= 2
         return not self.unit or getattr(self.place, self.unit) == getattr(place, self.unit)
 
+    def is_near(self, place: Place) -> bool:
+        """Whether it is so recent that its name can hardly have been given another use since."""
+        is_recent = abs(place.paragraph - self.place.paragraph) <= _NEAR
+        return self.place.is_comment or (is_recent and self.place.section == place.section)
+
 
 @dataclass(frozen=True)
 class Property(Given):
@@ -36,6 +46,7 @@ class Property(Given):
 
     what: str
     value: Any = True
+    asserts: bool = True
 
 
 @dataclass(frozen=True)
@@ -70,7 +81,7 @@ class Declaration:
     values: tuple[Fraction, ...] = ()
     last: str = ""  # it is a whole number from 1 to this size
     traits: frozenset[str] = frozenset()
-    is_near: bool = False  # its shape is stated in this section
+    is_near: bool = False  # its shape has just been stated
 
     @property
     def sizes(self) -> list[str]:
@@ -78,7 +89,8 @@ class Declaration:
 
     @property
     def is_stated(self) -> bool:
-        return bool(self.shape or self.lower or self.upper or self.values or self.last)
+        is_real = "real" in self.traits
+        return bool(self.shape or self.lower or self.upper or self.values or self.last or is_real)
 
 
 def slot(tree: Tree) -> str:
@@ -111,10 +123,11 @@ def _around(givens: Sequence[G], place: Place) -> tuple[Sequence[G], Sequence[G]
 
 @dataclass
 class Scope:
-    """The givens, as they are seen from one place."""
+    """The givens, as they are seen from one place. A lenient one has mere mentions too."""
 
     givens: Givens
     place: Place
+    is_lenient: bool = False
     _declarations: dict[str, Declaration] = field(default_factory=dict)
     _meanings: dict[str, list[Meaning]] = field(default_factory=dict)
 
@@ -128,8 +141,13 @@ class Scope:
         here = self.place.position
         return [p for p in (*earlier, *later) if p.reaches(self.place) or p.place.position == here]
 
+    def mentions(self, about: str) -> bool:
+        return any(not one.asserts for one in self._properties(about))
+
     def _declaration(self, about: str) -> Declaration:
-        found = self._properties(about)
+        found = [one for one in self._properties(about) if one.asserts or self.is_lenient]
+        freed = max((one.place.position for one in found if one.what == "arbitrary"), default=-1)
+        found = [p for p in found if p.what not in RESTRICTIONS or p.place.position >= freed]
         shapes = [one for one in found if one.what == "shape"]
         if len(shapes) > 1:  # a name that is declared again starts afresh
             found = [one for one in found if one.place.paragraph >= shapes[-1].place.paragraph]
@@ -141,7 +159,7 @@ class Scope:
         if "lower" in fields and "upper" in fields and fields["lower"][0] >= fields["upper"][0]:
             del fields["lower"], fields["upper"]  # they are two cases, and no range
         traits = frozenset(one.what for one in found if one.value is True)
-        is_near = bool(shapes) and shapes[-1].place.section == self.place.section
+        is_near = bool(shapes) and shapes[-1].is_near(self.place)
         return Declaration(**fields, traits=traits, is_near=is_near)
 
     def meanings(self, about: str) -> list[Meaning]:

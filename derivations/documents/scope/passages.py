@@ -25,7 +25,9 @@ class Place:
     paragraph: int = 0
     block: int = 0
     section: int = 0
+    argument: int = 0  # a section, or as much of it as ends in a contradiction
     kind: str = ""  # of the block: a theorem or a proof, say
+    is_comment: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,23 @@ class Passage:
     error: str = ""
     convention: str = ""
     tokens: tuple[Token, ...] = ()  # of its formula
+    closing: str = ""  # the words after the last formula of its sentence
+
+    @property
+    def is_asserted(self) -> bool:
+        """Whether its sentence states it, and does not just mention it or wonder about it."""
+        return (self.is_introduced or prose.NAMES_IT.is_in(self.before)) and not self.is_hedged
+
+    @property
+    def is_introduced(self) -> bool:
+        is_bare = not re.search(r"[^\W\d_]", self.before)
+        is_stated = self.displayed or is_bare or prose.INTRODUCES.is_in(self.before, self.closing)
+        return bool(self.order or is_stated)
+
+    @property
+    def is_hedged(self) -> bool:
+        is_one_of_two = self.after.split()[:1] == ["or"]
+        return not self.order and (is_one_of_two or prose.HEDGES.is_in(self.sentence, self.closing))
 
 
 def passages(pieces: Sequence[Piece]) -> list[Passage]:
@@ -52,11 +71,12 @@ def passages(pieces: Sequence[Piece]) -> list[Passage]:
     for piece, following in zip(pieces, [*pieces[1:], None], strict=False):
         if isinstance(piece, Heading):
             place = _advanced(place, "section", kind=kinds[-1])
+            place = replace(place, argument=place.argument + 1)
         elif isinstance(piece, Begin | End):
             kinds = [*kinds, piece.kind] if isinstance(piece, Begin) else kinds[:-1] or [""]
             place = _advanced(place, "block", kind=kinds[-1])
         elif isinstance(piece, Comment) and piece.formula:
-            start = Passage(place, piece.line, order=piece.keyword)
+            start = Passage(replace(place, is_comment=True), piece.line, order=piece.keyword)
             result += _in_formula(piece.formula, start, len(result))
         elif isinstance(piece, Comment):
             if _is_about_the_last(piece, following, last):
@@ -71,7 +91,8 @@ def passages(pieces: Sequence[Piece]) -> list[Passage]:
             place, last = _in_context(piece, place, last, order)
             result += _in_formula(piece, last, len(result))
             last, order = replace(last, line=piece.last_line), ""
-    return result
+    closings = {passage.place.sentence: passage.after for passage in result}
+    return [replace(one, closing=closings[one.place.sentence]) for one in result]
 
 
 def _is_about_the_last(comment: Comment, following: Piece | None, last: Passage) -> bool:
@@ -89,7 +110,8 @@ def _advanced(place: Place, unit: str, kind: str | None = None) -> Place:
 def _in_context(formula: Formula, place: Place, last: Passage, order: str) -> tuple[Place, Passage]:
     if order:  # the comment's line is no break in the text
         formula = replace(formula, before=re.sub(r"\n\s*$", " ", formula.before))
-    words = prose.MARKUP.sub(" ", formula.before[-prose.REACH :]).rstrip()
+    words = prose.MARKUP.sub(" ", prose.HEADING.sub("\n", formula.before[-prose.REACH :]))
+    words = words.rstrip() if formula.displayed else words.rstrip(" ")
     inner = words.strip()
     if blocks := prose.BLOCK.findall(formula.before):
         place = _advanced(place, "block", _BLOCKS.get(blocks[-1].lower(), "theorem"))
@@ -99,6 +121,8 @@ def _in_context(formula: Formula, place: Place, last: Passage, order: str) -> tu
         place = _advanced(place, "paragraph")
     else:
         place = _advanced(place, "sentence" if prose.SENTENCE_END.search(inner) else "formula")
+    if prose.CONTRADICTS.search(formula.before):
+        place = replace(_advanced(place, "paragraph"), argument=place.argument + 1)
     sentences = prose.SENTENCE_END.split(re.split(r"\n\s*\n", words)[-1])
     before = sentences[-1] or (formula.displayed and "".join(sentences[-2:])) or ""
     is_same = place.sentence == last.place.sentence and last.line > 0

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 SENTENCE_END = re.compile(r"(?<!s\.t)(?<!i\.e)(?<!e\.g)[.!?;](?:\s|$)|[。！？；．]")
 PARAGRAPH_END = re.compile(r"\n\s*\n|\\item|\n\s*(?:[-*+]|\d+[.)])\s")
 MARKUP = re.compile(r"\]\([^()\s]{0,200}\)|[*_\[\]{}]|</?\w+[^<>]{0,80}>|\\[a-zA-Z]+")
+HEADING = re.compile(r"(?m)^#.*")
 BLOCK = re.compile(
     r"(?im)^[\s>#]*(?:\*\*|__)\s*(theorem|lemma|proposition|corollary|proof|example|定理|证明|証明)"
 )
@@ -58,9 +59,33 @@ RESTRICTS = _just_before(
 )
 DENIES = _anywhere(
     r"not|never|cannot|n't|\w+n['’]t|wrong\w*|incorrect\w*|false|mistake\w*|error in|tempt\w+"
-    r"|without|(?:might|may|could) (?:think|expect|guess|hope)|naive\w*",
+    r"|no longer|without|naive\w*",
     "不(?!难|妨|等式|同)|错误",
     r"(?i)(?:is|does|need)(?:n't| not)|is (?:false|wrong)|fails|[とはで]+(?:限ら|な[いら])|不成立",
+)
+# A range or a structure is asserted only after such words, and not where it is hedged.
+_WORDS = r"(?: (?!that)[\w-]+){0,4}"
+INTRODUCES = _just_before(
+    r"(?:^|[,:;]|we|us|now|and|then|also|first)\s*(?:\w+ly |will |may |can )?"
+    r"(?:assum\w+|suppose|defin\w+|denot\w+|writ\w+|abbreviate|fix|take|put|set|choose|consider"
+    rf"|us(?:e|ing)|note|recall|know|have|get|obtain)(?: that)?{_WORDS}"
+    rf"|(?:let|given|for|where|with|if|when\w*|such)(?: that)?{_WORDS}"
+    r"|is|are|be|as|by|at|and|has|gives|so|then|hence|thus|therefore|since|because|here|otherwise",
+    "(?:[令设記记取则为是有得若当]|假定|其中|对于|给定|定义|如果|所以|因此|ここで|ただし|[はをが])"
+    ".{0,12}",
+    "[とをでのはがに]|[为是时時]",
+)
+NAMES_IT = _just_before(rf"(?:an?|the|each|any){_WORDS}")  # as in "a rate η > 0": for one sentence
+HEDGES = _anywhere(
+    r"(?:might|may|could|would) (?:be|have)|whether|perhaps|maybe|think|believes?|guess|hope"
+    r"|conjectur\w+|(?:will|shall|to) (?:show|prove) that|contradiction|contrary|unless|either"
+    r"|▢\s*or",
+    "是否|也许|反证|欲证|背理法",
+    r"[^.。]{0,80}[?？]|かどうか|かもしれ|を示[すしせ]",
+)
+CONTRADICTS = re.compile(r"(?i)contradict|absurd|impossible|矛盾")
+LEAVES_THE_REALS = re.compile(
+    r"(?i)(?<![a-z])(?:mod(?:ulo)?\s*(?:\d|$)|finite field|boolean (?:algebra|ring))|を法と"
 )
 CONCLUDES = _just_before(
     r"then|hence|thus|therefore|so|we (?:have|get|obtain|find|end up with)|gives|yields",
@@ -97,6 +122,8 @@ TRAITS = {
     "orthogonal": r"ortho(?:gonal|normal)|rotation|正交|直交",
     "special": r"one-hot|diagonal|idempotent|projection|unit |cent(?:e?red|ered)|eigen|对角|対角",
     "positive": r"(?:be|is|are) (?:strictly )?positive(?![- ](?:semi|def))",
+    "arbitrary": r"(?:be|is|are) (?:arbitrary|any|general)|任意",
+    "real": r"real (?:number|scalar)|reals|实数|実数",
     "random": r"random (?:var|vec|mat)|随机[变向]量|確率変数",
     "dependent": r"function of|depends? on|的函数|の関数",
     "complex": r"complex|quaternion|复数|複素",

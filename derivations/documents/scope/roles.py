@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from derivations.documents.scope import prose
 from derivations.documents.scope.givens import Scope, slot
 from derivations.documents.scope.passages import Passage
-from derivations.documents.trees.tree import Tree, bare, is_symbol, root
+from derivations.documents.trees.tree import Tree, bare, is_chance, is_symbol, root, signed
 
 
 @dataclass(frozen=True)
@@ -52,10 +52,20 @@ class Opening:
         return bool(self.scope.meanings(slot(self.left).replace("'", "", head.key.count("'"))))
 
     @property
+    def is_functional(self) -> bool:
+        """Whether it relates values of one function, as g(a + b) = g(a) g(b) does."""
+        calls = [tree for tree in self.right.walk() if tree.kind == "call"]
+        if self.left.kind == "call" and is_chance(self.left) and self.relation == "=":
+            return {root(tree) for tree in calls} == {root(self.left)} and len(calls) > 1
+        return slot(self.left) in map(slot, calls) and not all(map(is_symbol, self.left.parts[1:]))
+
+    @property
     def recurs(self) -> bool:
         """Whether the name on the left is also on the right, as in an update."""
         own = (slot(self.left), len(self.left.key))
         others = (tree for tree in self.right.walk() if tree.kind == self.left.kind)
+        if self.left.kind == "pow":
+            return self.left.parts[0].key in self.right.names
         if self.left.kind == "name":
             indexed = {t.parts[0].key for t in self.right.walk() if t.kind in ("index", "call")}
             return self.left.text in self.right.names - indexed
@@ -65,7 +75,9 @@ class Opening:
 
 
 def _steps(one: Tree, other: Tree) -> bool:
-    return one.has("add") or other.has("add")
+    """Whether one is a later member of the other's family, as x_{t+1} is of x_t."""
+    shifts = (part for tree in (one, other) for part in tree.parts[1:] if part.kind == "add")
+    return any(signed(shift.parts[-1])[1].kind == "num" for shift in shifts)
 
 
 def is_head(tree: Tree) -> bool:
@@ -94,6 +106,7 @@ RULES: tuple[Rule, ...] = (
     ("a name recurs", "update", lambda o: o.names_something and o.recurs),
     ("it is written :=", "definition", lambda o: o.names_something and o.relation == ":="),
     ("it is a case", "condition", lambda o: o.relation == "=!" or o.says(prose.RESTRICTS)),
+    ("a function is on both sides", "equation", lambda o: o.is_functional),
     ("a new name", "definition", lambda o: o.names_something and not o.is_known),
     ("words define it", "redefinition", lambda o: o.names_something and o.says(prose.DEFINES)),
     ("it is assumed", "hypothesis", lambda o: o.says(prose.ASSUMES)),

@@ -10,7 +10,15 @@ from derivations.documents.errors import reason
 from derivations.documents.findings import Note
 from derivations.documents.scope import prose
 from derivations.documents.scope.declarations import about, declared, described, member_of
-from derivations.documents.scope.givens import Fact, Givens, Meaning, Property, Scope, slot
+from derivations.documents.scope.givens import (
+    RESTRICTIONS,
+    Fact,
+    Givens,
+    Meaning,
+    Property,
+    Scope,
+    slot,
+)
 from derivations.documents.scope.passages import Passage
 from derivations.documents.scope.roles import Opening, is_head, role_of
 from derivations.documents.trees import vocabulary as v
@@ -65,6 +73,8 @@ class Step:
     head: Tree = NONE  # the first side of its chain
     previous: tuple[Tree, Tree] | None = None  # the equation that it may be a rearrangement of
     optional: bool = False
+    before: Tree = NONE  # the side that its left side is said to equal
+    after: Tree = NONE  # and the one that its right side is
 
     def __str__(self) -> str:
         return f"{spell(self.left.tree)} {self.relation} {spell(self.right.tree)}"
@@ -107,6 +117,8 @@ class _Lister:
         statement = passage.statement
         if passage.place.kind != "proof":
             self.close_proof()
+        if prose.LEAVES_THE_REALS.search(passage.sentence):
+            self._give(passage, "", ("complex", True), "section")
         if passage.convention in CONVENTIONS:
             return self._give(passage, "", (passage.convention, True), "")
         if statement is None or (passage.order == "declare" and not statement.relations):
@@ -153,7 +165,15 @@ class _Lister:
 
     def _give(self, passage: Passage, name: str, said: tuple[str, object], unit: str) -> None:
         given = Property(passage.place, passage.line, unit, _explains(passage), *said)
-        self.outline.givens.properties[name].append(given)
+        found = self.outline.givens.properties[name]
+        is_case = not passage.order and prose.RESTRICTS.is_in(passage.before, passage.after)
+        is_lasting = passage.is_introduced and not passage.is_hedged
+        is_lasting = is_lasting and (not is_case or unit in ("sentence", "paragraph", "block"))
+        if said[0] not in RESTRICTIONS or is_lasting:
+            found.append(given)
+        else:
+            found.append(replace(given, asserts=False))
+            found += [replace(given, unit="sentence")] * passage.is_asserted
 
     def _describe(self, passage: Passage, first: Tree, following: Passage | None) -> None:
         subjects = [one for one in items(first) if is_symbol(one)]
@@ -162,16 +182,20 @@ class _Lister:
                 self._give(passage, f"{tree.parts[0].text}ᵀ", ("array", True), "section")
         if passage.displayed or not subjects:
             return
+        is_alone = re.match(r"\s*is\b", passage.after) and self.subjects  # "of B, A is" is no list
+        if is_alone:
+            passage, self.subjects = replace(passage, before=""), []
         self.subjects += subjects
         if prose.FOR_ALL.is_in(passage.before) and len(subjects) == len(items(first)):
             self.quantified = passage.place.sentence, first.names
-        if not passage.after.strip() or not prose.JOINS.fullmatch(passage.after):
+        flat = following.statement.sides[0] if following and following.statement else ()
+        is_joined = bool(passage.after.strip()) and prose.JOINS.fullmatch(passage.after)
+        if not (is_joined and all(map(is_symbol, items(Parser().parse(flat))))):
             is_short = following and following.statement and not following.displayed
-            flat = following.statement.sides[0] if following and following.statement else ()
             size = Parser().parse(flat) if is_short and len(flat) == 3 else None
             for said in described(passage.before, passage.after, size):
                 for subject in self.subjects:
-                    self._give(passage, about(subject), said, "section")
+                    self._give(passage, about(subject), said, "argument")
             self.subjects = []
 
     def _statement(
@@ -194,6 +218,8 @@ class _Lister:
             self._declare(opening, said or [])
             if passage.order == "assume" and relations[0] in v.ORDERS:
                 self._remember(opening, "hypothesis", sides, relations, False)
+        for subject, _ in said or () if role == "denial" else ():
+            self._give(passage, about(subject), ("arbitrary", True), "")
         if role in ("declaration", "denial"):
             return
         previous = self._previous(passage, trees, relations)
@@ -225,6 +251,8 @@ class _Lister:
                 self._step(
                     *(passage, lines[count], left, relation, right, kind, why),
                     head=trees[0],
+                    before=trees[count - 1] if count and relations[count - 1] == "=" else NONE,
+                    after=trees[count + 2] if relations[count + 1 :][:1] == ["="] else NONE,
                     previous=None if count else previous,
                     optional=kind == "definition" or is_plain,
                 )
@@ -254,10 +282,10 @@ class _Lister:
         is_range = all(what in ("lower", "upper") for _, (what, _) in said)
         is_case = is_range and not passage.order and not opening.says(prose.DEFINES)
         unit = "block" if passage.place.kind in ("theorem", "example") and is_range else ""
-        if passage.order == "assume" or (
-            is_case and not unit and not opening.says(prose.RESTRICTS)
-        ):
+        if passage.order == "assume":
             unit = "section"
+        elif is_case and not unit and not opening.says(prose.RESTRICTS):
+            unit = "argument"
         elif is_case and opening.says(prose.RESTRICTS):
             unit, self.case = "paragraph" if _explains(passage) else "sentence", said
         is_listed = not passage.before.strip(" -*0123456789.)(\n")
@@ -280,7 +308,9 @@ class _Lister:
         unit = "paragraph" if is_example else "block" if passage.place.kind == "example" else ""
         unit = "sentence" if opening.says(prose.RESTRICTS) else unit
         meaning = Meaning(passage.place, passage.line, unit, _explains(passage), head, body, **more)
-        meaning = replace(meaning, is_general=opening.relation == ":=")
+        # To name a formula restricts nothing, but to give a name a number does.
+        asserts = meaning.asserts and (not passage.is_hedged if body.names else passage.is_asserted)
+        meaning = replace(meaning, asserts=asserts, is_general=opening.relation == ":=")
         is_family = head.kind == "call" or (about(head) != head.key and not opening.recurs)
         self.outline.givens.meanings[slot(head) if is_family else head.key].append(meaning)
         if head.kind == "call" or is_symbol(head):
@@ -324,7 +354,8 @@ class _Lister:
             is_case = role == "condition" and is_index_letter(head.text)
             fact = Fact(
                 *(place, passage.line, "sentence" if is_case else unit, _explains(passage)),
-                *(head, opening.relation.replace("!", ""), opening.right, is_assumed or is_case),
+                *(head, opening.relation.replace("!", ""), opening.right),
+                asserts=(is_assumed or is_case) and passage.is_asserted,
                 for_all=self.quantified[1] if self.quantified[0] == place.sentence else frozenset(),
             )
             if is_assumed and unit == "section" and not passage.order:
@@ -332,7 +363,11 @@ class _Lister:
                 self.outline.givens.facts.append(replace(fact, asserts=False))
                 fact = replace(fact, unit="paragraph")
             self.outline.givens.facts.append(fact)
-        if equals and is_result and role == "definition":
+        if (
+            equals
+            and is_result
+            and (role == "definition" or (role == "equation" and head.kind == "mean"))
+        ):
             step = Step(
                 passage, passage.line, sides[0], "=", sides[1], "result", "it is proved below"
             )

@@ -46,6 +46,7 @@ _DIRECTIVE = re.compile(
     r"|corollary|proposition|definition|example|remark|(?:exercise|solution)(?:-start|-end)?)[}, ]"
 )
 _INDENTED_PROSE = re.compile(r'\s*(?:!!!|\?\?\?|=== "|: |\[\^)')  # admonitions, tabs, footnotes
+_DISPLAY = re.compile(r"(?m)^\s*(?:\$\$|\\\[|\\begin\{)")  # within an admonition, it is never code
 _OPTION_LABEL = re.compile(r":(?:label|name): *(\S+)(?:\s*\n *:.*)*[ \t]*\Z")
 _LABEL = re.compile(r"(?m) *(?:\{#([^\s}]+)|\(([\w:.-]+)\) *$)")
 _ESCAPES = {r"\_": "_", r"\*": "*", "&lt;": "<", "&gt;": ">", "&amp;": "&", "\\" * 4: "\\" * 2}
@@ -76,7 +77,7 @@ def visible(text: str, depth: int = 0) -> str:
         elif block.type == "fence":
             new = _fenced(block, old, depth)
         elif block.type == "code_block" and not in_display:
-            is_prose = _is_prose(written, start)
+            is_prose = _is_prose(written, start) or (depth and _DISPLAY.search(block.content))
             new = visible(dedent("\n".join(old)), depth + 1).split("\n") if is_prose else []
         else:
             continue
@@ -104,7 +105,9 @@ def _fenced(block: Token, lines: list[str], depth: int) -> list[str]:
 def _is_prose(lines: list[str], start: int) -> bool:
     """Whether an indented block is the body of an admonition, and so is not code."""
     above = (lines[number] for number in reversed(range(start)))
-    opener = next((line for line in above if line.strip() and not line.startswith("    ")), "")
+    opener = next(
+        (line for line in above if line.strip() and not line.startswith(("    ", "\t"))), ""
+    )
     return bool(_INDENTED_PROSE.match(opener))
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derivations.documents import limits
 from derivations.documents.errors import UnreadableError
 
-_TOKEN = re.compile(r"%[^\n]*|\\[a-zA-Z]+|\\.|\.\.\.+|:=|=:|=>|[<>!=]=|#\d|\s+|.", re.DOTALL)
+_TOKEN = re.compile(r"%[^\n]*|\\[a-zA-Z]+|\\.|\.\.+|:=|=:|=>|[<>!=]=|#\d|\s+|.", re.DOTALL)
 _UNICODE = {"²": "^2", "³": "^3", "ᵀ": r"^\top ", "ℝ": r"\mathbb{R}", "ℓ": r"\ell ", "\u200b": ""}
 _GREEK = frozenset("αβγδεζηθικλμνξπρςστυφχψωΓΔΘΛΞΠΣΥΦΨΩ")
 BLANK = "\0"  # stands in for each character that is left out, so that the others keep their places

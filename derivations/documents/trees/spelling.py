@@ -6,14 +6,12 @@ from derivations.documents.trees.tree import NONE, Tree
 
 _FORMS = {
     "neg": "-{}",
-    "pm": r"\pm {}",
     "dot": r"\cdot {}",
     "odot": r"{} \odot {}",
     "div": r"\frac{{{}}}{{{}}}",
     "binom": r"\binom{{{}}}{{{}}}",
     "fact": "{}!",
     "prime": "{}'",
-    "partial": r"\partial {}",
     "abs": "|{}|",
     "inner": r"\langle {}, {} \rangle",
     "dots": r"\dots",
@@ -32,13 +30,24 @@ def spell(tree: Tree) -> str:
             below = ",".join(parts[1 + text.count("^") :])
             return parts[0] + (f"^{{({tags})}}" if tags else "") + _script("_", below)
         case "add":
-            return " + ".join(parts).replace("+ -", "- ").replace(r"+ \pm", r"\pm")
+            return (
+                " + ".join(parts)
+                .replace("+ -", "- ")
+                .replace("+ \\pm", "\\pm")
+                .replace("+ \\mp", "\\mp")
+            )
+        case "pm":
+            return f"{text} {parts[0]}"
         case "mul":
             return " ".join(parts)
         case "pow" | "T":
             is_raised = tree.parts[0].kind in ("pow", "T") or "^" in tree.parts[0].text
             base = f"{{{parts[0]}}}" if is_raised else parts[0]
             return base + (_script("^", parts[1]) if kind == "pow" else r"^\top")
+        case "partial":
+            return rf"\partial{_script('^', text)} {parts[0]}"
+        case "op":
+            return f"{parts[0]} {text} {parts[1]}"
         case "root":
             return rf"\sqrt[{parts[1]}]{{{parts[0]}}}".replace("[2]", "", 1)
         case "group":

@@ -18,7 +18,7 @@ from derivations.documents.trees.tree import Tree, bold, is_bold, is_word, light
 
 _LENGTH = re.compile(r"[-\d. ]+(pt|ex|em|mm|cm|mu|in)")
 _CONNECTIVES = re.compile(
-    r"(?i)if|iff|for|and|or|where|when|with|else|otherwise|s\.?t\.?|then|so|since|by|as|i\.e\."
+    r"(?i)if|iff|for|and|or|where|when|with|else|otherwise|(?-i:s\.?t\.?)|then|so|since|by|as|i\.e\."
     r"|let|but|thus|hence|minimi[sz]e|maximi[sz]e|subjectto|forall"
 )
 _ENDS_IN_FUNCTION = re.compile(
@@ -234,7 +234,7 @@ def _word(place: Tree, letters: str) -> Tree:
     command = v.SYNONYMS.get("\\" + letters, "\\" + letters)
     if command in v.OPERATORS:
         return _at(place, "mark", command)
-    if letters == "Pr" or len(letters) == 1:
+    if letters in ("Pr", "Prob") or len(letters) == 1:
         return _at(place, "name", letters[0])
     return _at(place, "name", rf"\mathrm{{{letters}}}")
 
@@ -265,7 +265,7 @@ def _styled(style: str, raw: Tree, depth: int) -> list[Tree]:
 def _in_style(style: str, tree: Tree) -> Tree:
     if tree.kind == "seq":
         return tree.having(_in_style(style, part) for part in tree.parts)
-    is_letter = tree.kind == "name" and (style in v.ACCENTS or not is_word(tree.text))
+    is_letter = tree.kind == "name" and (style not in v.FONTS or not is_word(tree.text))
     if not is_letter and (tree.kind, tree.text) != ("num", "1"):
         return tree
     inner = light(tree.text) if style == r"\mathbf" else f"{style}{{{light(tree.text)}}}"
@@ -330,6 +330,16 @@ def _merged(marks: list[Tree]) -> list[Tree]:
                 elif result and is_mark(result[-1], r"\{") and tree.text == "cases":
                     result.pop()
                 result.append(tree)
+    return _with_increments(result)
+
+
+def _with_increments(flat: list[Tree]) -> list[Tree]:
+    """Δx is one name."""
+    result: list[Tree] = []
+    for item in flat:
+        if result and result[-1].text == r"\Delta" and item.kind == "name":
+            item = _in_style(r"\Delta", item).spanning(result.pop(), item)
+        result.append(item)
     return result
 
 

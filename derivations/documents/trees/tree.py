@@ -5,6 +5,7 @@ As it is written, a formula has these kinds of node:
     num, name, opaque, dots, none    leaves; an opaque atom's parts are the names in it
     index     a base and its subscripts; the text has a `^` for each tag, as in x^{(i)}
     add, neg, pm, mul, dot, odot, div, pow, T, fact, binom    `dot` is a factor after a · or ×
+    op        two operands of a sign that is not read, such as ⊗ or ∩
     group     brackets round items; the text is the opening, the separators and the closing
     abs, norm, inner, fn, call, matrix, row, cases, rel
     big       a sum, a maximum or a limit: its lower script, upper script and body
@@ -17,6 +18,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
 from typing import TypeAlias
 
 Shape: TypeAlias = tuple[str, str]  # each size is a number, a name, or a sum of those
@@ -26,7 +29,18 @@ SCALAR: Shape = ("1", "1")
 class Tree:
     """Trees that are written alike have the same `key`, wherever they stand in the source."""
 
-    __slots__ = ("_names", "end", "key", "kind", "line", "parts", "shape", "start", "text")
+    __slots__ = (
+        "_names",
+        "_nodes",
+        "end",
+        "key",
+        "kind",
+        "line",
+        "parts",
+        "shape",
+        "start",
+        "text",
+    )
 
     def __init__(
         self, kind: str, text: str = "", parts: Iterable[Tree] = (), shape: Shape = SCALAR
@@ -35,6 +49,7 @@ class Tree:
         self.parts = parts = tuple(parts)
         self.start = self.end = self.line = 0
         self._names: frozenset[str] | None = None
+        self._nodes: list[Tree] | None = None
         key = text if kind == "name" else f"{kind}:{text}({','.join([p.key for p in parts])})"
         self.key: str = key if shape == SCALAR else f"{key}{shape}"
 
@@ -50,10 +65,13 @@ class Tree:
         return Tree(self.kind, self.text, parts, self.shape).spanning(self)
 
     def walk(self) -> Iterator[Tree]:
-        pending = [self]
-        while pending:
-            yield (tree := pending.pop())
-            pending += tree.parts[::-1]
+        """Its nodes, each before its parts."""
+        if self._nodes is None:
+            self._nodes, pending = [], list(self.parts[::-1])
+            while pending:
+                self._nodes.append(tree := pending.pop())
+                pending += tree.parts[::-1]
+        return chain((self,), self._nodes)
 
     def has(self, *kinds: str) -> bool:
         return any(f"{kind}:" in self.key for kind in kinds)
@@ -113,9 +131,27 @@ def terms(tree: Tree) -> tuple[Tree, ...]:
     return tree.parts if tree.kind == "add" else (tree,)
 
 
+def signed(tree: Tree) -> tuple[bool, Tree]:
+    """Whether it is negated, and what is left without its signs and brackets."""
+    is_negative, tree = False, bare(tree)
+    while tree.kind == "neg":
+        is_negative, tree = not is_negative, bare(tree.parts[0])
+    return is_negative, tree
+
+
 def is_symbol(tree: Tree) -> bool:
     """Whether it is a name, with or without subscripts."""
     return tree.kind == "name" or (tree.kind == "index" and tree.parts[0].kind == "name")
+
+
+def is_chance(call: Tree) -> bool:
+    return root(call) in ("p", "P", "q", r"\mathbb{P}")
+
+
+def is_negligible(tree: Tree) -> bool:
+    """Whether it is a term such as O(ε²), whose sign and scale mean nothing."""
+    size = signed(tree)[1]
+    return size.kind in ("call", "mul") and letter(size.parts[0].text) in ("o", "O")
 
 
 def root(tree: Tree) -> str:
@@ -123,16 +159,19 @@ def root(tree: Tree) -> str:
     return root(tree.parts[0]) if tree.kind in ("index", "call") else tree.text
 
 
-_LETTER = re.compile(r"(?:index:[_^]+\()?(?:\\[a-z]+\{)*(\\?[A-Za-z]+)")
+_NAMES = 4096  # the same few names are asked about millions of times
+_LETTER = re.compile(r"(?:index:[_^]+\()?(?:\\(?:[a-z]+|Delta)\{)*(\\?[A-Za-z]+)")
 _INDEX = re.compile(r"(?:[hijklmnrst]|\\ell)'*")
 
 
+@lru_cache(maxsize=_NAMES)
 def letter(text: str) -> str:
     """The letter, or the word, under the fonts and accents of a name."""
     found = _LETTER.match(text)
     return found[1] if found else text
 
 
+@lru_cache(maxsize=_NAMES)
 def is_capital(text: str) -> bool:
     return letter(text).lstrip("\\")[:1].isupper() and not is_word(text)
 
@@ -145,10 +184,12 @@ def is_bold(text: str) -> bool:
     return text.startswith(r"\mathbf{")
 
 
+@lru_cache(maxsize=_NAMES)
 def is_index_letter(text: str) -> bool:
     return bool(_INDEX.fullmatch(text))
 
 
+@lru_cache(maxsize=_NAMES)
 def light(text: str) -> str:
     return re.sub(r"^\\mathbf\{(.*?\}*)\}", r"\1", text) if is_bold(text) else text
 
@@ -157,9 +198,10 @@ def bold(text: str) -> str:
     return re.sub(r"^[^'^_]*", lambda found: rf"\mathbf{{{found[0]}}}", light(text), count=1)
 
 
-def relatives(text: str) -> list[str]:
+@lru_cache(maxsize=_NAMES)
+def relatives(text: str) -> tuple[str, ...]:
     """The names of the arrays that this name, with a subscript, may be a part of."""
     own = letter(text)
     capital = own.upper() if len(own) == 1 else "\\" + own[1:].capitalize()
     upper = re.sub(rf"{re.escape(own)}(?=\}}*(?:['^_]|$))", lambda _: capital, text, count=1)
-    return list(dict.fromkeys([text, bold(text), light(text), upper, bold(upper), light(upper)]))
+    return tuple(dict.fromkeys([text, bold(text), light(text), upper, bold(upper), light(upper)]))

@@ -39,7 +39,7 @@ SYNONYMS = _spellings(
     {
         r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
         r"\binom": r"\dbinom \tbinom",
-        r"\dots": r"... \ldots \cdots \vdots \ddots \dotsb \dotsc \dotsm \hdots … ⋯ ⋮",
+        r"\dots": r".. ... \ldots \cdots \vdots \ddots \dotsb \dotsc \dotsm \hdots … ⋯ ⋮",
         r"\top": r"\intercal \T \transpose ⊤ ᵀ",
         r"\le": r"\leq \leqslant \leqq <= ≤ ≦",
         r"\ge": r"\geq \geqslant \geqq >= ≥ ≧",
@@ -128,6 +128,6 @@ MATRICES = frozenset(["matrix", "pmatrix", "bmatrix", "Bmatrix", "smallmatrix", 
 # Words that authors type without a backslash, and that are never products of their letters.
 BARE_FUNCTIONS = "exp log ln sin cos tanh sinh cosh tr Tr det diag max min sign sgn"
 BARE_NAMES = (
-    "MSE RSS SSE TSS ELBO NLL KL LL ReLU Var Cov var cov Pr net out new old MLE MAP TP FP TN FN "
-    "TPR FPR argmax argmin arg"
+    "MSE RSS SSE TSS ELBO NLL KL LL ReLU Var Cov var cov Pr Prob net out new old MLE MAP TP FP "
+    "TN FN TPR FPR argmax argmin arg"
 )

@@ -14,6 +14,7 @@ NOT_CLAIMS = [
     r"$$A B = B A$$",
     r"$$\sum_j w_j = 1$$",
     r"$$a^2 + 2 = 3 a$$",
+    r"$$a^2 = 3 a - 2$$",
     r"$$L(w) = 0$$",
     r"$$y_i x_i^T w \ge 1$$",
     r"$$\min_w L(w) \quad \text{subject to} \quad \|w\|^2 = 2 w^T w - 1$$",
@@ -69,6 +70,14 @@ def test_it_is_unchecked_and_says_which_comment_would_settle_it(judgements, text
 def test_the_comment_does_settle_it(judgements, verdicts, text, settled):
     (judgement,) = judgements(LOSS + text)
     assert verdicts(f"{LOSS}{judgement.remedy}\n{text}") == settled
+
+
+def test_a_vector_need_not_be_declared_for_its_gradient_to_be_refuted(verdicts):
+    assert verdicts(LOSS + r"$$\nabla_w (c^T w) = 2 c$$") == ["refuted"]
+
+
+def test_a_bias_that_is_added_to_each_row_is_no_mistake(verdicts):
+    assert "refuted" not in verdicts(LOSS + r"$b \in \mathbb{R}^p$, and $$Z = X A + b$$")
 
 
 def test_a_restatement_is_a_claim_in_the_same_section_and_over_the_same_variables(verdicts):

@@ -1,8 +1,5 @@
 """Input past a limit gets a clear answer, and the run goes on."""
 
-from itertools import count
-from types import SimpleNamespace
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -41,14 +38,10 @@ def test_a_formula_past_a_limit_is_unchecked(judgements, formula, cause):
     assert following.verdict == "proved"
 
 
-def test_a_claim_is_stopped_at_its_time_limit(judgements, monkeypatch):
-    # A clock that ticks when it is read, so that the machine's speed does not matter.
-    clock = SimpleNamespace(thread_time=count(step=limits.CLAIM_SECONDS / 200).__next__)
-    monkeypatch.setattr("derivations.documents.proofreading.time", clock)
-    monkeypatch.setattr("derivations.documents.evidence.floats.time", clock)
+def test_a_claim_is_stopped_at_its_limit_of_work(judgements):
     stopped, following = judgements(r"$\sum_{i,j,k,l=1}^{50} \sin(i j k l) = 1$" + AFTER)
     assert (stopped.verdict, following.verdict) == ("unchecked", "proved")
-    assert "time limit" in stopped.detail
+    assert f"limit of {limits.EVALUATIONS:,} operations" in stopped.detail
 
 
 def test_definitions_that_need_each_other_settle_nothing(verdicts):

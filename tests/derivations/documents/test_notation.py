@@ -96,20 +96,14 @@ DOCUMENTS = [
 
 
 TEXTS = [*(f"$${formula}$$" for formula in FORMULAS), *DOCUMENTS]
-#: The slips that no edit undoes yet, so that they are unchecked where they should be refuted.
-UNEXPLAINED = [
-    *("e^{«a¦ab»}", "«3¦6» a^2", r"\cosh(a)«^2¦»", "«|a b|¦a b»", "w, «v¦w»", "«|S|¦1»"),
-    *("«BA¦B^T A»", r"trace}(A«^T¦» A)", "«|w_j|¦w_j»", "A^{-«T¦1»}", "«g'(a)¦g(a)»"),
-    *(r"«\ge¦\le» 0", "«b - a¦a - b»", "«b & a¦a & b»", "«2¦5» s", "«b¦a b»}{2 a b}"),
-    *(r"A«^T¦» \frac", "«+¦-» s I", "C + «m¦1»"),
-]
+#: These are true of positive numbers, of a symmetric A, and of some data. An author may mean that.
+MAY_BE_MEANT = ["«|a b|¦a b»", "«|w_j|¦w_j»", "A^{-«T¦1»}", "«+¦-» s I"]
 
 
 @pytest.mark.parametrize("text", TEXTS)
-def test_the_false_claim_is_refuted_without_a_comment(verdicts, text, request):
-    if any(slip in text for slip in UNEXPLAINED):
-        request.applymarker(pytest.mark.xfail(reason="no edit undoes this slip", strict=True))
-    assert "refuted" in verdicts(DECLARED + "\n\n" + re.sub("«(.*?)¦(.*?)»", r"\2", text))
+def test_the_false_claim_is_refuted_without_a_comment(verdicts, text):
+    found = verdicts(DECLARED + "\n\n" + re.sub("«(.*?)¦(.*?)»", r"\2", text))
+    assert ("unchecked" if any(slip in text for slip in MAY_BE_MEANT) else "refuted") in found
 
 
 @pytest.mark.parametrize("text", TEXTS)
@@ -126,7 +120,6 @@ def test_the_true_claim_holds_and_the_false_one_does_not(verdicts, text):
 @pytest.mark.parametrize(
     "formula",
     [
-        r"\int_0^1 a \, da = 7",
         r"\mathbb{E}[a] = 2 a",
         r"a + \unknown = 2 a",
         r"a + a = 3 a \star",

@@ -1,5 +1,7 @@
 """One small document for each rule. The verdict is that of its last claim."""
 
+import re
+
 import pytest
 
 
@@ -43,6 +45,44 @@ SLIPS = {
     "definition after": chain("r^2 + c", "a^2 «-¦+» 2 a b + b^2 + c") + "\nwhere $r = a - b$.",
     "arithmetic": r"$0.25 \cdot 0.40 + 0.15 = «0.25¦0.35»$",
     "thousands": r"$1,200 \times 3 = «3,600¦3,900»$",
+    "marginal": chain(r"\sum_z p(x, z) + 2 a", r"p(x) «+¦-» a (1 + 1)"),
+    "a density's total": chain(r"\int q(z) (\log p(x) + a) \, dz", r"a «+¦-» \log p(x)"),
+    "mean as an integral": chain(
+        r"E_{z \sim q(z)}[z + a]", r"\int q(z) z \, dz «+¦-» a \int q(z) \, dz"
+    ),
+    "value of a variable": chain(r"\sum_{x \in \{0, 1\}} 3 p(x)", r"3 p(X = 0) «+¦-» 3 p(X = 1)"),
+    "conditioning": r"$$P(A \mid B) = P(A \cap B) «/¦» P(B)$$",
+    "events in words": chain(
+        r"2 \log P(A \text{ and } B)", r"2 \log P(A \mid B) «+¦-» 2 \log P(B)"
+    ),
+    "Bernoulli": chain(r"\log \mathrm{Ber}(k \mid a)", r"k \log a + (1 «-¦+» k) \log(1 - a)"),
+    "binomial": chain(r"2 \mathrm{Bin}(1; n, a)", r"2 n a (1 - a)^{n «-¦+» 1}"),
+    "beta": chain(r"2 \mathrm{Beta}(u \mid 1, b)", r"2 b (1 - u)^{b «-¦+» 1}"),
+    "Poisson": chain(r"\log \mathrm{Poi}(1 \mid a)", r"\log a «-¦+» a"),
+    "gamma": chain(r"\log \mathrm{Gam}(u \mid 1, b)", r"\log b «-¦+» b u"),
+    "normal distribution": chain(r"a \Phi(u) + a \Phi(-u) + b", r"b «+¦-» a"),
+    "plus or minus": chain(r"(a \pm b)^2", r"a^2 \pm «2¦3» a b + b^2"),
+    "two products": chain(r"\prod_k u_k^2 \cdot \prod_k u_k", r"\prod_k u_k^«3¦2»"),
+    "double integral": chain(r"\int (u + v) \, du \, dv", r"\int (v «+¦-» u) \, dv \, du + 0"),
+    "a dot before dx": chain(r"\int_0^c 2 u \cdot du + c", r"c^«2¦3» + c"),
+    "sum up to N": chain(r"\sum_n (x_n + a)", r"N a «+¦-» \sum_n x_n"),
+    "sum from a": chain(r"\sum_{k=a}^{a + n} c", r"c (n «+¦-» 1)"),
+    "dots after a slip": chain(r"\sum_{i=1}^n 2 u_i", r"2 (u_1 + u_2 + \dots «+¦-» u_n)"),
+    "increment": chain(r"(u + \Delta u)^2 - u^2", r"2 u \Delta u «+¦-» \Delta u^2"),
+    "delta for partial": chain(r"\frac{\delta}{\delta u} \log(1 - u)", r"«-¦» \frac{1}{1 - u}"),
+    "second partial with a slash": r"$$\partial^2 (u^3 v) / \partial u^2 = «6¦3» u v$$",
+    "mixed partial with a slash": r"$$\partial^2 (u^3 v) / \partial u \partial v = «3¦2» u^2$$",
+    "prime on a bracket": chain(r"a + (e^{-x})'", r"a «-¦+» e^{-x}"),
+    "limits of any letter": chain(r"a + [\theta^2]_0^b", r"a «+¦-» b^2"),
+    "differential as a factor": chain(r"(a + b) \, ds", r"a \, ds «+¦-» b \, ds"),
+    "argmax over an index letter": chain(
+        r"\arg\max_h g(h) f(h)", r"\arg\max_h \log g(h) «+¦-» \log f(h)"
+    ),
+    "imaginary unit": chain(r"e^{i t} e^{-a}", r"e^{i t «-¦+» a}"),
+    "a number as an integral": r"$$\int_0^1 x^2 \, dx = \frac{1}{«3¦2»}$$",
+    "reversed difference": r"$$(a - b) c = -c («b - a¦a - b»)$$",
+    "quoted definition": r"$S(a) = \frac{1}{2} g(a) + \frac{1}{2} h(a) + b c$. It has"
+    r"$$S(a) = \frac{1}{2} g(a) + \frac{1}{«2¦3»} h(a) + b c = S(a)$$",
     "normal density": chain(
         r"2 \log \mathcal{N}(x \mid m, v)", r"-\log(2 \pi v) «-¦+» \frac{(x - m)^2}{v}"
     ),
@@ -52,6 +92,8 @@ REFUTED = {
     "rearrangement": rows("a u + b &= c u", r"u &= \frac{b}{c + a}"),
     "theorem against proof": "**Theorem.** $$S(a) = a^2 - 2 a b$$\n\n**Proof.** "
     r"$$S(a) = a (a + b) + a b = a^2 + 2 a b$$",
+    "a slope that is said to vanish": r"Let $v = 2 u$ and $K = v^2$. "
+    r"Then $\partial K / \partial v = 0$.",
     "lemma": r"For all $a, b \in \mathbb{R}$, $(a + b)^2 \le a^2 + b^2$.",
     "reverse holds": r"Let $a, b \in \mathbb{R}$. Then $a^2 + b^2 \le 2 a b$.",
     "derivative": r"Let $g(u) = u e^u$ for $u > 0$. Then $g'(u) = e^u$.",
@@ -61,13 +103,72 @@ REFUTED = {
     "failed line": r"Let $a, b \in \mathbb{R}$. So $(a - b)^2 = a^2$. So $a (a + b) = a^2 - a b$.",
     "vanishing condition": SQUARE + r"We solve $M u = 0$. $$\nabla_u \|M u\|^2 = M^T M u$$",
     "shapes": r"Let $C \in \mathbb{R}^{n \times k}$, $u \in \mathbb{R}^n$. $$\|C u\|^2 = u^T u$$",
+    "lemma without declarations": "**Lemma.** We have $$(a + b)^2 \\le a^2 + b^2$$",
+    "reals in words": r"For all real numbers $\alpha$, $\alpha^2 + 1 \le \alpha$.",
+    "theorem about a mean": r"**Theorem.** $$E[U \log U] = a (g(a) - \log b)$$"
+    "\n\n"
+    r"**Proof.** $$E[U \log U] = K = a g(a) + a \log b$$",
+    "far from its decimal": r"$13 \cdot 48 / 2598960 \approx 0.0024$",
+    "a distant equation": r"$f_t = 1$."
+    + "\n\nAnd $w$." * 8
+    + chain("f_t (a + f_{t+1} b)", "f_t a + f_t f_{t-1} b"),
     "density": chain(r"\frac{a}{a + b} \int \mathrm{Be}(u; a) \, du", r"\frac{a}{a - b}"),
     "mean with a bar": chain(
         r"\sum_{i=1}^n (x_i - \bar{x})^2", r"\sum_{i=1}^n x_i^2 + n \bar{x}^2"
     ),
 }
 
+# Steps that use a result from elsewhere, so that they hold in no reading.
+COPIES = {
+    "inside a part": chain(r"g(u) (y - a x)^2", r"\int K (y «-¦+» a x)^2 \, dz"),
+    "in a subscript": chain(r"p(x, z \mid x_{1:t-1})", r"C \, h(z \mid x_{1:t«-¦+»1})"),
+    "in its place": chain(r"\log g(u) \cdot (1 - a)", r"\log K \cdot (1 «-¦+» a)"),
+    "a term with its own letter": chain(r"g(u) + h(u) + \gamma T", r"K «+¦-» \gamma T"),
+    "a long term": chain(r"g(a b) + a b c^2", r"h(a b c) «+¦-» a b c^2"),
+    "parallel terms": chain(r"a E[U] + b E[V]", r"a \mu «+¦-» b \nu"),
+    "a witness": chain(r"g(u) (n - 1)", r"\sum_k h_k^{n «-¦+» 1}", r"M / (n - 1)"),
+    "an unread operation": chain(r"(u - m) \otimes g(u)", r"(u «-¦+» m) \otimes w"),
+    "beside a constant": chain(r"g(u) + (u - a b)^2", r"(u «-¦+» a b)^2 + \text{const}"),
+    "said to be inexact": "Dropping constant terms,\n"
+    + chain(r"g(u) (u - a b)", r"K (u «-¦+» a b)"),
+}
+
 UNCHECKED = {
+    "a sum that is negated": chain(
+        r"\sum_i (g(x_i) - y_i z_i w_i)^2", r"\sum_i (y_i z_i w_i - g(x_i) - c)^2"
+    ),
+    "terms that merge": chain(r"a b c d - g(a b c d) + e", r"-a b c d + e"),
+    "a sign that crosses a fraction": chain(r"K e^{-a u}", r"g(u) / e^{a u}"),
+    "a sign that a logarithm absorbs": chain(r"a K - b \log g(u)", r"a M + b \log h(u)"),
+    "a count that is shifted": chain(r"g(u) u^{a - 1}", r"K \int u^{a + 1} \, dz"),
+    "a substitution": chain(r"h(l) g(n m + l)", r"K h(-l) g(n m - l)"),
+    "a name that is written out": r"Take $v = u - a b c d$ or $v = u$."
+    + chain(r"g(v) + a b c d", r"h(u) - a b c d"),
+    "a conjugate": chain(r"|g(a + b j)|^2", r"K (a - b j)"),
+    "an imaginary unit": r"$$(a + i b)(a - i b) = a^2 + b^2$$",
+    "a negligible term": chain(r"1 - (a + o(h))", r"1 - a + o(h)"),
+    "events": chain(r"P(|U - V| > c)", r"P(|2 V| > c)"),
+    "a number in another base": r"$3_{10} = 111_1$",
+    "a decimal that is rounded up": r"$3.8 = 4$",
+    "near its decimal": r"$22 / 7 \approx 3$",
+    "a modulus": "We work modulo 2. $$(a + b)^2 = a^2 + 2 a b + b^2 + 1$$",
+    "a square is no rising map": r"$$\arg\min_u g(u) = \arg\min_u g(u)^2$$",
+    "a supposition that is refuted": r"Suppose $u > 0$. This is a contradiction, "
+    r"so $|u| + u = 2 u$.",
+    "supposed for contradiction": r"Suppose, for contradiction, that $u > 0$. "
+    r"Then $|u| + u = 2 u$.",
+    "a question": r"Is $u > 0$? Then $|u| + u = 2 u$.",
+    "a range that is only mentioned": r"People often quote $u < 0$. Then $|u| + u = 0$.",
+    "a number that is only mentioned": r"People often quote $u = 2$, whence $u^2 + u = 6$.",
+    "a definition that is only guessed": r"We guess that $v = u^2$, whence $v + u = u (u + 1)$.",
+    "a stale shape": r"Let $M \in \mathbb{R}^{m \times n}$, $u \in \mathbb{R}^m$."
+    + "\n\nSee $w$." * 6
+    + r"$$\|M u\|^2 = u^T u$$",
+    "a shape in passing": r"Let $M \in \mathbb{R}^{m \times n}$, $u \in \mathbb{R}^n$. "
+    r"It is definite, $u^T M u \ge 0$.",
+    "a size that may be a number": r"Let $w \in \mathbb{R}^d$, $u \in \mathbb{R}^9$. "
+    r"$$u^T w = w^T u$$",
+    "a misfit in a definition": r"Let $u, v \in \mathbb{R}^2$, and $M = (u v)$. $$M u = M v + u$$",
     "cross product": r"Let $u, v \in \mathbb{R}^3$. $$u \times v = v \times u$$",
     "quaternions": "Let $q$ and $p$ be quaternions. $$p q = q p$$",
     "what one might think": r"One might think $x \ge 0$. In general, $$\sqrt{x^2} = x$$",
@@ -94,7 +195,7 @@ UNCHECKED = {
     "symmetric": r"$$\nabla_u (u^T S u) = 2 S u$$",
     "orthogonal": chain(r"u^T W W^T W W^T u + c", r"c + u^T W W^T u"),
     "two weights": chain(r"(\mathbf{A} + B)^2", r"A^2 + 2 A B + B^2"),
-    "differentials": r"$$2 \, ds \, (a + b) = 3 a \, ds + 2 b \, ds$$",
+    "differentials": r"Let $s = u^2$. $$ds + a \, du = 2 u \, du + a \, du$$",
     "inexact": "Dropping constant factors,\n" + chain("a (b + c)", "2 a b + 2 a c"),
     "rounded": r"$2 / 3 = 0.667$",
     "round number": r"$1024 \cdot 1000 = 10^6$",
@@ -114,6 +215,8 @@ UNCHECKED = {
 }
 
 TESTED = {
+    "a range that is guessed": r"$$\sum_n 2 = 2 N$$",
+    "a bound between numbers": r"$\log 10 \le 2.35$",
     "a letter that is often a function": r"$$\sigma(a + b) = \sigma a + \sigma b$$",
     "reversed limits": chain(r"-\int_\infty^{-\infty} g(u) du", r"\int_{-\infty}^\infty g(u) du"),
     "rearrangement": rows("a u + b &= c u", r"(c - a) u &= b"),
@@ -124,6 +227,10 @@ TESTED = {
 }
 
 PROVED = {
+    "a definite integral": r"$$\int_0^1 x^2 \, dx = \frac{1}{3}$$",
+    "an endless integral": r"For $a > 0$, $$\int_0^\infty e^{-a x} \, dx = \frac{1}{a}$$",
+    "a range after a noun": r"A step size $u > 0$ has $|u| + u = 2 u$.",
+    "a list that ends in its verb": r"正の数$u > 0$、$v > 0$ とする。$|u| + v = u + v$",
     "an arrow between equations": r"$$g(u) = u^2 \to g'(u) = 2 u$$",
     "a gradient's row": r"$v, w \in \mathbb{R}^k$, $g(w) = w^T w$. $\nabla g(w)^T v = 2 w^T v$",
     "positive in words": r"Let $a$ and $b$ be positive. Then $\sqrt{a^2 b} = a \sqrt{b}$.",
@@ -135,12 +242,108 @@ PROVED = {
 }
 
 
+# One small edit would make each of these hold, and each is what its author means.
+NO_SLIPS = {
+    "a letter in two weights": chain(r"c (\mathbf{a} - a) + b d", r"d b + c (a - \mathbf{a})"),
+    "an equation to solve": r"People quote $b = 1$. $$3 = 2 b$$",
+    "columns": r"Let $Q \in \mathbb{R}^{n \times n}$, $y \in \mathbb{R}^n$."
+    + chain(r"Q y + 2 y + 3 y", r"5 y + \sum_{i=1}^n y_i q_i"),
+    "norms at size 1": chain(
+        r"\mathbf{c} \mathbf{M} \mathbf{c}^T + a \mathbf{w}^T \mathbf{w}",
+        r"a \|\mathbf{w}\|_1 + \mathbf{c} \mathbf{M} \mathbf{c}^T",
+    ),
+    "a mean that is 0": chain(r"a (E[U^2] + 1) + a b E[V]", r"a E[U^2] + a + b E[V]"),
+    "an impossible outcome": chain(
+        r"P(x_1) \sum_{i=1}^4 P(Y = i)", r"(P(Y = 1) + P(Y = 2) + P(Y = 3)) P(x_1)"
+    ),
+    "an event": chain(r"2 P(U = 1, V = 0) P(W)", r"P(W) P(U = 1, V = 1) \cdot 2"),
+    "a centred sample": r"Let $m = \frac{1}{N} \sum_{i=1}^N u_i$."
+    + chain(r"\sum_{i=1}^N (u_i - m)^2", r"\sum_{i=1}^N u_i^2"),
+    "a factor that is 1": r"$$\rho (g(u) + h(\rho))^2 = g(u)^2 + 2 g(u) h(\rho) + h(\rho)^2$$",
+    "the identity": chain(r"(\sqrt{c} I_p)^2 + (a + b) d", r"a d + b d + c I_p"),
+    "a guessed size": r"Let $v \in \mathbb{R}^{d + 1}$."
+    + chain(r"2 v^T v + a + b", r"b + a + 2 \sum_{j=1}^d v_j^2"),
+    "another answer": r"(a) $h(w) = f(\frac{w - 5}{3}) + a b$"
+    "\n\n"
+    r"(b) $h(w) = f(\frac{5 - w}{3}) + b a$",
+    "another section's name": r"Let $Z = a + b$."
+    "\n# Later\n"
+    r"$$Z^2 + c = a^2 - 2 a b + b^2 + c$$",
+    "another function": r"$$f(M) = M \cdot M$$ And $$f(M) = M^3$$",
+    "both sides have the name": r"Let $D = U - b$ and $F = U$."
+    + chain(r"E[D^2] + E[F^2] + 2 b E[F] + b^2", r"E[F^2] - E[D^2] + 2 E[F^2] + 2 b^2"),
+    "orthogonal vectors": r"$$\langle u, v \rangle = 0$$ So"
+    + chain(r"\|u\|^2 + \langle v, u \rangle + \langle u, v \rangle", r"u^T u"),
+    "a name on the left": r"Let $M \in \mathbb{R}^{n \times n}$, $u \in \mathbb{R}^n$. "
+    r"$$M M = M u$$",
+    "a pair": r"$(0, 0) = 1$",
+    "numbers in a condition": r"It fails if $1 + 1 = 3$.",
+    "numbers that are never drawn": chain(r"c \, \mathbb{1}(a = b)", r"2 c \, \mathbb{1}(a = b)"),
+    "a range that is no shape": r"Let $u \in \mathbb{R}^n$. Then $u^T u \in (0, \infty)$.",
+    "matrices that do not commute": rows(
+        r"\mathbf{U} \mathbf{V} \mathbf{u} &= \mathbf{w}",
+        r"\mathbf{V} \mathbf{U} \mathbf{u} &= \mathbf{w}",
+    ),
+    "an equation that is weaker": rows("a u &= b c", r"a^2 u^2 &= b^2 c^2", r"a u &= -b c"),
+    "after an identity": rows("(a + b) c &= a c + b c", r"(a + b) c - a c &= -b c + a b"),
+}
+
+
+@pytest.mark.parametrize("name", NO_SLIPS)
+def test_an_edit_that_fits_is_no_sign_of_a_slip(verdicts, name):
+    assert verdicts(NO_SLIPS[name])[-1] == "unchecked"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "Some books take $M = M^T$.",
+        "The case $M = M^T$ was treated above.",
+        "If $M$ is symmetric, it is easy.",
+        "When $M = M^T$ it is easy.",
+        "Beside the symmetric matrix $S$, $M$ is large.",
+        "Assume $M = M^T$ or $u = 0$.",
+        "Let $M = M^T$. We no longer assume $M = M^T$.",
+        "Let $M = M^T$. Now let $M$ be arbitrary.",
+    ],
+)
+def test_a_proof_uses_only_what_stands_asserted(verdicts, words):
+    claim = r" Then $$\nabla_u (u^T M u) = 2 M u$$"
+    assert verdicts(f"{SQUARE} We take $M = M^T$. {claim}")[-1] == "proved"
+    assert verdicts(f"{SQUARE} {words} {claim}")[-1] in ("unchecked", "refuted")
+
+
+def test_an_argument_may_start_from_a_premise(verdicts):
+    text = r"<!-- chalkproof: claim --> $$2 a = b \implies 4 a = @ b$$"
+    assert [verdicts(text.replace("@", factor)) for factor in "23"] == [["proved"], ["refuted"]]
+
+
+def test_a_marked_claim_whose_shapes_do_not_fit_is_refuted(verdicts):
+    text = r"<!-- chalkproof: claim --> $u M = u$"
+    assert verdicts(SQUARE + text) == ["refuted"]
+
+
 @pytest.mark.parametrize("name", SLIPS)
 def test_the_step_holds_and_its_slip_is_refuted(verdicts, name):
     start, middle = SLIPS[name].split("«")
     (true, false), end = middle.split("»")[0].split("¦"), middle.split("»")[1]
     assert set(verdicts(start + true + end)) <= {"proved", "tested"}
-    assert verdicts(start + false + end)[-1:] == ["refuted"]
+    assert "refuted" in verdicts(start + false + end)
+
+
+@pytest.mark.parametrize("name", COPIES)
+def test_a_part_that_is_copied_wrongly_is_refuted_and_mended(judgements, verdicts, name):
+    true, false = (re.sub("«(.*?)¦(.*?)»", group, COPIES[name]) for group in (r"\1", r"\2"))
+    assert set(verdicts(true)) == {"unchecked"}
+    (refuted,) = (one for one in judgements(false) if one.verdict == "refuted")
+    assert "is carried over as" in refuted.detail
+    assert refuted.counterexample
+    assert false[: refuted.fix.start] + refuted.fix.replacement + false[refuted.fix.end :] == true
+
+
+def test_a_wrong_side_is_reported_once(verdicts):
+    text = chain("(a + b)^2", "a^2 + 3 a b + b^2", "a (a + 2 b) + b^2")
+    assert verdicts(text).count("refuted") == 1
 
 
 @pytest.mark.parametrize("name", REFUTED)

@@ -1,0 +1,92 @@
+"""What can be said of a step that holds in floats: that it is proved, or only tested."""
+
+from __future__ import annotations
+
+from derivations.documents import limits
+from derivations.documents.evidence.excuses import rests_on_a_fact
+from derivations.documents.evidence.screening import Screen
+from derivations.documents.evidence.trial import Trial, is_declared
+from derivations.documents.findings import Judgement, Verdict, unchecked
+from derivations.documents.readings.reading import Reading
+from derivations.documents.trees import vocabulary as v
+from derivations.documents.trees.tree import (
+    is_capital,
+    letter,
+)
+
+_OFTEN_FUNCTIONS = v.commands("Delta Gamma Phi delta phi psi sigma varphi")
+_PROOF_SECONDS = 0.4
+
+
+def holding(trial: Trial, held: Reading) -> Judgement | None:
+    builder = held.builder
+    if any("complex" in one.traits for one in builder.variables.values()):
+        return unchecked("it is about numbers that are not real")
+    if trial.relation == "rising" and "arg" not in trial.step.right.tree.text:
+        is_equal = Screen(held).outcome(*held.terms) is True
+        if not is_equal:
+            return unchecked("the two have their optimum at the same place, and no more")
+    guesses = [one for one in builder.guesses if "is a function" not in one]
+    guesses += _risks(trial, held)
+    if not guesses and not trial.over and (exact := trial.exact(held)):
+        seconds = (
+            limits.CLAIM_SECONDS / 2
+            if builder.has_arrays or trial.step.role == "claim"
+            else _PROOF_SECONDS
+        )
+        if exact.is_proved(seconds):
+            return Judgement(Verdict.PROVED, reading=str(exact.claim))
+        is_rough = trial.relation in v.ORDERS or any(one.has("rel", "cases") for one in held.terms)
+        if is_rough and exact.outcome(1.0).verdict == Verdict.REFUTED:
+            return None
+    is_constant = not builder.variables
+    if (
+        trial.relation in v.ORDERS
+        and not is_constant
+        and any(not t.names and t.text != "0" for t in held.trees)
+    ):
+        return None  # small points never pass a large bound
+    endless = [r"const:\infty" in term.key or term.has("lim") for term in held.terms]
+    if endless[0] != endless[1] and "exact limits" not in builder.sizes.conventions:
+        return None  # a number stood in for the limit, which is fair only on both sides
+    detail = f"it was read with a guess at {guesses[0]}" if guesses else "no proof was found"
+    return Judgement(Verdict.TESTED, detail.replace("at that", "that"), reading=str(trial.step))
+
+
+def _source(trial: Trial) -> str:
+    return "".join(token.text for token in trial.step.passage.tokens).replace(r"\left", "")
+
+
+def _risks(trial: Trial, held: Reading) -> list[str]:
+    """Undeclared names are read as numbers that stand alone. That may be a guess."""
+    keys = "".join(term.key for term in held.terms)
+    variables, counts = held.builder.variables, held.builder.integers
+    free = [text for text, one in variables.items() if not one.is_stated and text not in counts]
+    capitals = [text for text in free if is_capital(text) and "_" not in text]
+    commands = [text for text in free if letter(text)[0] == "\\" and letter(text) not in v.LETTERS]
+    means = [text for text in free if letter(text) == "E"]
+    derived = [m for text in variables for m in trial.scope.meanings(text) if m.body.names]
+    risks = {
+        "that its capitals are no matrices": len(capitals) + ("fn:abs" in keys) > 1,
+        "that a letter before a bracket is a factor": any(
+            f"{text}(" in _source(trial) for text in free if text in _OFTEN_FUNCTIONS
+        ),
+        "that each of its signs is a number": commands or means,
+        "what is held fixed": derived and "deriv:" in keys and trial.step.role != "claim",
+    }
+    return [risk for risk, applies in risks.items() if applies]
+
+
+def from_facts(trial: Trial, first: Reading) -> Judgement | None:
+    if first.error or not any(one.asserts for one in trial.facts(first)):
+        return None
+    is_forced = trial.step.role == "claim"
+    is_bound = trial.relation in v.ORDERS or any(one.relation != "=" for one in trial.facts(first))
+    if not is_forced and not ((is_bound and is_declared(first)) or rests_on_a_fact(trial, first)):
+        return None
+    exact, _ = trial.given(first)
+    if exact is None or not exact.is_proved(
+        limits.CLAIM_SECONDS / 2 if is_forced else _PROOF_SECONDS
+    ):
+        return None
+    return Judgement(Verdict.PROVED, "given what is assumed", reading=str(exact.claim))

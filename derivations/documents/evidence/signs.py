@@ -1,0 +1,226 @@
+"""Whether an edit that makes a step hold is a sign of a slip. Many fit something that was meant."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derivations.documents.evidence import edits as e
+from derivations.documents.evidence.trial import Trial, is_declared, is_known
+from derivations.documents.readings.meanings import letters
+from derivations.documents.readings.reading import Reading
+from derivations.documents.readings.terms import ONE
+from derivations.documents.scope.givens import Meaning
+from derivations.documents.trees.tree import (
+    NONE,
+    Tree,
+    bare,
+    is_bold,
+    letter,
+    light,
+    node,
+    relatives,
+    root,
+)
+
+
+@dataclass(frozen=True)
+class Mend:
+    """An edit that makes a step hold. It may show a slip, or only something that was meant."""
+
+    trial: Trial
+    reading: Reading
+    side: int
+    edit: e.Edit
+
+    @property
+    def role(self) -> str:
+        return self.trial.step.role
+
+    @property
+    def edited(self) -> Tree:
+        return self.reading.trees[self.side]
+
+    @property
+    def other(self) -> Tree:
+        return self.reading.trees[1 - self.side]
+
+    @property
+    def used(self) -> list[Meaning]:
+        return list(self.reading.builder.used.values())
+
+    @property
+    def is_derivative(self) -> bool:
+        return any(term.has("deriv") for term in self.reading.terms)
+
+    @property
+    def is_elementary(self) -> bool:
+        """Whether it is an identity of the textbook kind, which rests on nothing else."""
+        reading = self.reading
+        return is_known(reading) and not (
+            reading.strays or reading.builder.used or reading.builder.guesses
+        )
+
+    @property
+    def is_whole(self) -> bool:
+        return bare(self.edit.old).key == bare(self.edited).key and self.edit.kind != e.INDEX
+
+
+def makes_a_twin(mend: Mend) -> bool:
+    """Whether it only makes the sides identical, or turns one case into another."""
+    bodies = [one.body for one in mend.used if one.head.key == mend.other.key or not mend.side]
+    if mend.role == "restatement" and mend.trial.step.after is not NONE and mend.side:
+        bodies = []  # a derivation may start by quoting a definition
+    in_order = (
+        mend.role == "link" or mend.is_elementary
+    )  # a step of a chain may do no more than reorder
+    mended = jumbled(mend.edit.whole, in_order)
+    return mend.role not in ("result", "claim") and any(
+        mended == jumbled(twin, in_order) for twin in (mend.other, *bodies)
+    )
+
+
+def _has_two_weights(mend: Mend) -> bool:
+    """A letter is both bold and light, and the two may be meant as one."""
+    nodes = [one for side in (mend.edited, mend.other) for one in side.walk()]
+    bases = {id(one.parts[0]) for one in nodes if one.kind in ("index", "call")}
+    names = {one.text for one in nodes if one.kind == "name" and id(one) not in bases}
+    return any(is_bold(text) and light(text) in names for text in names)
+
+
+def _only_gives_a_number(mend: Mend) -> bool:
+    """It changes a value, or turns a whole side into one."""
+    is_derived = mend.is_derivative or (mend.used and mend.role != "equation")
+    is_value = not (mend.edited.names or is_derived)
+    is_alone = mend.role == "equation" and not (mend.is_derivative and mend.side)
+    return is_value or (not mend.other.names and (mend.edit.kind > e.DIGIT or is_alone))
+
+
+def may_be_a_property(mend: Mend) -> bool:
+    """A matrix may be orthogonal, or have the x_i as its columns."""
+    old, new, keys = mend.edit.old, mend.edit.new, mend.edited.key + mend.other.key
+    keys += "".join(one.body.key for one in mend.used)
+    if mend.edit.kind == e.ARRAY:
+        own = root(old.parts[0] if old.kind == "T" else old)
+        return any(n != own and own in relatives(n) for n in mend.edited.names | mend.other.names)
+    is_inverse = new.key.endswith("neg:(num:1()))") and mend.reading.builder.has_arrays
+    return new.kind == "pow" and (
+        node("T", old).key in keys or (is_inverse and new.key not in keys)
+    )
+
+
+def _rests_on_a_guess(mend: Mend) -> bool:
+    """A larger edit, where a name has several meanings or a part is not understood."""
+    reading, kind = mend.reading, mend.edit.kind
+    if "densities" in reading.builder.sizes.conventions:
+        return kind > e.SIGN
+    is_reused = mend.trial.reused(reading)
+    if any(not one.body.names for one in is_reused):
+        return True  # the numbers of a worked example change from one line to the next
+    norms = {
+        t.text
+        for one in (*reading.trees, *(m.body for m in mend.used))
+        for t in one.walk()
+        if t.kind == "norm"
+    }
+    if reading.builder.is_flat and "1" in norms and (len(norms) > 1 or kind == e.POWER):
+        return True  # at size 1, all norms are alike
+    if kind >= e.NAME and any(one.has("mean") for one in reading.terms):
+        return True  # the mean of what is left may just be 0
+    if kind >= e.INDEX and (
+        reading.terms[0].has("chance")
+        or mend.edited.has("at")
+        or mend.other.has("at")
+        or "big:max" in mend.edited.key
+    ):
+        return True
+    events = (one for one in mend.edited.walk() if one.kind == "rel")
+    if any(mend.edit.old in one.walk() for one in events) and reading.terms[0].has("chance"):
+        return True  # one event can be written in many ways
+    is_stray = mend.edit.old.names and mend.edit.old.names.isdisjoint(mend.other.names)
+    if kind == e.FACTOR and mend.role == "link" and is_stray and not mend.is_derivative:
+        return True  # what is gone from the other side may just be 0
+    is_lost = bool(mend.edit.old.names - mend.edit.new.names)
+    if is_lost and mend.role == "equation" and not (mend.is_derivative or is_known(reading)):
+        return True
+    if kind > e.DIGIT and (
+        mend.trial.may_be_complex or mend.edited.has("dots") or letter(root(mend.edit.old)) == "I"
+    ):
+        return True
+    if mend.edit.old.kind == "big" and kind == e.INDEX and reading.builder.has_arrays:
+        return True  # the limit may fit a size that was only guessed
+    if mend.role != "link" and kind != e.ARRAY and mend.trial.screen(reading).has_dependents:
+        return True
+    is_vague = reading.doubt or mend.edited.has("opaque") or "var:|" in reading.terms[0].key
+    return not is_declared(reading) and bool(
+        (kind > e.DIGIT and is_reused) or (kind >= e.NAME and is_vague)
+    )
+
+
+def _may_be_a_variant(mend: Mend) -> bool:
+    """A loss is often stated again with another sign or scale, and a short formula may be new."""
+    step = mend.trial.step
+    is_zero = "0" in (step.head.text, step.before.text, step.after.text)  # so it has no scale
+    if mend.is_whole and (is_zero or not all(one.asserts for one in mend.used)):
+        return True
+    if mend.role == "restatement" and not (
+        step.passage.displayed or mend.is_derivative or is_declared(mend.reading)
+    ):
+        return True
+    if mend.is_whole and mend.edit.new.kind == "pow":
+        return True  # MM = M says that M is a projection
+    is_far = any(not mend.trial.is_in_section(one) for one in mend.used)
+    is_stated, kind = is_declared(mend.reading), mend.edit.kind
+    if mend.role != "restatement" or mend.is_derivative:
+        return is_far and not is_stated and mend.role != "link"
+    is_long = len(list(mend.edited.walk())) > 9 and (is_stated or (kind <= e.FACTOR and not is_far))
+    return not mend.side or mend.is_whole or not (is_long or (is_stated and kind == e.INDEX))
+
+
+def _is_a_coincidence(mend: Mend) -> bool:
+    """The step writes no name out, yet the edit fits only once the names are written out."""
+    is_small = mend.edit.kind <= e.DIGIT and not mend.edited.has("mean")
+    is_plain = is_small or mend.is_derivative or is_declared(mend.reading)
+    if is_plain or not mend.used or mend.role != "link":
+        return False
+    ours, theirs = (letters(side, mend.trial.scope, {}) for side in mend.reading.trees[:2])
+    return ours == theirs
+
+
+def _is_too_short(mend: Mend) -> bool:
+    """Some edit will mend almost any short formula, and the larger edits are the more likely to."""
+    trees = (*mend.reading.trees, *(one.body for one in mend.used if one.asserts))
+    size = sum(1 for tree in trees for _ in tree.walk())
+    least = 14 if mend.edit.kind == e.RENAME else 11 if mend.edit.kind > e.DIGIT else 0
+    is_exempt = mend.is_derivative or (mend.is_elementary and mend.edit.kind < e.RENAME)
+    return size < least and not is_exempt
+
+
+_NO_SIGN = (
+    _is_too_short,
+    _has_two_weights,
+    _only_gives_a_number,
+    may_be_a_property,
+    _rests_on_a_guess,
+    _may_be_a_variant,
+    _is_a_coincidence,
+)
+
+
+def is_a_sign(mend: Mend) -> bool:
+    if mend.role == "claim":
+        return not any(one.asserts for one in mend.trial.facts(mend.reading))
+    return not any(doubt(mend) for doubt in _NO_SIGN)
+
+
+def jumbled(tree: Tree, in_order: bool = False) -> str:
+    """A key that does not depend on brackets, or on the order of terms and factors."""
+    while bare(tree).kind == "T" or (bare(tree).kind == "pow" and bare(tree).parts[1].text == "1"):
+        tree = bare(tree).parts[0]
+    tree = bare(tree)
+    parts = [
+        jumbled(p, in_order) for p in tree.parts if tree.kind != "mul" or bare(p).key != ONE.key
+    ]
+    if (tree.kind == "mul" and len(parts) == 1) or (tree.kind == "div" and parts[1] == "num1([])"):
+        return parts[0]
+    is_free = tree.kind in ("add", "mul") and not in_order
+    return f"{tree.kind}{tree.text}({sorted(parts) if is_free else parts})"
