@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import replace
@@ -55,7 +56,8 @@ def _reports(jobs: Sequence[Job], progress: Progress | None) -> Iterator[Report]
         return
     from concurrent.futures import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(min(workers, 61))  # Windows allows no more
+    # Windows allows 61. Trees are many and seldom garbage, so looking for it often wastes time.
+    pool = ProcessPoolExecutor(min(workers, 61), initializer=gc.set_threshold, initargs=(50_000,))
     try:
         # The largest go first, so that no core is left alone with one at the end.
         order = sorted(range(len(jobs)), key=lambda number: -jobs[number].size)

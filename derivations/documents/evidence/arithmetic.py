@@ -36,7 +36,7 @@ def arithmetic(trial: Trial) -> Ruling:
     """Numbers are compared to the digits shown."""
     step = trial.step
     sides = (step.left.tree, step.right.tree)
-    if is_head(sides[0]):
+    if is_head(sides[0]) or r"call \pi" in step.left.parser.choices:
         return Ruling(unchecked("it gives a name a value"))
     reading = build(
         sides, trial.scope, {}, conventions=["exact limits"] * any(s.has("int") for s in sides)

@@ -209,7 +209,7 @@ def _without(factor: Tree, rest: Tree) -> Iterator[tuple[int, Tree]]:
 
 def _of_node(tree: Tree, names: _Names) -> Iterator[tuple[int, Tree]]:
     kind, parts = tree.kind, tree.parts
-    if kind == "num" and tree.text.isdigit():
+    if kind == "num" and tree.text.isdigit() and int(tree.text):
         value = int(tree.text)
         near = {value - 1, value + 1, value * 2, value // 2 if value % 2 == 0 else value}
         yield from ((DIGIT, number(one)) for one in sorted(near - {value, 0, -1}))

@@ -14,7 +14,6 @@ from derivations.documents.scope import prose
 from derivations.documents.trees.tree import (
     SCALAR,
     Tree,
-    bare,
     is_symbol,
     node,
 )
@@ -31,7 +30,7 @@ def in_words(trial: Trial) -> Judgement | None:
     passage = trial.step.passage
     words = f"{passage.before} {prose.SENTENCE_END.split(passage.after)[0][:80]}"
     whole = node("seq", trial.step.left.tree, trial.step.right.tree)
-    if _has_a_differential(trial, whole):
+    if _has_a_differential(whole):
         return unchecked("it may be about differentials")
     if prose.LOOSENS.is_in(words) or (
         trial.step.role != "link" and prose.APPROXIMATES.is_in(words)
@@ -92,12 +91,8 @@ def _rests_on_a_total(trial: Trial, reading: Reading) -> bool:
     return False
 
 
-def _has_a_differential(trial: Trial, side: Tree) -> bool:
-    """Whether d stands before a bracket or a defined name. In dx it may as well be a factor."""
-    pairs = (
-        pair for one in side.walk() if one.kind in ("mul", "call") for pair in pairwise(one.parts)
-    )
-    operands = (
-        rest.parts[0] if rest.kind == "T" else rest for head, rest in pairs if bare(head).key == "d"
-    )
-    return any(not is_symbol(one) or trial.scope.meanings(one.key) for one in operands)
+def _has_a_differential(side: Tree) -> bool:
+    """Whether d stands before a bracket. In dx it may as well be a factor."""
+    products = (one.parts for one in side.walk() if one.kind in ("mul", "call"))
+    operands = (rest for parts in products for head, rest in pairwise(parts) if head.key == "d")
+    return any(not is_symbol(one.parts[0] if one.kind == "T" else one) for one in operands)

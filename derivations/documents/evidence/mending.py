@@ -37,7 +37,7 @@ def mended(trial: Trial) -> Ruling | None:
     if trial.step.role == "equation" and not sides[1].names and not sides[0].has("deriv", "call"):
         return None  # an equation that is set to a number is a condition
     ranked = _ranked(trial)
-    for screen, frame in ranked[:4]:
+    for screen, frame in ranked[:6]:
         reading = screen.reading
         if reading.strays > min(ranked[0][0].reading.strays + 2, 4):
             break

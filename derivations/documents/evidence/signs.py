@@ -15,6 +15,7 @@ from derivations.documents.trees.tree import (
     Tree,
     bare,
     is_bold,
+    is_capital,
     letter,
     light,
     node,
@@ -96,12 +97,16 @@ def _only_gives_a_number(mend: Mend) -> bool:
 
 
 def may_be_a_property(mend: Mend) -> bool:
-    """A matrix may be orthogonal, or have the x_i as its columns."""
+    """A matrix may be orthogonal or a projection, or have the x_i as its columns."""
     old, new, keys = mend.edit.old, mend.edit.new, mend.edited.key + mend.other.key
     keys += "".join(one.body.key for one in mend.used)
     if mend.edit.kind == e.ARRAY:
         own = root(old.parts[0] if old.kind == "T" else old)
         return any(n != own and own in relatives(n) for n in mend.edited.names | mend.other.names)
+    is_open = mend.reading.builder.has_arrays and not is_declared(mend.reading)
+    is_matrix = is_open and old.kind != "index" and any(map(is_capital, old.names))
+    if letter(root(old)) == "I" or (is_matrix and new.kind == "pow" and new.parts[1].text == "2"):
+        return mend.edit.kind == e.POWER
     is_inverse = new.key.endswith("neg:(num:1()))") and mend.reading.builder.has_arrays
     return new.kind == "pow" and (
         node("T", old).key in keys or (is_inverse and new.key not in keys)
@@ -109,51 +114,68 @@ def may_be_a_property(mend: Mend) -> bool:
 
 
 def _rests_on_a_guess(mend: Mend) -> bool:
-    """A larger edit, where a name has several meanings or a part is not understood."""
+    """A name in it has several meanings, or an equation that is not asserted, or none at all."""
     reading, kind = mend.reading, mend.edit.kind
-    if "densities" in reading.builder.sizes.conventions:
-        return kind > e.SIGN
-    is_reused = mend.trial.reused(reading)
-    if any(not one.body.names for one in is_reused):
+    reused = mend.trial.reused(reading)
+    if any(not one.body.names for one in reused):
         return True  # the numbers of a worked example change from one line to the next
-    norms = {
-        t.text
-        for one in (*reading.trees, *(m.body for m in mend.used))
-        for t in one.walk()
-        if t.kind == "norm"
-    }
-    if reading.builder.is_flat and "1" in norms and (len(norms) > 1 or kind == e.POWER):
-        return True  # at size 1, all norms are alike
-    if kind >= e.NAME and any(one.has("mean") for one in reading.terms):
-        return True  # the mean of what is left may just be 0
-    if kind >= e.INDEX and (
-        reading.terms[0].has("chance")
-        or mend.edited.has("at")
-        or mend.other.has("at")
-        or "big:max" in mend.edited.key
-    ):
-        return True
-    events = (one for one in mend.edited.walk() if one.kind == "rel")
-    if any(mend.edit.old in one.walk() for one in events) and reading.terms[0].has("chance"):
-        return True  # one event can be written in many ways
-    is_stray = mend.edit.old.names and mend.edit.old.names.isdisjoint(mend.other.names)
-    if kind == e.FACTOR and mend.role == "link" and is_stray and not mend.is_derivative:
-        return True  # what is gone from the other side may just be 0
-    is_lost = bool(mend.edit.old.names - mend.edit.new.names)
-    if is_lost and mend.role == "equation" and not (mend.is_derivative or is_known(reading)):
-        return True
-    if kind > e.DIGIT and (
-        mend.trial.may_be_complex or mend.edited.has("dots") or letter(root(mend.edit.old)) == "I"
-    ):
-        return True
-    if mend.edit.old.kind == "big" and kind == e.INDEX and reading.builder.has_arrays:
-        return True  # the limit may fit a size that was only guessed
     if mend.role != "link" and kind != e.ARRAY and mend.trial.screen(reading).has_dependents:
         return True
-    is_vague = reading.doubt or mend.edited.has("opaque") or "var:|" in reading.terms[0].key
-    return not is_declared(reading) and bool(
-        (kind > e.DIGIT and is_reused) or (kind >= e.NAME and is_vague)
+    if is_declared(reading) or kind == e.SIGN:
+        return False
+    is_loose = reused or (not mend.is_derivative and any(not one.asserts for one in mend.used))
+    is_vague = reading.doubt or "var:|" in reading.terms[0].key
+    is_apart = reading.strays > 1 and not mend.is_derivative
+    return bool(is_apart or (kind > e.DIGIT and is_loose) or (kind >= e.NAME and is_vague))
+
+
+def _is_beside_what_is_not_read(mend: Mend) -> bool:
+    """Floats only stand in for an infinity, a total of 1, a d, an i, dots or an unknown command."""
+    kind, conventions = mend.edit.kind, mend.reading.builder.sizes.conventions
+    is_endless = r"\infty" in mend.edited.names and "exact limits" not in conventions
+    is_differential = (
+        mend.used and "d" in mend.edited.names & mend.other.names - mend.reading.builder.integers
     )
+    if "densities" in conventions or is_differential or (is_endless and mend.edited.has("at")):
+        return kind > e.SIGN
+    if mend.edit.old.has("opaque") or (mend.edited.has("opaque") and kind >= e.NAME):
+        return True  # it may be an operator, such as a derivative
+    return kind > e.DIGIT and (is_endless or mend.trial.may_be_complex or mend.edited.has("dots"))
+
+
+def _may_be_zero_or_one(mend: Mend) -> bool:
+    """The step may drop what is known to be 0 or 1: a mean, a chance, a factor or a term."""
+    old, kind, terms = mend.edit.old, mend.edit.kind, mend.reading.terms
+    if kind >= e.NAME and any(one.has("mean") for one in terms):
+        return True
+    if kind >= e.INDEX and (
+        terms[0].has("chance") or mend.edited.has("at") or mend.other.has("at")
+    ):
+        return True
+    if mend.is_derivative:
+        return False
+    if mend.role == "link":
+        return kind == e.FACTOR and bool(old.names) and old.names.isdisjoint(mend.other.names)
+    is_lost = bool(old.names - mend.edit.new.names)
+    return is_lost and mend.role == "equation" and not is_known(mend.reading)
+
+
+def _changes_an_event(mend: Mend) -> bool:
+    """One event can be written in many ways."""
+    events = (one for one in mend.edited.walk() if one.kind == "rel")
+    return mend.reading.terms[0].has("chance") and any(
+        mend.edit.old in one.walk() for one in events
+    )
+
+
+def _fits_only_a_size(mend: Mend) -> bool:
+    """At size 1 all norms are alike, and a limit may fit a size that is out of date."""
+    builder, kind = mend.reading.builder, mend.edit.kind
+    trees = (*mend.reading.trees, *(one.body for one in mend.used))
+    norms = {one.text for tree in trees for one in tree.walk() if one.kind == "norm"}
+    if builder.is_flat and "1" in norms and (len(norms) > 1 or kind == e.POWER):
+        return True
+    return mend.edit.old.kind == "big" and kind == e.INDEX and builder.has_arrays
 
 
 def _may_be_a_variant(mend: Mend) -> bool:
@@ -201,6 +223,10 @@ _NO_SIGN = (
     _only_gives_a_number,
     may_be_a_property,
     _rests_on_a_guess,
+    _is_beside_what_is_not_read,
+    _may_be_zero_or_one,
+    _changes_an_event,
+    _fits_only_a_size,
     _may_be_a_variant,
     _is_a_coincidence,
 )

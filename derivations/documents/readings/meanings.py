@@ -50,6 +50,7 @@ class _Letters:
 
     def __post_init__(self) -> None:
         self._open: dict[str, list[str]] = {}
+        self._fixed: dict[str, set[str] | None] = {}  # of each tree that no meaning bears on
 
     def about(self, tree: Tree) -> list[str]:
         if tree.key not in self._open:
@@ -60,6 +61,15 @@ class _Letters:
         self, tree: Tree, chosen: Meanings, found: dict[str, set[str]], depth: int = 0
     ) -> set[str]:
         """`found` is given each slot that has a meaning not yet chosen, with the letters in it."""
+        if tree.key not in self._fixed:
+            is_fixed = not any(map(self.about, tree.walk()))
+            self._fixed[tree.key] = self._left_in(tree, {}, {}, depth) if is_fixed else None
+        fixed = self._fixed[tree.key]
+        return self._left_in(tree, chosen, found, depth) if fixed is None else set(fixed)
+
+    def _left_in(
+        self, tree: Tree, chosen: Meanings, found: dict[str, set[str]], depth: int
+    ) -> set[str]:
         if tree.kind == "index" and root(tree) in ("J", "H") and self.about(tree.parts[1]):
             return self.left_in(tree.parts[1], chosen, found, depth)  # the Jacobian of a function
         about = self.about(tree)

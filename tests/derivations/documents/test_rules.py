@@ -276,6 +276,13 @@ NO_SLIPS = {
     + chain(r"\|u\|^2 + \langle v, u \rangle + \langle u, v \rangle", r"u^T u"),
     "a name on the left": r"Let $M \in \mathbb{R}^{n \times n}$, $u \in \mathbb{R}^n$. "
     r"$$M M = M u$$",
+    "a projection": chain(
+        r"\mathbf{e}^T (I - H) (I - H) \mathbf{e}", r"\mathbf{e}^T (I - H) \mathbf{e}"
+    ),
+    "an operator that is not read": r"$$\slope{x} M^{-1} = -M^{-1} (\slope{x} M) M^{-1}$$",
+    "a vanishing term": chain(r"[u e^{-u^2}]_{-\infty}^\infty + a (b + c)", r"a b + a c"),
+    "a function called pi": r"$\pi(0.8) = 0.2$",
+    "another count": r"$$R H = \sum_{i=0}^2 a_i$$ Next, $$R H = \sum_{i=0}^1 a_i$$",
     "a pair": r"$(0, 0) = 1$",
     "numbers in a condition": r"It fails if $1 + 1 = 3$.",
     "numbers that are never drawn": chain(r"c \, \mathbb{1}(a = b)", r"2 c \, \mathbb{1}(a = b)"),
