@@ -54,7 +54,7 @@ def arithmetic(trial: Trial) -> Ruling:
     slack = _rounding(reading, frame)
     if step.relation == r"\approx":  # only a decimal says how near it is meant to be
         slack += largest(frame(reading.terms[0])) / 4 if _is_decimal(bare(sides[1])) else math.inf
-    elif _is_decimal(sides[0]) and sides[1].kind == "num" and not _is_decimal(sides[1]):
+    elif any(map(_is_decimal, sides[0].walk())) and sides[1].text.isdigit():
         slack += 0.5
     if largest(frame(reading.terms[0]) - frame(reading.terms[1])) <= slack:
         return Ruling(unchecked("it holds to the digits shown"))

@@ -142,6 +142,8 @@ def _is_no_condition(claim: _Claim) -> bool:
         or reading.terms[0].shape != SCALAR
     ):
         return False
+    if any(one.values or one.last or one.upper for one in reading.builder.variables.values()):
+        return False  # these three points would give it one value
     frames = [claim.screen.frame(0, style) for style in (GENTLE, LARGE, SIGNED)]
     try:
         gaps = [frame(reading.terms[0]) - frame(reading.terms[1]) for frame in frames if frame]

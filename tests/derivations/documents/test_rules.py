@@ -283,6 +283,8 @@ NO_SLIPS = {
     "a vanishing term": chain(r"[u e^{-u^2}]_{-\infty}^\infty + a (b + c)", r"a b + a c"),
     "a function called pi": r"$\pi(0.8) = 0.2$",
     "another count": r"$$R H = \sum_{i=0}^2 a_i$$ Next, $$R H = \sum_{i=0}^1 a_i$$",
+    "a whole number that is rounded": r"$100 \cdot 0.05 / 3 = 2$",
+    "labels that are equal": r"Let $u_i \in \{0, 1, 2, 3, 4, 5\}$. $$2 u_2 = 2 u_3$$",
     "a pair": r"$(0, 0) = 1$",
     "numbers in a condition": r"It fails if $1 + 1 = 3$.",
     "numbers that are never drawn": chain(r"c \, \mathbb{1}(a = b)", r"2 c \, \mathbb{1}(a = b)"),
