@@ -1,12 +1,11 @@
 """Each way back is proved or left out, and the solvers read the dual that is printed."""
 
-import inspect
 from dataclasses import replace
 
 import pytest
 from numpy.testing import assert_allclose
 
-from derivations import one_class, squared_slack, svm, svr
+from derivations import book, one_class, squared_slack, svm, svr
 from derivations.engine import (
     Chapter,
     Eq,
@@ -168,23 +167,28 @@ CHAPTERS = {
     "squared_slack": (
         squared_slack,
         "primal",
-        lambda: KernelClassifier(squared_slack.primal).fit(ROWS, LABELS),
+        lambda: KernelClassifier(book.module("squared_slack").primal).fit(ROWS, LABELS),
     ),
 }
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS)
-def test_changing_any_part_of_the_printed_dual_changes_the_fit(chapter, monkeypatch):
-    module, name, fit = CHAPTERS[chapter]
-    original, before = getattr(module, name), fit().dual_objective_
-    printed, dual = original.entries["dual_problem"].terms, original.dual.stated
+def mutants(original):
+    dual = original.dual.stated
     mutations = [with_term_scaled(k) for k in range(len(summands(dual.objective)))]
     mutations += [with_constraint_moved(k) for k in range(len(dual.restrictions))]
     for mutate in mutations:
         mutant = Primal(**statement(original))
         mutant.dual.stated = mutate(mutant.dual.stated)
-        monkeypatch.setattr(module, name, mutant)
-        assert mutant.entries["dual_problem"].terms != printed
+        yield mutant
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS)
+def test_changing_any_part_of_the_printed_dual_changes_the_fit(chapter, rewrite):
+    module, name, fit = CHAPTERS[chapter]
+    original, before = getattr(module, name), fit().dual_objective_
+    for place, mutant in enumerate(mutants(original)):
+        assert mutant.entries["dual_problem"].terms != original.entries["dual_problem"].terms
+        rewrite(module, "", f"from {__name__} import mutants\n{name} = [*mutants({name})][{place}]")
         assert fit().dual_objective_ != pytest.approx(before, rel=1e-4)
 
 
@@ -197,12 +201,10 @@ def test_changing_any_part_of_the_printed_dual_changes_the_fit(chapter, monkeypa
         ("one_class", "- s * rho", "- s * rho / 2"),
     ],
 )
-def test_a_slip_in_a_chapters_text_changes_the_fit(chapter, old, new, monkeypatch):
+def test_a_slip_in_a_chapters_text_changes_the_fit(chapter, old, new, rewrite):
     module, _, fit = CHAPTERS[chapter]
-    before, source, mutant = fit().dual_objective_, inspect.getsource(module), {"__name__": ""}
-    assert source.count(old) == 1
-    exec(source.replace(old, new), mutant)
-    monkeypatch.setattr(module, "weighted", mutant["weighted"])
+    before = fit().dual_objective_
+    rewrite(module, old, new)
     assert fit().dual_objective_ != pytest.approx(before, rel=1e-4)
 
 
