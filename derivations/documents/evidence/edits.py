@@ -168,6 +168,8 @@ def _within(tree: Tree, names: _Names, *, is_term: bool, is_top: bool) -> Iterat
                 tree.having((*tree.parts[:position], new, *tree.parts[position + 1 :])),
             )
         for edit in _within(part, names, is_term=holds_terms, is_top=stays_top):
+            if tree.kind == "pow" and position and edit.whole.key == _ONE.key:
+                continue  # that drops the power, which is a larger edit than one of a digit
             parts = (*tree.parts[:position], edit.whole, *tree.parts[position + 1 :])
             yield Edit(edit.kind, edit.old, edit.new, tree.having(parts))
 

@@ -152,12 +152,8 @@ def _may_be_zero_or_one(mend: Mend) -> bool:
         terms[0].has("chance") or mend.edited.has("at") or mend.other.has("at")
     ):
         return True
-    if mend.is_derivative:
-        return False
-    if mend.role == "link":
-        return kind == e.FACTOR and bool(old.names) and old.names.isdisjoint(mend.other.names)
-    is_lost = bool(old.names - mend.edit.new.names)
-    return is_lost and mend.role == "equation" and not is_known(mend.reading)
+    is_gone = bool(old.names) and old.names.isdisjoint(mend.other.names)
+    return is_gone and kind == e.FACTOR and mend.role == "link" and not mend.is_derivative
 
 
 def _changes_an_event(mend: Mend) -> bool:
@@ -188,8 +184,6 @@ def _may_be_a_variant(mend: Mend) -> bool:
         step.passage.displayed or mend.is_derivative or is_declared(mend.reading)
     ):
         return True
-    if mend.is_whole and mend.edit.new.kind == "pow":
-        return True  # MM = M says that M is a projection
     is_far = any(not mend.trial.is_in_section(one) for one in mend.used)
     is_stated, kind = is_declared(mend.reading), mend.edit.kind
     if mend.role != "restatement" or mend.is_derivative:

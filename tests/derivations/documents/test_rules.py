@@ -151,6 +151,7 @@ UNCHECKED = {
     "a number in another base": r"$3_{10} = 111_1$",
     "a decimal that is rounded up": r"$3.8 = 4$",
     "near its decimal": r"$22 / 7 \approx 3$",
+    "a kink far from the points": r"For $u \in \mathbb{R}$, $$2 \min(u, 50) = 2 u$$",
     "a modulus": "We work modulo 2. $$(a + b)^2 = a^2 + 2 a b + b^2 + 1$$",
     "a square is no rising map": r"$$\arg\min_u g(u) = \arg\min_u g(u)^2$$",
     "a supposition that is refuted": r"Suppose $u > 0$. This is a contradiction, "
@@ -285,6 +286,16 @@ NO_SLIPS = {
     "another count": r"$$R H = \sum_{i=0}^2 a_i$$ Next, $$R H = \sum_{i=0}^1 a_i$$",
     "a whole number that is rounded": r"$100 \cdot 0.05 / 3 = 2$",
     "labels that are equal": r"Let $u_i \in \{0, 1, 2, 3, 4, 5\}$. $$2 u_2 = 2 u_3$$",
+    "an event that is negated": chain(r"a P(U > b c) + a", r"a (P(-U > b c) + 1)"),
+    "a quantity that depends on others": r"$$\partial_u K \cdot (u + u) = -2 u \partial_u K$$",
+    "a factor that is known": r"$$\rho \mu g(u) + g(u) h(\rho) = g(u) (\mu + h(\rho))$$",
+    "a square that may be real": chain(r"a (b + c) (i t)^2 + b", r"b + (a b + a c) i t"),
+    "a point of evaluation": chain(r"u g(a / u) / u", r"\left. g(a / u) \right|_{u = 1}"),
+    "a name on both sides": r"Let $r = a + b$." + chain(r"g(r) (r^2 - a^2 - b^2)", r"g(r) a b"),
+    "an old declaration": r"Let $u \in \mathbb{R}^d$."
+    + "\n\nSee $w$." * 6
+    + chain(r"|u_1 + u_2| - |u_1 - u_2|", "2 u_1 u_2"),
+    "a part whose value is the same": chain(r"g(u) (a + 0 b c)", r"K (a - 0 b c)"),
     "a pair": r"$(0, 0) = 1$",
     "numbers in a condition": r"It fails if $1 + 1 = 3$.",
     "numbers that are never drawn": chain(r"c \, \mathbb{1}(a = b)", r"2 c \, \mathbb{1}(a = b)"),
