@@ -36,7 +36,7 @@ def holding(trial: Trial, held: Reading) -> Judgement | None:
         )
         if exact.is_proved(seconds):
             return Judgement(Verdict.PROVED, reading=str(exact.claim))
-        is_rough = trial.relation in v.ORDERS or any(one.has("rel", "cases") for one in held.terms)
+        is_rough = trial.relation in v.ORDERS or trial.screen(held).has_kinks
         if is_rough and exact.outcome(1.0).verdict == Verdict.REFUTED:
             return None
     is_constant = not builder.variables

@@ -90,9 +90,9 @@ def test_a_pool_is_for_long_jobs_and_changes_nothing(monkeypatch):
     pools = []
 
     class Pool(concurrent.futures.ProcessPoolExecutor):
-        def __init__(self, workers):
+        def __init__(self, workers, **options):
             pools.append(workers)
-            super().__init__(workers)
+            super().__init__(workers, **options)
 
     monkeypatch.setattr(concurrent.futures, "ProcessPoolExecutor", Pool)
     monkeypatch.setattr(os, "sched_getaffinity", lambda process: {0, 1}, raising=False)
